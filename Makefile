@@ -1,0 +1,58 @@
+# GNU make. CC, CFLAGS, CPPFLAGS, LDFLAGS, PREFIX and DESTDIR are yours to set.
+VERSION = 0.1.0
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+FILE ?= COPYING
+
+# Other builds (sanitizers, other processors) set these two.
+BIN = bin
+BUILD = .build/default
+
+MR_CPPFLAGS = -Isrc -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DMR_VERSION='"$(VERSION)"'
+MR_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+COMPILE = $(CC) $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) $(CFLAGS)
+
+TOOLS = $(patsubst src/cmd/%.c,$(BIN)/%,$(wildcard src/cmd/*.c))
+OBJECTS = $(patsubst src/%.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
+LIBRARY = $(BUILD)/libmr.a
+
+.PHONY: all demo test bench clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(TOOLS)
+
+$(TOOLS): $(BIN)/%: $(BUILD)/cmd/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lm
+
+$(LIBRARY): $(filter-out $(BUILD)/cmd/%,$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: src/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo $(CC) $<
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+# Another compiler or other flags rebuild everything.
+$(BUILD)/flags: export MR_FLAGS = $(COMPILE) $(LDFLAGS) $(LDLIBS)
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$MR_FLAGS" | cmp -s - $@ || printf '%s\n' "$$MR_FLAGS" >$@
+
+-include $(OBJECTS:.o=.d)
+
+demo: export MR_DEMO_FILE = $(FILE)
+demo: all
+	@PATH="$(abspath $(BIN)):$$PATH" mr-counters run 'mr-map --lower words -- "$$MR_DEMO_FILE" | \
+		mr-combine sum | mr-sort | mr-reduce sum | mr-sort -k2,2nr --head 10'
+
+test: all
+	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
+
+bench: all
+	@MR_BIN="$(abspath $(BIN))" t/bench/run $(WORKLOADS)
+
+clean:
+	rm -rf .build $(TOOLS)

@@ -1,0 +1,33 @@
+/*
+ * How a tool ends. Success, failure, a closed pipe and a signal all take one way out, which
+ * runs the clean-up hooks, newest first, on one thread while the others are still alive.
+ */
+#ifndef MR_BASE_ENDING_H
+#define MR_BASE_ENDING_H
+
+#include <stdbool.h>
+
+typedef enum { ENDING_OK, ENDING_PIPE, ENDING_FAILED } Ending;
+
+/* A hook that fails is not run again; the remaining ones see ENDING_FAILED. */
+typedef void EndingHook(Ending ending);
+
+/* Adding a hook again changes nothing. */
+void at_ending(EndingHook *hook);
+
+/*
+ * Between these no other thread can begin the ending, so hooks never meet half-made state.
+ * They nest, and the holder may fail. Do not wait for another thread inside.
+ */
+void delay_ending(void);
+void allow_ending(void);
+
+/* Makes this the thread that ends the tool; does not return if another one already is. */
+void claim_ending(void);
+
+_Noreturn void end_tool(int status);
+_Noreturn void end_by_signal(int number);
+/* Ends by SIGPIPE; inside an attempt with status 0, so as not to hide a failure upstream. */
+_Noreturn void end_by_closed_pipe(void);
+
+#endif

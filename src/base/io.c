@@ -1,0 +1,125 @@
+#include "base/io.h"
+
+#include "base/ending.h"
+#include "base/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+_Atomic uint64_t file_bytes_read, file_bytes_written;
+
+int open_file(const char *path, int flags)
+{
+	int fd;
+	do
+		fd = open(path, flags | O_CLOEXEC, 0666);
+	while (fd < 0 && errno == EINTR);
+	if (fd < 0)
+		fail_system("%s: cannot open", path);
+	return fd;
+}
+
+void close_file(int fd, const char *name)
+{
+	if (close(fd) != 0 && errno != EINTR)
+		fail_system("%s: cannot close", name);
+}
+
+bool is_regular_file(int fd)
+{
+	struct stat status;
+	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Children start with the ending delayed too, so none inherits an end before it is marked. */
+void make_pipe(int ends[2])
+{
+	delay_ending();
+	if (pipe(ends) != 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0 ||
+	    fcntl(ends[1], F_SETFD, FD_CLOEXEC) != 0)
+		fail_system("cannot make a pipe");
+	allow_ending();
+}
+
+void widen_pipe(int fd)
+{
+#if defined(F_SETPIPE_SZ) && !defined(MR_PORTABLE)
+	(void)fcntl(fd, F_SETPIPE_SZ, 256 * KIB);
+#else
+	(void)fd;
+#endif
+}
+
+/* Whether a call that just failed should be made again; waits if the descriptor was not ready. */
+static bool should_retry(int fd, short event)
+{
+	struct pollfd ready = {.fd = fd, .events = event};
+	if (errno == EAGAIN)
+		return poll(&ready, 1, -1) >= 0 || errno == EINTR;
+	return errno == EINTR;
+}
+
+size_t read_some(int fd, char *to, size_t size, const char *name)
+{
+	ssize_t got;
+	while ((got = read(fd, to, size)) < 0)
+		if (!should_retry(fd, POLLIN))
+			fail_system("%s: cannot read", name);
+	return (size_t)got;
+}
+
+size_t read_at(int fd, char *to, size_t size, uint64_t offset, const char *name)
+{
+	size_t done = 0;
+	while (done < size) {
+		const ssize_t got = pread(fd, to + done, size - done, (off_t)(offset + done));
+		if (got == 0)
+			break;
+		if (got > 0)
+			done += (size_t)got;
+		else if (errno != EINTR)
+			fail_system("%s: cannot read", name);
+	}
+	return done;
+}
+
+void read_all(int fd, Buffer *to, const char *name)
+{
+	enum { STEP = 256 * KIB };
+	for (size_t got; (got = read_some(fd, buffer_room(to, STEP), STEP, name)) > 0;)
+		to->size += got;
+}
+
+bool try_write(int fd, Span bytes)
+{
+	while (bytes.size > 0) {
+		const ssize_t written = write(fd, bytes.data, bytes.size);
+		if (written >= 0)
+			bytes = span_after(bytes, (size_t)written);
+		else if (!should_retry(fd, POLLOUT))
+			return false;
+	}
+	return true;
+}
+
+void write_all(int fd, Span bytes, const char *name)
+{
+	if (try_write(fd, bytes))
+		return;
+	if (errno == EPIPE)
+		end_by_closed_pipe();
+	fail_system("%s: cannot write", name);
+}
+
+bool lock_byte(int fd, int type, off_t offset, bool wait)
+{
+	struct flock lock = {
+		.l_type = (short)type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+	while (fcntl(fd, wait ? F_SETLKW : F_SETLK, &lock) != 0)
+		if (errno != EINTR)
+			return false;
+	return true;
+}

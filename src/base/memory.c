@@ -1,0 +1,132 @@
+#include "base/memory.h"
+
+#include "base/message.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#ifndef MAP_NORESERVE
+#define MAP_NORESERVE 0
+#endif
+
+enum { HUGE_PAGE = 2 * MIB, FIRST_CHUNK = KIB, KEPT_CHUNK = 256 * KIB, LARGEST_CHUNK = 16 * MIB };
+
+struct ArenaChunk {
+	struct ArenaChunk *older;
+	size_t size; /* with this header */
+};
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		fail_usage("out of memory; give a smaller -S, or raise the limit");
+	return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+	return checked(calloc(max_size(count, 1), max_size(size, 1)));
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+	size_t bytes;
+	return checked(__builtin_mul_overflow(count, size, &bytes)
+	                       ? NULL
+	                       : realloc(memory, max_size(bytes, 1)));
+}
+
+void *grow(void *array, size_t *capacity, size_t needed, size_t size)
+{
+	if (array && needed <= *capacity)
+		return array;
+	*capacity = max_size(needed, *capacity + *capacity / 2 + 8);
+	return reallocate(array, *capacity, size);
+}
+
+char *copy_text(Span text)
+{
+	char *copy = allocate(text.size + 1, 1);
+	return text.size ? memcpy(copy, text.data, text.size) : copy;
+}
+
+void *pages_map(size_t size)
+{
+	char *pages = mmap(NULL, size + PADDING, PROT_READ | PROT_WRITE,
+	                   MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+	checked(pages == MAP_FAILED ? NULL : pages);
+#if defined(MADV_HUGEPAGE) && !defined(MR_PORTABLE)
+	/* Small jobs touch only the first pages, and should not pay for clearing a huge one. */
+	const size_t small_start = 256 * (size_t)KIB;
+	if (size >= 2 * (size_t)HUGE_PAGE)
+		(void)madvise(pages + small_start, size - small_start, MADV_HUGEPAGE);
+#endif
+	return pages;
+}
+
+void pages_unmap(void *pages, size_t size)
+{
+	if (pages)
+		(void)munmap(pages, size + PADDING);
+}
+
+static void use_chunk(Arena *arena, struct ArenaChunk *chunk)
+{
+	arena->chunks = chunk;
+	arena->next = (char *)(chunk + 1);
+	arena->room = chunk->size - sizeof *chunk;
+	arena->held += chunk->size;
+}
+
+void *arena_take(Arena *arena, size_t size)
+{
+	size = (size + 7) & ~(size_t)7;
+	if (UNLIKELY(size >= arena->room)) {
+		const size_t step =
+			clamp_size(arena->held, FIRST_CHUNK,
+		                   clamp_size(settings.memory / 32, FIRST_CHUNK, LARGEST_CHUNK));
+		const size_t bytes = sizeof(struct ArenaChunk) + max_size(size, step);
+		struct ArenaChunk *chunk = bytes > KEPT_CHUNK
+		                                   ? pages_map(bytes)
+		                                   : reallocate(NULL, bytes + PADDING, 1);
+		*chunk = (struct ArenaChunk){arena->chunks, bytes};
+		use_chunk(arena, chunk);
+	}
+	void *taken = arena->next;
+	arena->next += size;
+	arena->room -= size;
+	return taken;
+}
+
+Span arena_copy(Arena *arena, Span text)
+{
+	char *copy = arena_take(arena, text.size);
+	return (Span){text.size ? memcpy(copy, text.data, text.size) : copy, text.size};
+}
+
+void arena_free(Arena *arena)
+{
+	while (arena->chunks) {
+		struct ArenaChunk *chunk = arena->chunks;
+		arena->chunks = chunk->older;
+		if (chunk->size > KEPT_CHUNK)
+			pages_unmap(chunk, chunk->size);
+		else
+			free(chunk);
+	}
+	*arena = (Arena){0};
+}
+
+void arena_reset(Arena *arena)
+{
+	struct ArenaChunk *kept = arena->chunks;
+	if (!kept || kept->size > min_size(KEPT_CHUNK, settings.memory / 16)) {
+		arena_free(arena);
+		return;
+	}
+	arena->chunks = kept->older;
+	arena_free(arena);
+	kept->older = NULL;
+	use_chunk(arena, kept);
+}

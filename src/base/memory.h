@@ -1,0 +1,34 @@
+/* Allocators. All of them end the tool rather than return NULL. */
+#ifndef MR_BASE_MEMORY_H
+#define MR_BASE_MEMORY_H
+
+#include "base/span.h"
+
+/* Zeroed; release with free(). */
+void *allocate(size_t count, size_t size);
+void *reallocate(void *memory, size_t count, size_t size);
+/* Returns `array` with room for `needed` elements; `capacity` follows. */
+void *grow(void *array, size_t *capacity, size_t needed, size_t size);
+/* A terminated copy. */
+char *copy_text(Span text);
+
+/* Zeroed, padded pages that cost memory only once touched. Unmap with the same size. */
+void *pages_map(size_t size);
+void pages_unmap(void *pages, size_t size);
+
+/* Many small allocations that end together. Zero-initialise it. */
+typedef struct {
+	struct ArenaChunk *chunks;
+	char *next;
+	size_t room;
+	size_t held; /* bytes in all chunks */
+} Arena;
+
+/* Aligned for 64-bit values, padded, not zeroed. */
+void *arena_take(Arena *arena, size_t size);
+Span arena_copy(Arena *arena, Span text);
+/* Forgets every allocation; one small chunk is kept for the next ones. */
+void arena_reset(Arena *arena);
+void arena_free(Arena *arena);
+
+#endif

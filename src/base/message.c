@@ -1,0 +1,105 @@
+#include "base/message.h"
+
+#include "base/ending.h"
+#include "base/io.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { LONGEST_MESSAGE = 4096, LONGEST_EXCERPT = 80 };
+
+const char *tool_name = "mr";
+
+/* Terminals obey U+0080 to U+009F as they do ESC. */
+static bool starts_wide_control(Span text, size_t at)
+{
+	return at + 1 < text.size && text.data[at] == '\xc2' &&
+	       ((unsigned char)text.data[at + 1] & 0xe0) == 0x80;
+}
+
+size_t escape_controls(char *to, Span text)
+{
+	size_t size = 0;
+	for (size_t i = 0; i < text.size; i++) {
+		const unsigned char byte = (unsigned char)text.data[i];
+		if (byte == '\t' || byte == '\n' || byte == '\r')
+			size += (size_t)snprintf(to + size, 3, "\\%c",
+			                         byte == '\t'   ? 't'
+			                         : byte == '\n' ? 'n'
+			                                        : 'r');
+		else if (byte < ' ' || byte == 0x7f || starts_wide_control(text, i) ||
+		         (i > 0 && starts_wide_control(text, i - 1)))
+			size += (size_t)snprintf(to + size, 5, "\\x%02x", byte);
+		else
+			to[size++] = (char)byte;
+	}
+	to[size] = '\0';
+	return size;
+}
+
+const char *excerpt(Span text)
+{
+	static _Thread_local char ring[4][4 * LONGEST_EXCERPT + 4];
+	static _Thread_local size_t next;
+	char *const out = ring[next++ % COUNT_OF(ring)];
+	const size_t size =
+		escape_controls(out, (Span){text.data, min_size(text.size, LONGEST_EXCERPT)});
+	if (text.size > LONGEST_EXCERPT)
+		memcpy(out + size, "...", 4);
+	return out;
+}
+
+/* Allocates nothing, as it also reports that memory ran out. */
+static void say(int error, const char *format, va_list arguments)
+{
+	char text[LONGEST_MESSAGE];
+	char line[4 * LONGEST_MESSAGE + 256];
+	(void)vsnprintf(text, sizeof text, format, arguments);
+	size_t size = (size_t)snprintf(line, 64, "%s: ", tool_name);
+	size += escape_controls(line + size, span_of(text));
+	if (error)
+		size += (size_t)snprintf(line + size, 128, ": %.120s", strerror(error));
+	line[size++] = '\n';
+	(void)try_write(STDERR_FILENO, (Span){line, size});
+}
+
+void warn(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	say(0, format, arguments);
+	va_end(arguments);
+}
+
+void fail_data(const char *format, ...)
+{
+	va_list arguments;
+	claim_ending();
+	va_start(arguments, format);
+	say(0, format, arguments);
+	va_end(arguments);
+	end_tool(EXIT_DATA);
+}
+
+void fail_usage(const char *format, ...)
+{
+	va_list arguments;
+	claim_ending();
+	va_start(arguments, format);
+	say(0, format, arguments);
+	va_end(arguments);
+	end_tool(EXIT_TROUBLE);
+}
+
+void fail_system(const char *format, ...)
+{
+	const int error = errno;
+	va_list arguments;
+	claim_ending();
+	va_start(arguments, format);
+	say(error, format, arguments);
+	va_end(arguments);
+	end_tool(EXIT_TROUBLE);
+}

@@ -1,0 +1,28 @@
+/* Messages on stderr: one line each, led by the tool's name, with control bytes escaped. */
+#ifndef MR_BASE_MESSAGE_H
+#define MR_BASE_MESSAGE_H
+
+#include "base/span.h"
+
+enum { EXIT_DATA = 1, EXIT_TROUBLE = 2 };
+
+extern const char *tool_name;
+
+void warn(const char *format, ...) PRINTF_LIKE(1);
+
+/* These end the tool, from any thread; only the first failure is printed. */
+
+/* The data, a user's program or a check failed: status 1. */
+_Noreturn void fail_data(const char *format, ...) PRINTF_LIKE(1);
+/* Wrong usage, or other trouble that errno does not describe: status 2. */
+_Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
+/* A system call failed: adds errno's text, status 2. */
+_Noreturn void fail_system(const char *format, ...) PRINTF_LIKE(1);
+
+/* The start of `text`, fit for a message. Valid until this thread's fourth next call. */
+const char *excerpt(Span text);
+
+/* Writes `text` with control bytes escaped to `to`, which holds 4 times its size plus 1. */
+size_t escape_controls(char *to, Span text);
+
+#endif

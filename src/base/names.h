@@ -1,0 +1,24 @@
+/* A set of byte strings, numbered from 0 in the order they came. Zero-initialise it. */
+#ifndef MR_BASE_NAMES_H
+#define MR_BASE_NAMES_H
+
+#include "base/memory.h"
+
+typedef struct {
+	Span *names; /* the set's own copies */
+	size_t count;
+	size_t capacity;
+	uint32_t *slots;
+	size_t slot_count;
+	Arena arena;
+} Names;
+
+#define NO_NAME SIZE_MAX
+
+/* The name's number; a new name gets the old `count`. */
+size_t names_add(Names *names, Span name);
+/* The name's number, or NO_NAME. */
+size_t names_find(const Names *names, Span name);
+void names_free(Names *names);
+
+#endif

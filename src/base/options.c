@@ -1,0 +1,142 @@
+#include "base/options.h"
+
+#include "base/buffer.h"
+#include "base/ending.h"
+#include "base/io.h"
+#include "base/message.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_OPTIONS = 64, HELP_COLUMN = 26, OPERAND = 1, HELP = 4096, VERSION };
+
+static const OptionSet about = {(const Option[]){
+					{HELP, "help", NULL, "print this help"},
+					{VERSION, "version", NULL, "print the version"},
+					{0},
+				},
+                                NULL};
+
+typedef struct {
+	struct option longs[MOST_OPTIONS + 1];
+	const OptionSet *owners[MOST_OPTIONS];
+	size_t count;
+	Buffer letters;
+	Buffer help;
+} Tables;
+
+static void describe(Buffer *help, const Option *option)
+{
+	const size_t start = help->size;
+	if (option->id < LONG_ONLY)
+		buffer_format(help, "  -%c, --%s", option->id, option->name);
+	else
+		buffer_format(help, "      --%s", option->name);
+	if (option->argument)
+		buffer_format(help, " %s", option->argument);
+	const int width = (int)(help->size - start);
+	if (width < HELP_COLUMN)
+		buffer_format(help, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+	else
+		buffer_format(help, "\n%*s%s\n", HELP_COLUMN, "", option->help);
+}
+
+static void add_set(Tables *tables, const OptionSet *set, bool with_help)
+{
+	for (const Option *option = set->options; option->name; option++) {
+		if (tables->count == MOST_OPTIONS)
+			abort();
+		tables->owners[tables->count] = set;
+		tables->longs[tables->count++] = (struct option){
+			option->name, option->argument ? required_argument : no_argument, NULL,
+			option->id};
+		if (option->id < LONG_ONLY) {
+			buffer_add_byte(&tables->letters, (char)option->id);
+			buffer_add_text(&tables->letters, option->argument ? ":" : "");
+		}
+		if (with_help && option->help)
+			describe(&tables->help, option);
+	}
+}
+
+static void build(Tables *tables, const Syntax *syntax, bool with_help)
+{
+	buffer_add_text(&tables->letters, syntax->options_first ? "+:" : "-:");
+	for (const OptionSet *const *set = syntax->sets; *set; set++)
+		add_set(tables, *set, with_help);
+	add_set(tables, &about, with_help);
+}
+
+static _Noreturn void answer(const Syntax *syntax, int id)
+{
+	static Tables tables;
+	if (id == VERSION) {
+		buffer_format(&tables.help, "%s %s\n", tool_name, MR_VERSION);
+	} else {
+		buffer_format(&tables.help, "%s\noptions:\n", syntax->usage);
+		build(&tables, syntax, true);
+		buffer_format(&tables.help, "\nThe manual is %s(1); mr(7) is an introduction.\n",
+		              tool_name);
+	}
+	write_all(STDOUT_FILENO, buffer_span(&tables.help), "standard output");
+	end_tool(0);
+}
+
+static _Noreturn void refuse(int id, const char *word)
+{
+	if (id == ':')
+		fail_usage("%s needs an argument; see %s --help", word, tool_name);
+	if (optopt > 0 && optopt < LONG_ONLY && strncmp(word, "--", 2) != 0)
+		fail_usage("unknown option -%c; see %s --help", optopt, tool_name);
+	fail_usage("unknown option %s; see %s --help", word, tool_name);
+}
+
+Operands parse_options(const Syntax *syntax, int argc, char **argv)
+{
+	Tables tables = {0};
+	Operands operands = {argv + 1, 0};
+	build(&tables, syntax, false);
+	optind = 0;
+	for (;;) {
+		const char *word = argv[optind ? optind : 1];
+		int index = -1;
+		const int id =
+			getopt_long(argc, argv, buffer_text(&tables.letters), tables.longs, &index);
+		if (id == -1)
+			break;
+		if (id == '?' || id == ':')
+			refuse(id, word);
+		if (id == HELP || id == VERSION)
+			answer(syntax, id);
+		if (id == OPERAND) {
+			operands.words[operands.count++] = optarg;
+			continue;
+		}
+		if (index < 0)
+			while (tables.longs[++index].val != id)
+				continue;
+		tables.owners[index]->take(id, optarg);
+	}
+	while (optind < argc)
+		operands.words[operands.count++] = argv[optind++];
+	buffer_free(&tables.letters);
+	return operands;
+}
+
+const char *take_operand(Operands *operands, const char *what)
+{
+	if (operands->count == 0)
+		fail_usage("missing %s; see %s --help", what, tool_name);
+	operands->count--;
+	return *operands->words++;
+}
+
+size_t parse_count(const char *text, size_t low, size_t high, const char *what)
+{
+	int64_t value;
+	if (!span_to_integer(span_of(text), &value) || value < 0 || (uint64_t)value < low ||
+	    (uint64_t)value > high)
+		fail_usage("%s: '%s' is not a whole number from %zu to %zu", what, text, low, high);
+	return (size_t)value;
+}

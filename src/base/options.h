@@ -1,0 +1,41 @@
+/* The one option parser. A tool's tables drive both getopt_long and --help. */
+#ifndef MR_BASE_OPTIONS_H
+#define MR_BASE_OPTIONS_H
+
+#include "base/span.h"
+
+/* An option's id is its letter or, if it has none, a number from here up. */
+enum { LONG_ONLY = 256 };
+
+typedef struct {
+	int id;
+	const char *name;
+	const char *argument; /* NULL if it takes none */
+	const char *help;     /* NULL for another name of an option that is listed */
+} Option;
+
+typedef struct {
+	const Option *options; /* ends with a NULL name */
+	void (*take)(int id, const char *argument);
+} OptionSet;
+
+typedef struct {
+	const char *usage;            /* what --help prints above the options */
+	const OptionSet *const *sets; /* ends with NULL */
+	bool options_first;           /* the first operand ends the options */
+} Syntax;
+
+typedef struct {
+	char **words;
+	size_t count;
+} Operands;
+
+/* Answers --help and --version itself. The operands are moved to argv[1] and on. */
+Operands parse_options(const Syntax *syntax, int argc, char **argv);
+
+/* Removes and returns the first operand; fails, asking for `what`, if there is none. */
+const char *take_operand(Operands *operands, const char *what);
+
+size_t parse_count(const char *text, size_t low, size_t high, const char *what);
+
+#endif

@@ -1,0 +1,155 @@
+#include "base/temp.h"
+
+#include "base/buffer.h"
+#include "base/ending.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/settings.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Temp *live_temps;
+
+/* Call with the ending delayed. */
+static int create_file(char *pattern, const char *directory)
+{
+	const int fd = mkstemp(pattern);
+	if (fd < 0)
+		fail_system("%s: cannot create a temporary file", directory);
+	(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+	return fd;
+}
+
+int temp_unnamed(void)
+{
+	int fd = -1;
+#if defined(O_TMPFILE) && !defined(MR_PORTABLE)
+	fd = open(settings.temp_dir, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+#endif
+	if (fd < 0) {
+		char *path = format_text("%s/.mr-XXXXXX", settings.temp_dir);
+		delay_ending();
+		fd = create_file(path, settings.temp_dir);
+		unlink(path);
+		allow_ending();
+		free(path);
+	}
+	return fd;
+}
+
+void remove_path(const char *path)
+{
+	if (unlink(path) == 0)
+		return;
+	DIR *directory = opendir(path);
+	if (directory) {
+		for (const struct dirent *entry; (entry = readdir(directory));)
+			unlinkat(dirfd(directory), entry->d_name, 0);
+		closedir(directory);
+	}
+	rmdir(path);
+}
+
+static void discard_all(Ending ending)
+{
+	(void)ending;
+	stop_children();
+	while (live_temps)
+		temp_discard(live_temps);
+}
+
+static Temp *create(const char *directory, bool is_directory)
+{
+	Temp *temp = allocate(1, sizeof *temp);
+	*temp = (Temp){.path = format_text("%s/.mr-XXXXXX", directory), .fd = -1};
+	delay_ending();
+	at_ending(discard_all);
+	if (!is_directory)
+		temp->fd = create_file(temp->path, directory);
+	else if (!mkdtemp(temp->path))
+		fail_system("%s: cannot create a temporary directory", directory);
+	temp->next = live_temps;
+	live_temps = temp;
+	temp->guard = guard_start("rm -rf -- \"$1\"", temp->path);
+	allow_ending();
+	return temp;
+}
+
+Temp *temp_file(const char *directory)
+{
+	return create(directory, false);
+}
+Temp *temp_directory(const char *directory)
+{
+	return create(directory, true);
+}
+
+static void forget(Temp *temp)
+{
+	Temp **link = &live_temps;
+	while (*link != temp)
+		link = &(*link)->next;
+	*link = temp->next;
+	if (temp->guard.pid)
+		guard_dismiss(temp->guard);
+	free(temp->path);
+	free(temp);
+}
+
+void temp_publish(Temp *temp, const char *target)
+{
+	struct stat old;
+	delay_ending();
+	const mode_t mask = umask(077);
+	umask(mask);
+	const mode_t mode =
+		stat(target, &old) == 0 ? old.st_mode & 0777 : (temp->fd < 0 ? 0777 : 0666) & ~mask;
+	/* Some file systems have no modes; the output is then no less right. */
+	(void)chmod(temp->path, mode);
+	if (rename(temp->path, target) != 0)
+		fail_system("%s: cannot put the output in place", target);
+	forget(temp);
+	allow_ending();
+}
+
+void temp_discard(Temp *temp)
+{
+	delay_ending();
+	remove_path(temp->path);
+	forget(temp);
+	allow_ending();
+}
+
+char *parent_directory(const char *path)
+{
+	char *copy = copy_text(span_of(path));
+	char *parent = copy_text(span_of(dirname(copy)));
+	free(copy);
+	return parent;
+}
+
+char *resolve_path(const char *path)
+{
+	char resolved[PATH_MAX];
+	if (realpath(path, resolved))
+		return copy_text(span_of(resolved));
+	if (errno != ENOENT || !*path)
+		fail_system("%s: cannot use this path", path);
+	char *parent = parent_directory(path);
+	char *copy = copy_text(span_of(path));
+	if (!realpath(parent, resolved))
+		fail_system("%s: cannot use this directory", parent);
+	char *whole =
+		format_text("%s/%s", strcmp(resolved, "/") == 0 ? "" : resolved, basename(copy));
+	free(parent);
+	free(copy);
+	return whole;
+}

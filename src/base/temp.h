@@ -1,0 +1,35 @@
+/* Temporary files and directories, private to the user. None outlives the tool, even if killed. */
+#ifndef MR_BASE_TEMP_H
+#define MR_BASE_TEMP_H
+
+#include "base/child.h"
+
+/* An open file in the temporary directory that has no name. */
+int temp_unnamed(void);
+
+typedef struct Temp {
+	char *path;
+	int fd; /* the owner's to close; -1 for a directory */
+	Guard guard;
+	struct Temp *next;
+} Temp;
+
+Temp *temp_file(const char *directory);
+Temp *temp_directory(const char *directory);
+
+/*
+ * The one way to publish: renames it to `target`, with the mode of what it replaces or else the
+ * user's usual one, and frees it.
+ */
+void temp_publish(Temp *temp, const char *target);
+/* Removes and frees it. */
+void temp_discard(Temp *temp);
+
+/* Removes a file, or a directory of files. Best effort. */
+void remove_path(const char *path);
+/* These return new strings. */
+char *parent_directory(const char *path);
+/* Absolute and without symbolic links; the last component need not exist. */
+char *resolve_path(const char *path);
+
+#endif

@@ -1,0 +1,21 @@
+/* UTF-8, whatever the user's locale. A byte that is not valid UTF-8 is one character. */
+#ifndef MR_BASE_UTF8_H
+#define MR_BASE_UTF8_H
+
+#include "base/buffer.h"
+
+#include <locale.h>
+
+#define UTF8_BOM ((Span){"\xef\xbb\xbf", 3})
+#define UTF8_INVALID UINT32_MAX
+
+/* Removes the first character from `text`, which is not empty; returns its code or UTF8_INVALID. */
+uint32_t utf8_take(Span *text);
+void utf8_add(Buffer *to, uint32_t code);
+/* What follows the first `count` characters. */
+Span utf8_skip(Span text, size_t count);
+void utf8_add_lower(Buffer *to, Span text);
+/* The C.UTF-8 locale; fails if the system has none. */
+locale_t utf8_locale(void);
+
+#endif

@@ -1,0 +1,247 @@
+#include "number/decimal.h"
+
+enum { MOST_PLACES = 18, NARROW_DIGITS = 17 };
+
+static const int64_t powers[MOST_PLACES + 1] = {1,
+                                                10,
+                                                100,
+                                                1000,
+                                                10000,
+                                                100000,
+                                                1000000,
+                                                10000000,
+                                                100000000,
+                                                1000000000,
+                                                10000000000,
+                                                100000000000,
+                                                1000000000000,
+                                                10000000000000,
+                                                100000000000000,
+                                                1000000000000000,
+                                                10000000000000000,
+                                                100000000000000000,
+                                                1000000000000000000};
+
+/* A Wide with no more limbs than it needs. */
+typedef struct {
+	int32_t capacity;
+	int32_t exponent;
+	int32_t count;
+	bool negative;
+	uint32_t limbs[];
+} Stored;
+
+static Stored *stored_of(Decimal number)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the word is a tagged pointer */
+	return (Stored *)(uintptr_t)((uint64_t)number >> TAG_BITS << 3);
+}
+
+static int64_t mantissa_of(Decimal number)
+{
+	return (number - decimal_tag(number)) / (1 << TAG_BITS);
+}
+static int32_t places_of(Decimal number)
+{
+	return number == NO_DECIMAL ? 0 : (int32_t)decimal_tag(number) - 1;
+}
+
+static void store(Decimal *to, const Wide *value, Arena *arena)
+{
+	if (!is_wide(*to) || stored_of(*to)->capacity < value->count) {
+		const int32_t capacity = value->count + value->count / 2 + 1;
+		Stored *fresh =
+			arena_take(arena, sizeof *fresh + (size_t)capacity * sizeof(uint32_t));
+		fresh->capacity = capacity;
+		*to = (Decimal)((uint64_t)(uintptr_t)fresh >> 3 << TAG_BITS | WIDE_TAG);
+	}
+	Stored *stored = stored_of(*to);
+	stored->exponent = value->exponent;
+	stored->count = value->count;
+	stored->negative = value->negative;
+	memcpy(stored->limbs, value->limbs, (size_t)value->count * sizeof(uint32_t));
+}
+
+void decimal_widen(Wide *to, Decimal number)
+{
+	if (!is_wide(number)) {
+		wide_set(to, mantissa_of(number), -places_of(number));
+		return;
+	}
+	const Stored *stored = stored_of(number);
+	to->exponent = stored->exponent;
+	to->count = stored->count;
+	to->negative = stored->negative;
+	memcpy(to->limbs, stored->limbs, (size_t)stored->count * sizeof(uint32_t));
+}
+
+static Span take_digits(Span *text)
+{
+	Span digits = {text->data, 0};
+	while (digits.size < text->size && is_digit(text->data[digits.size]))
+		digits.size++;
+	*text = span_after(*text, digits.size);
+	return digits;
+}
+
+static bool take_byte(Span *text, char byte)
+{
+	const bool found = text->size > 0 && text->data[0] == byte;
+	*text = span_after(*text, found);
+	return found;
+}
+
+/* Returns whether the sign was a minus. */
+static bool take_sign(Span *text)
+{
+	return !take_byte(text, '+') && take_byte(text, '-');
+}
+
+/* Appends digits to `value`; stops growing at a size that no limit allows. */
+static int64_t append_digits(int64_t value, Span digits)
+{
+	for (size_t i = 0; i < digits.size && value < powers[NARROW_DIGITS]; i++)
+		value = value * 10 + (digits.data[i] - '0');
+	return value;
+}
+
+NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal *number)
+{
+	text = span_trim(text);
+	const bool negative = take_sign(&text);
+	const Span whole = take_digits(&text);
+	const Span fraction = take_byte(&text, '.') ? take_digits(&text) : (Span){text.data, 0};
+	int64_t power = 0;
+	if (take_byte(&text, 'e') || take_byte(&text, 'E')) {
+		const int64_t sign = take_sign(&text) ? -1 : 1;
+		const Span digits = take_digits(&text);
+		if (digits.size == 0)
+			return NUMBER_MALFORMED;
+		power = sign * append_digits(0, digits);
+	}
+	if (text.size > 0 || whole.size + fraction.size == 0)
+		return NUMBER_MALFORMED;
+	if (whole.size + fraction.size > most_digits || power > MOST_EXPONENT ||
+	    power < -MOST_EXPONENT)
+		return NUMBER_TOO_LONG;
+
+	const int64_t mantissa = append_digits(append_digits(0, whole), fraction);
+	const int64_t places = (int64_t)fraction.size - power;
+	const int64_t zeros = places < 0 ? -places : 0;
+	if (places <= MOST_PLACES && zeros <= NARROW_DIGITS &&
+	    mantissa < powers[NARROW_DIGITS - zeros]) {
+		*number = narrow_decimal((negative ? -mantissa : mantissa) * powers[zeros],
+		                         (size_t)(places + zeros));
+		return NUMBER_OK;
+	}
+	Wide wide;
+	wide_set_digits(&wide, negative, whole, fraction, (int32_t)power);
+	*number = NO_DECIMAL;
+	store(number, &wide, arena);
+	return NUMBER_OK;
+}
+
+bool decimal_retag(Decimal *number, int64_t tag)
+{
+	int64_t scaled;
+	if (tag == WIDE_TAG || __builtin_mul_overflow(*number - decimal_tag(*number),
+	                                              powers[tag - decimal_tag(*number)], &scaled))
+		return false;
+	*number = scaled + tag;
+	return true;
+}
+
+/* Gives two values one tag; false if either would not fit. */
+static bool align(Decimal *a, Decimal *b)
+{
+	const int64_t tag = decimal_tag(*a) > decimal_tag(*b) ? decimal_tag(*a) : decimal_tag(*b);
+	return decimal_retag(a, tag) && decimal_retag(b, tag);
+}
+
+void decimal_assign(Decimal *to, Decimal value, Arena *arena)
+{
+	if (!is_wide(value) && !is_wide(*to)) {
+		*to = value;
+		return;
+	}
+	Wide wide;
+	decimal_widen(&wide, value);
+	store(to, &wide, arena);
+}
+
+static void add_wide(Decimal *sum, const Wide *value, Arena *arena)
+{
+	Wide total;
+	decimal_widen(&total, *sum);
+	wide_add(&total, &total, value);
+	store(sum, &total, arena);
+}
+
+void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena)
+{
+	if (value == NO_DECIMAL)
+		return;
+	Decimal total = *sum == NO_DECIMAL ? narrow_decimal(0, 0) : *sum;
+	if (align(&total, &value) &&
+	    !__builtin_add_overflow(total, value - decimal_tag(value), &total)) {
+		*sum = total;
+		return;
+	}
+	Wide wide;
+	decimal_widen(&wide, value);
+	add_wide(sum, &wide, arena);
+}
+
+void decimal_add_square(Decimal *sum, Decimal value, Arena *arena)
+{
+	int64_t square;
+	if (!is_wide(value) && 2 * places_of(value) <= MOST_PLACES &&
+	    !__builtin_mul_overflow(value - decimal_tag(value), mantissa_of(value), &square)) {
+		decimal_add(sum, square + 2 * (int64_t)places_of(value) + 1, arena);
+		return;
+	}
+	Wide wide;
+	decimal_widen(&wide, value);
+	wide_multiply(&wide, &wide, &wide);
+	add_wide(sum, &wide, arena);
+}
+
+int decimal_compare_unlike(Decimal a, Decimal b)
+{
+	if (align(&a, &b))
+		return (a > b) - (a < b);
+	Wide wide_a, wide_b;
+	decimal_widen(&wide_a, a);
+	decimal_widen(&wide_b, b);
+	return wide_compare(&wide_a, &wide_b);
+}
+
+void decimal_format(Buffer *to, Decimal number)
+{
+	if (number == NO_DECIMAL)
+		return;
+	if (is_wide(number)) {
+		Wide wide;
+		decimal_widen(&wide, number);
+		wide_format(to, &wide);
+		return;
+	}
+	const int64_t mantissa = mantissa_of(number);
+	const uint64_t magnitude = (uint64_t)(mantissa < 0 ? -mantissa : mantissa);
+	if (mantissa < 0)
+		buffer_add_byte(to, '-');
+	if (places_of(number) == 0) {
+		buffer_add_count(to, magnitude);
+		return;
+	}
+	const uint64_t unit = (uint64_t)powers[places_of(number)];
+	buffer_add_count(to, magnitude / unit);
+	if (magnitude % unit == 0)
+		return;
+	/* The unit keeps the leading zeros; the point then takes the place of its 1. */
+	const size_t point = to->size;
+	buffer_add_count(to, unit + magnitude % unit);
+	to->data[point] = '.';
+	while (to->data[to->size - 1] == '0')
+		to->size--;
+}

@@ -1,0 +1,112 @@
+/*
+ * An exact decimal in one word. The low bits are a tag: 0 for no value at all, 1 plus the number
+ * of decimal places for a mantissa in the other bits, or WIDE_TAG for a pointer into an Arena.
+ * So zeroed memory holds no values, and two decimals with one tag add and compare as integers.
+ */
+#ifndef MR_NUMBER_DECIMAL_H
+#define MR_NUMBER_DECIMAL_H
+
+#include "base/memory.h"
+#include "base/scan.h"
+#include "number/wide.h"
+
+typedef int64_t Decimal;
+
+enum {
+	NO_DECIMAL = 0,
+	TAG_BITS = 5,
+	TAG_MASK = (1 << TAG_BITS) - 1,
+	WIDE_TAG = TAG_MASK,
+	/* Limits on what users write. */
+	MOST_DIGITS = 1000,
+	MOST_EXPONENT = 999,
+	/* The longest text that decimal_format gives for a decimal that is not wide. */
+	LONGEST_NARROW = 24,
+};
+
+typedef enum { NUMBER_OK, NUMBER_MALFORMED, NUMBER_TOO_LONG } NumberStatus;
+
+static inline int64_t decimal_tag(Decimal number)
+{
+	return number & TAG_MASK;
+}
+static inline bool is_wide(Decimal number)
+{
+	return decimal_tag(number) == WIDE_TAG;
+}
+
+static inline Decimal narrow_decimal(int64_t mantissa, size_t places)
+{
+	return mantissa * (1 << TAG_BITS) + (int64_t)places + 1;
+}
+
+/* Reads any spelling with up to `most_digits` digits, blanks around it too. */
+NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal *number);
+
+/*
+ * Reads the usual short spellings, -?[0-9]*\.?[0-9]* with 1 to 8 bytes after the sign, without
+ * a loop. Gives NO_DECIMAL for anything else. `text` is padded.
+ */
+ALWAYS_INLINE Decimal decimal_parse_short(Span text)
+{
+	const uint64_t ones = UINT64_C(0x0101010101010101);
+	const uint64_t negative = text.data[0] == '-';
+	const uint64_t size = text.size - negative;
+	if (UNLIKELY(size - 1 >= 8))
+		return NO_DECIMAL;
+	/* Digits become their values, the last in the top byte and zeros before the first. */
+	uint64_t word = (load_little(text.data + negative) ^ ones * '0') << (64 - 8 * size);
+	const uint64_t others = ((word + ones * 0x76) | word) & ones * 0x80;
+	size_t places = 0;
+	if (others) {
+		const uint32_t point = lowest_bit(others) - 7;
+		if (UNLIKELY((others & (others - 1)) || (uint8_t)(word >> point) != ('.' ^ '0') ||
+		             size == 1))
+			return NO_DECIMAL;
+		const uint64_t before = (UINT64_C(1) << point) - 1;
+		word = (word & before) << 8 | (word & ~before << 8);
+		places = 7 - point / 8;
+	}
+	word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+	word = word * (1 + (UINT64_C(10000) << 32)) >> 32;
+	return narrow_decimal((int64_t)((word ^ -negative) + negative), places);
+}
+
+/*
+ * The functions that store into a Decimal keep its wide digits in `arena`, and reuse that
+ * storage: give them only a Decimal that started as NO_DECIMAL.
+ */
+void decimal_assign(Decimal *to, Decimal value, Arena *arena);
+void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena);
+void decimal_add_square(Decimal *sum, Decimal value, Arena *arena);
+
+/* Either may be NO_DECIMAL. */
+ALWAYS_INLINE void decimal_add(Decimal *sum, Decimal value, Arena *arena)
+{
+	const Decimal start = *sum | (decimal_tag(value) & -(int64_t)(*sum == NO_DECIMAL));
+	Decimal result;
+	if (LIKELY(decimal_tag(start) == decimal_tag(value) && !is_wide(value) &&
+	           !__builtin_add_overflow(start, value - decimal_tag(value), &result)))
+		*sum = result;
+	else
+		decimal_add_unlike(sum, value, arena);
+}
+
+int decimal_compare_unlike(Decimal a, Decimal b);
+
+/* Both have values. */
+ALWAYS_INLINE bool decimal_less(Decimal a, Decimal b)
+{
+	return LIKELY(decimal_tag(a) == decimal_tag(b) && !is_wide(a))
+	               ? a < b
+	               : decimal_compare_unlike(a, b) < 0;
+}
+
+/* Gives a narrow decimal the places of a tag no lower than its own; false if it will not fit. */
+bool decimal_retag(Decimal *number, int64_t tag);
+void decimal_widen(Wide *to, Decimal number);
+/* With no exponent and no trailing zeros; NO_DECIMAL adds nothing. */
+void decimal_format(Buffer *to, Decimal number);
+
+#endif

@@ -1,0 +1,273 @@
+#include "number/wide.h"
+
+#include "base/message.h"
+
+#include <math.h>
+
+enum {
+	SIGNIFICANT_DIGITS = 15,
+	/* A root needs twice the digits that it gives: 17 of them, one past the rounding. */
+	QUOTIENT_LIMBS = 5,
+	/* Each divisor takes up to two limbs off a quotient. */
+	DIVISOR_LIMBS = 4,
+};
+
+static const uint32_t powers[LIMB_DIGITS] = {1,      10,      100,      1000,     10000,
+                                             100000, 1000000, 10000000, 100000000};
+
+static int32_t lower(int32_t a, int32_t b)
+{
+	return a < b ? a : b;
+}
+static int32_t higher(int32_t a, int32_t b)
+{
+	return a > b ? a : b;
+}
+
+/* The limb that holds the digit of 10^power. */
+static int32_t limb_of(int32_t power)
+{
+	return (power >= 0 ? power : power - LIMB_DIGITS + 1) / LIMB_DIGITS;
+}
+static int32_t limb_end(const Wide *number)
+{
+	return number->exponent + number->count;
+}
+
+static uint32_t limb_at(const Wide *number, int32_t place)
+{
+	return place >= number->exponent && place < limb_end(number)
+	               ? number->limbs[place - number->exponent]
+	               : 0;
+}
+
+static uint32_t digit_at(const Wide *number, int32_t power)
+{
+	return limb_at(number, limb_of(power)) / powers[power - limb_of(power) * LIMB_DIGITS] % 10;
+}
+
+/* The power of ten of the first digit of a number other than zero. */
+static int32_t leading_power(const Wide *number)
+{
+	int32_t digit = LIMB_DIGITS - 1;
+	while (number->limbs[number->count - 1] < powers[digit])
+		digit--;
+	return (limb_end(number) - 1) * LIMB_DIGITS + digit;
+}
+
+static void begin(Wide *number, bool negative, int32_t exponent, int32_t count)
+{
+	if (count > WIDE_LIMBS)
+		fail_data("a number has grown too long to keep exact");
+	number->negative = negative;
+	number->exponent = exponent;
+	number->count = count;
+	memset(number->limbs, 0, (size_t)count * sizeof *number->limbs);
+}
+
+/* Copies without the zero limbs at the ends. */
+void wide_copy(Wide *to, const Wide *from)
+{
+	int32_t first = 0;
+	int32_t end = from->count;
+	while (end > 0 && from->limbs[end - 1] == 0)
+		end--;
+	while (first < end && from->limbs[first] == 0)
+		first++;
+	to->negative = from->negative && first < end;
+	to->exponent = first < end ? from->exponent + first : 0;
+	to->count = end - first;
+	memmove(to->limbs, from->limbs + first, (size_t)to->count * sizeof *to->limbs);
+}
+
+void wide_set(Wide *to, int64_t mantissa, int32_t power)
+{
+	uint64_t rest = mantissa < 0 ? -(uint64_t)mantissa : (uint64_t)mantissa;
+	uint64_t carry = 0;
+	begin(to, mantissa < 0, limb_of(power), 4);
+	for (int32_t i = 0; i < to->count; i++, rest /= LIMB_BASE) {
+		carry += rest % LIMB_BASE * powers[power - to->exponent * LIMB_DIGITS];
+		to->limbs[i] = (uint32_t)(carry % LIMB_BASE);
+		carry /= LIMB_BASE;
+	}
+	wide_copy(to, to);
+}
+
+void wide_set_digits(Wide *to, bool negative, Span whole, Span fraction, int32_t power)
+{
+	const size_t digits = whole.size + fraction.size;
+	const int32_t last = power - (int32_t)fraction.size;
+	begin(to, negative, limb_of(last), (int32_t)(digits / LIMB_DIGITS) + 2);
+	size_t place = (size_t)(last - to->exponent * LIMB_DIGITS);
+	for (size_t i = digits; i-- > 0; place++) {
+		const int digit =
+			(i < whole.size ? whole.data[i] : fraction.data[i - whole.size]) - '0';
+		to->limbs[place / LIMB_DIGITS] += (uint32_t)digit * powers[place % LIMB_DIGITS];
+	}
+	wide_copy(to, to);
+}
+
+static int compare_magnitudes(const Wide *a, const Wide *b)
+{
+	for (int32_t place = higher(limb_end(a), limb_end(b));
+	     place-- > lower(a->exponent, b->exponent);)
+		if (limb_at(a, place) != limb_at(b, place))
+			return limb_at(a, place) < limb_at(b, place) ? -1 : 1;
+	return 0;
+}
+
+int wide_compare(const Wide *a, const Wide *b)
+{
+	if (a->negative != b->negative)
+		return a->negative ? -1 : 1;
+	return a->negative ? compare_magnitudes(b, a) : compare_magnitudes(a, b);
+}
+
+static void add_signed(Wide *sum, const Wide *a, const Wide *b, bool b_negative)
+{
+	const int32_t sign = a->negative == b_negative ? 1 : -1;
+	const bool swapped = sign < 0 && compare_magnitudes(a, b) < 0;
+	const Wide *larger = swapped ? b : a;
+	const Wide *smaller = swapped ? a : b;
+	const int32_t first = lower(a->exponent, b->exponent);
+	Wide result;
+	begin(&result, swapped ? b_negative : a->negative, first,
+	      higher(limb_end(a), limb_end(b)) - first + 1);
+	int32_t carry = 0;
+	for (int32_t i = 0; i < result.count; i++) {
+		const int32_t limb = (int32_t)limb_at(larger, first + i) +
+		                     sign * (int32_t)limb_at(smaller, first + i) + carry;
+		carry = (limb >= LIMB_BASE) - (limb < 0);
+		result.limbs[i] = (uint32_t)(limb - carry * LIMB_BASE);
+	}
+	wide_copy(sum, &result);
+}
+
+void wide_add(Wide *sum, const Wide *a, const Wide *b)
+{
+	add_signed(sum, a, b, b->negative);
+}
+void wide_subtract(Wide *difference, const Wide *a, const Wide *b)
+{
+	add_signed(difference, a, b, !b->negative);
+}
+
+void wide_multiply(Wide *product, const Wide *a, const Wide *b)
+{
+	Wide result;
+	begin(&result, a->negative != b->negative, a->exponent + b->exponent, a->count + b->count);
+	for (int32_t i = 0; i < a->count; i++) {
+		uint64_t carry = 0;
+		for (int32_t j = 0; j < b->count; j++) {
+			carry += (uint64_t)a->limbs[i] * b->limbs[j] + result.limbs[i + j];
+			result.limbs[i + j] = (uint32_t)(carry % LIMB_BASE);
+			carry /= LIMB_BASE;
+		}
+		result.limbs[i + b->count] = (uint32_t)carry;
+	}
+	wide_copy(product, &result);
+}
+
+/* Returns whether there was a remainder. A large divisor goes digit by digit, to fit 64 bits. */
+static bool divide_limbs(Wide *number, uint64_t divisor)
+{
+	const uint32_t step = divisor <= UINT64_MAX / LIMB_BASE ? LIMB_BASE : 10;
+	uint64_t rest = 0;
+	for (int32_t i = number->count; i-- > 0 && divisor > 1;) {
+		uint64_t quotient = 0;
+		for (uint32_t weight = LIMB_BASE / step; weight > 0; weight /= step) {
+			rest = rest * step + number->limbs[i] / weight % step;
+			quotient += rest / divisor * weight;
+			rest %= divisor;
+		}
+		number->limbs[i] = (uint32_t)quotient;
+	}
+	return rest != 0;
+}
+
+bool wide_divide(Wide *number, uint64_t a, uint64_t b)
+{
+	const int32_t first = lower(lower(number->exponent, -1),
+	                            limb_end(number) - QUOTIENT_LIMBS - DIVISOR_LIMBS);
+	Wide result;
+	begin(&result, number->negative, first, limb_end(number) - first);
+	memcpy(result.limbs + (number->exponent - first), number->limbs,
+	       (size_t)number->count * sizeof *number->limbs);
+	const bool first_cut = divide_limbs(&result, a);
+	const bool second_cut = divide_limbs(&result, b);
+	wide_copy(number, &result);
+	return first_cut || second_cut;
+}
+
+/* Floating point gives the first digits, a little low; the rest are found by exact trial. */
+bool wide_root(Wide *number)
+{
+	enum { ESTIMATED_DIGITS = 14 };
+	if (number->count == 0)
+		return false;
+	const int32_t top = leading_power(number);
+	const int32_t root_top = (top >= 0 ? top : top - 1) / 2;
+	int64_t leading = 0;
+	for (int32_t power = 2 * root_top + 1; power >= 2 * root_top - 16; power--)
+		leading = leading * 10 + digit_at(number, power);
+	Wide root, rest, step, cost;
+	wide_set(&root, (int64_t)(sqrt((double)leading) * 1e6) - 1, root_top - ESTIMATED_DIGITS);
+	wide_multiply(&cost, &root, &root);
+	wide_subtract(&rest, number, &cost);
+	for (int32_t power = root_top - ESTIMATED_DIGITS;
+	     power >= lower(-1, root_top - SIGNIFICANT_DIGITS);) {
+		wide_set(&step, 1, power);
+		wide_add(&cost, &root, &root);
+		wide_add(&cost, &cost, &step);
+		wide_multiply(&cost, &cost, &step);
+		if (wide_compare(&cost, &rest) > 0) {
+			power--;
+			continue;
+		}
+		wide_subtract(&rest, &rest, &cost);
+		wide_add(&root, &root, &step);
+	}
+	wide_copy(number, &root);
+	return rest.count > 0;
+}
+
+void wide_format(Buffer *to, const Wide *number)
+{
+	if (number->negative)
+		buffer_add_byte(to, '-');
+	const int32_t top = higher(limb_end(number), 1) - 1;
+	buffer_add_count(to, limb_at(number, top));
+	for (int32_t place = top; place-- > lower(number->exponent, 0);) {
+		if (place == -1)
+			buffer_add_byte(to, '.');
+		char *digits = buffer_room(to, LIMB_DIGITS);
+		uint32_t limb = limb_at(number, place);
+		for (size_t i = LIMB_DIGITS; i-- > 0; limb /= 10)
+			digits[i] = (char)('0' + limb % 10);
+		to->size += LIMB_DIGITS;
+	}
+	while (number->exponent < 0 && to->data[to->size - 1] == '0')
+		to->size--;
+}
+
+void wide_format_rounded(Buffer *to, const Wide *number, bool cut_off)
+{
+	const int32_t last =
+		number->count ? lower(0, leading_power(number) - SIGNIFICANT_DIGITS + 1) : 0;
+	Wide kept, dropped, half;
+	wide_copy(&kept, number);
+	for (int32_t i = 0; i < kept.count && kept.exponent + i <= limb_of(last); i++) {
+		const int32_t digits = last - (kept.exponent + i) * LIMB_DIGITS;
+		kept.limbs[i] -=
+			digits < LIMB_DIGITS ? kept.limbs[i] % powers[digits] : kept.limbs[i];
+	}
+	wide_copy(&kept, &kept);
+	wide_subtract(&dropped, number, &kept);
+	wide_set(&half, number->negative ? -5 : 5, last - 1);
+	const int order = compare_magnitudes(&dropped, &half);
+	if (order > 0 || (order == 0 && (cut_off || digit_at(&kept, last) % 2 == 1))) {
+		wide_add(&half, &half, &half);
+		wide_add(&kept, &kept, &half);
+	}
+	wide_format(to, &kept);
+}

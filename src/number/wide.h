@@ -1,0 +1,54 @@
+/* Exact decimal arithmetic on numbers too long for a machine word. Results may alias operands. */
+#ifndef MR_NUMBER_WIDE_H
+#define MR_NUMBER_WIDE_H
+
+#include "base/buffer.h"
+
+enum {
+	LIMB_DIGITS = 9,
+	LIMB_BASE = 1000000000,
+	/* The longest plain number that a Wide is made from: a sum of squares of any input. */
+	WIDE_INPUT_DIGITS = 8200,
+	/* Enough for the square of such a number, beside another one. */
+	WIDE_LIMBS = 4 * (WIDE_INPUT_DIGITS / LIMB_DIGITS + 16),
+};
+
+/*
+ * The sum of limbs[i] * LIMB_BASE^(i + exponent). Neither end limb is 0, so zero has none.
+ * Only `count` limbs are ever set or read: copy one with wide_copy.
+ */
+typedef struct {
+	int32_t exponent;
+	int32_t count;
+	bool negative;
+	uint32_t limbs[WIDE_LIMBS];
+} Wide;
+
+/* mantissa * 10^power */
+void wide_set(Wide *to, int64_t mantissa, int32_t power);
+/* The digits of `whole`, a point, those of `fraction`, all times 10^power. */
+void wide_set_digits(Wide *to, bool negative, Span whole, Span fraction, int32_t power);
+void wide_copy(Wide *to, const Wide *from);
+
+int wide_compare(const Wide *a, const Wide *b);
+void wide_add(Wide *sum, const Wide *a, const Wide *b);
+void wide_subtract(Wide *difference, const Wide *a, const Wide *b);
+void wide_multiply(Wide *product, const Wide *a, const Wide *b);
+
+/*
+ * Divides by a * b, each from 1 to 10^18, and keeps enough digits for wide_format_rounded and
+ * wide_root. Returns whether something was cut off.
+ */
+bool wide_divide(Wide *number, uint64_t a, uint64_t b);
+/* Takes the square root of a positive number or zero; returns whether something was cut off. */
+bool wide_root(Wide *number);
+
+/* With no exponent and no trailing zeros. */
+void wide_format(Buffer *to, const Wide *number);
+/*
+ * Rounds to 15 significant digits or to a whole number, whichever keeps more; a tie goes to the
+ * even digit. `cut_off` says that the true value is a little further from zero.
+ */
+void wide_format_rounded(Buffer *to, const Wide *number, bool cut_off);
+
+#endif
