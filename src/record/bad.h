@@ -1,0 +1,37 @@
+/* Bad records: they stop the job with a likely cure, or are counted and perhaps saved. */
+#ifndef MR_RECORD_BAD_H
+#define MR_RECORD_BAD_H
+
+#include "base/sink.h"
+#include "counters/builtin.h"
+#include "record/block.h"
+
+typedef struct {
+	bool skips;
+	const char *rejects_path; /* absolute, or NULL */
+} BadPolicy;
+
+extern BadPolicy bad_policy;
+
+typedef struct {
+	BadReason reason;
+	Span record;  /* in the block, without its last LF */
+	size_t field; /* from 1: the one that is missing or no number */
+	Span value;
+} BadRecord;
+
+/* Those of one block, in any order. Zero-initialise it; free `items`. */
+typedef struct {
+	BadRecord *items;
+	size_t count;
+	size_t capacity;
+} BadRecords;
+
+void bad_add(BadRecords *bad, BadRecord record);
+/* Applies the policy and empties the list. Call for blocks in input order. */
+void bad_settle(BadRecords *bad, const Block *block, Tally *tally, Sink *rejects);
+
+/* The option that would read a line which seems to have another separator, or NULL. */
+const char *separator_cure(Span line);
+
+#endif

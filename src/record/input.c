@@ -1,0 +1,166 @@
+#include "record/input.h"
+
+#include "base/ending.h"
+#include "base/io.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/scan.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Dialect dialect;
+
+static Inputs named;
+static size_t named_capacity;
+
+const char *decompressor_for(Span name)
+{
+	static const char *const programs[][2] = {
+		{".gz", "gzip"}, {".bz2", "bzip2"}, {".xz", "xz"}, {".zst", "zstd"}};
+	for (size_t i = 0; i < COUNT_OF(programs); i++) {
+		const Span suffix = span_of(programs[i][0]);
+		if (name.size > suffix.size &&
+		    span_equal_folded(span_after(name, name.size - suffix.size), suffix))
+			return programs[i][1];
+	}
+	return NULL;
+}
+
+static void add_input(const char *path, const struct stat *status)
+{
+	const bool is_stdin = strcmp(path, "-") == 0;
+	struct stat output;
+	if (S_ISREG(status->st_mode) && fstat(STDOUT_FILENO, &output) == 0 &&
+	    output.st_dev == status->st_dev && output.st_ino == status->st_ino)
+		fail_usage("%s: the input is also the standard output; use -o to replace a file",
+		           path);
+	named.items = grow(named.items, &named_capacity, named.count + 1, sizeof(Input));
+	named.items[named.count++] = (Input){
+		.path = path,
+		.name = is_stdin ? "stdin" : path,
+		.decompressor = decompressor_for(span_of(path)),
+		.is_file = S_ISREG(status->st_mode) && !is_stdin,
+		.size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
+		.share_end = UINT64_MAX,
+	};
+}
+
+static struct stat status_of(const char *path)
+{
+	struct stat status;
+	if (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status))
+		fail_system("%s: cannot open", path);
+	return status;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '_' && entry->d_name[0] != '.';
+}
+
+static void add_directory(const char *directory)
+{
+	struct dirent **entries;
+	const int count = scandir(directory, &entries, is_visible, alphasort);
+	if (count < 0)
+		fail_system("%s: cannot read", directory);
+	const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
+	for (int i = 0; i < count; i++) {
+		char *path = format_text("%s%s%s", directory, slash, entries[i]->d_name);
+		const struct stat status = status_of(path);
+		if (S_ISDIR(status.st_mode))
+			fail_usage("%s: a directory inside an input directory; name the "
+			           "directories themselves, as in %s%s*/",
+			           path, directory, slash);
+		add_input(path, &status);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+Inputs inputs_named(Operands operands)
+{
+	for (size_t i = 0; i < max_size(operands.count, 1); i++) {
+		const char *path = operands.count ? operands.words[i] : "-";
+		const struct stat status = status_of(path);
+		if (S_ISDIR(status.st_mode) && strcmp(path, "-") != 0)
+			add_directory(path);
+		else
+			add_input(path, &status);
+	}
+	return named;
+}
+
+bool input_is_seekable(const Input *input)
+{
+	return input->is_file && !input->decompressor && !dialect.encoding;
+}
+
+uint64_t inputs_size(Inputs inputs)
+{
+	uint64_t total = 0;
+	for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+		if (!input->is_file && input->size == 0)
+			return 0;
+		total += (input->share_end < input->size ? input->share_end : input->size) -
+		         input->share_start;
+	}
+	return total;
+}
+
+static uint64_t share_edge(uint64_t total, size_t index, size_t count)
+{
+	return index == count ? UINT64_MAX : total / count * index + total % count * index / count;
+}
+
+void inputs_keep_share(Inputs *inputs, size_t index, size_t count)
+{
+	const uint64_t start = share_edge(inputs_size(*inputs), index, count);
+	const uint64_t end = share_edge(inputs_size(*inputs), index + 1, count);
+	uint64_t offset = 0;
+	size_t kept = 0;
+	for (size_t i = 0; i < inputs->count; i++) {
+		Input input = inputs->items[i];
+		if (!input.is_file)
+			fail_usage("%s: --split needs regular files; use -j to split a stream",
+			           input.name);
+		const bool seekable = input_is_seekable(&input);
+		if (offset < end &&
+		    (offset >= start || (seekable && offset + input.size > start))) {
+			input.share_start = offset < start ? start - offset : 0;
+			input.share_end =
+				seekable && end - offset < input.size ? end - offset : UINT64_MAX;
+			inputs->items[kept++] = input;
+		}
+		offset += input.size;
+	}
+	inputs->count = kept;
+}
+
+uint64_t input_uncounted_lines(Input *input)
+{
+	delay_ending();
+	if (input->uncounted > 0) {
+		const int fd = open_file(input->path, O_RDONLY);
+		char *bytes = allocate(MIB, 1);
+		for (uint64_t offset = 0; offset < input->uncounted; offset += MIB) {
+			const size_t wanted = input->uncounted - offset < MIB
+			                              ? (size_t)(input->uncounted - offset)
+			                              : MIB;
+			const Span piece = {bytes, read_at(fd, bytes, wanted, offset, input->name)};
+			input->uncounted_lines +=
+				count_byte(piece, input->has_cr_lines ? '\r' : '\n');
+		}
+		input->uncounted = 0;
+		free(bytes);
+		close(fd);
+	}
+	const uint64_t lines = input->uncounted_lines;
+	allow_ending();
+	return lines;
+}

@@ -1,0 +1,59 @@
+/* The files that operands name, and how their bytes become lines. */
+#ifndef MR_RECORD_INPUT_H
+#define MR_RECORD_INPUT_H
+
+#include "base/buffer.h"
+#include "base/options.h"
+
+/* How input is written. The zero value is what the tools write themselves. */
+typedef struct {
+	bool refuses_utf16;
+	bool reads_cr_lines; /* if CR is a file's only line end */
+	const char *encoding;
+	size_t title_lines;
+	bool has_header;
+	bool is_csv;
+	Span separator; /* empty for a tab */
+} Dialect;
+
+extern Dialect dialect;
+
+typedef struct {
+	const char *path; /* as given; "-" for stdin */
+	const char *name; /* for messages */
+	const char *decompressor;
+	bool is_file; /* a regular one, whose size is known */
+	uint64_t size;
+
+	/* Only the records that start in this stretch of bytes are read. */
+	uint64_t share_start;
+	uint64_t share_end;
+
+	/* Learnt by the first reader. */
+	bool has_cr_lines;
+	Buffer header; /* a whole record, with its LF */
+	uint64_t header_line;
+	uint64_t uncounted; /* line numbers start after these bytes */
+	uint64_t uncounted_lines;
+} Input;
+
+typedef struct {
+	Input *items;
+	size_t count;
+} Inputs;
+
+/* Expands directories; no operand means stdin. Fails if something is missing. */
+Inputs inputs_named(Operands operands);
+/* Keeps the records of share `index` out of `count` equal ones. */
+void inputs_keep_share(Inputs *inputs, size_t index, size_t count);
+/* The bytes that will be read; 0 if that is not known. */
+uint64_t inputs_size(Inputs inputs);
+
+/* Whether its records can be found by their place in the file. */
+bool input_is_seekable(const Input *input);
+/* The lines that a reader skipped without counting. Slow the first time. */
+uint64_t input_uncounted_lines(Input *input);
+/* The program that a file's name calls for, or NULL. */
+const char *decompressor_for(Span name);
+
+#endif

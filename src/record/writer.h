@@ -1,0 +1,40 @@
+/* The one writer, and the meter that counts and traces what a stage emits. */
+#ifndef MR_RECORD_WRITER_H
+#define MR_RECORD_WRITER_H
+
+#include "base/sink.h"
+#include "base/temp.h"
+#include "counters/tally.h"
+
+typedef struct {
+	Sink sink;
+	int fd;
+	const char *name;
+	bool is_regular;
+	bool is_terminal;
+	Buffer pending;
+	Temp *temp; /* written in place of the target */
+	char *target;
+} Writer;
+
+/* NULL or "-" is stdout. A file appears only with writer_publish; a device or a pipe is just
+ * written. */
+void writer_open(Writer *writer, const char *path);
+/* Flushes and closes; fails if anything could not be written. */
+void writer_close(Writer *writer);
+void writer_publish(Writer *writer);
+
+/* Adds what passes to a tally's RECORDS_OUT and BYTES_OUT. */
+typedef struct {
+	Sink sink;
+	Sink *next;
+	Tally *tally;
+} Meter;
+
+Meter meter_new(Sink *next, Tally *tally);
+
+/* Under --trace, prints "TOOL: VERB TEXT". */
+void trace(const char *verb, Span text);
+void trace_lines(const char *verb, Span lines);
+
+#endif
