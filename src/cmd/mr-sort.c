@@ -1,0 +1,94 @@
+#include "base/ending.h"
+#include "base/message.h"
+#include "base/settings.h"
+#include "sort/runs.h"
+#include "sort/sorter.h"
+#include "tool/tool.h"
+
+enum { HEAD = LONG_ONLY };
+
+static KeyDefs keys;
+static unsigned flags;
+static char separator = '\t';
+static int action; /* 'c', 'C' or 'm'; 0 sorts */
+static Order order;
+static SortRules rules = {.order = &order, .head = UINT64_MAX};
+
+static void take_option(int id, const char *argument)
+{
+	switch (id) {
+	case 'k':
+		keydefs_parse(&keys, argument);
+		break;
+	case 't':
+		separator = parse_separator(argument);
+		break;
+	case 'u':
+		rules.unique = true;
+		break;
+	case HEAD:
+		rules.head = parse_count(argument, 0, SIZE_MAX / 4, "--head");
+		break;
+	case 'c':
+	case 'C':
+	case 'm':
+		if (action && action != id)
+			fail_usage("-%c and -%c do not go together", action, id);
+		action = id;
+		break;
+	default:
+		flags |= key_flags_of((char)id);
+	}
+}
+
+static const OptionSet own_options = {
+	(const Option[]){
+		{'k', "key", "KEYDEF", "sort by this key, as in sort(1); may be repeated"},
+		{'t', "separator", "BYTE", "fields end at BYTE (default tab)"},
+		{'t', "field-separator", "BYTE", NULL},
+		{'b', "ignore-leading-blanks", NULL, "pass over blanks at the start of a field"},
+		{'f', "ignore-case", NULL, "compare ASCII letters as upper case"},
+		{'g', "general-numeric-sort", NULL, "compare as floating-point numbers"},
+		{'n', "numeric-sort", NULL, "compare as decimal numbers"},
+		{'r', "reverse", NULL, "reverse the order"},
+		{'s', "stable", NULL, "changes nothing: the sort is always stable"},
+		{'u', "unique", NULL, "keep the first record of each key"},
+		{HEAD, "head", "N", "keep the first N records"},
+		{'m', "merge", NULL, "merge files that are sorted already"},
+		{'c', "check", NULL, "only check that the input is sorted"},
+		{'C', "check-quietly", NULL, "as -c, with no message"},
+		{0},
+	},
+	take_option};
+
+static const Syntax syntax = {
+	.usage = "usage: mr-sort [options] [FILE...]\n"
+		 "Sorts records by key, in byte order. Equal keys keep their input order.\n",
+	.sets = (const OptionSet *const[]){&own_options, &common_options, NULL},
+};
+
+int main(int argc, char **argv)
+{
+	settings.key_fields = SIZE_MAX;
+	const Operands operands = stage_parse("mr-sort", &syntax, argc, argv);
+	if (rules.unique && keys.count == 0 && settings.key_fields == SIZE_MAX)
+		fail_usage("-u needs a key: -k1,1 keeps one record for each first field, -k1 one "
+		           "of each line");
+	if ((action == 'c' || action == 'C') && stage.output_path)
+		fail_usage("-%c writes nothing, so it takes no -o", action);
+	order = order_by_keys(keys, flags, separator,
+	                      settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
+	stage_begin(ROLE_SORT, action == 'm' ? "-m" : action ? "-c" : NULL, inputs_named(operands));
+	if (action == 'm') {
+		merge_inputs(stage.inputs, &rules, &stage.meter.sink);
+	} else if (action) {
+		check_sorted(&rules, &stage.reader.source, action == 'C');
+	} else {
+		static Sorter *sorter;
+		sorter = sorter_new(rules, settings.memory);
+		sorter_read(sorter, &stage.reader.source);
+		sorter_drain(sorter, &stage.meter.sink);
+	}
+	stage_finish();
+	end_tool(0);
+}

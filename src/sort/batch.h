@@ -1,0 +1,73 @@
+/* Records made ready for sorting: a text of items, and a 16-byte entry for each. */
+#ifndef MR_SORT_BATCH_H
+#define MR_SORT_BATCH_H
+
+#include "sort/order.h"
+
+enum {
+	PREFIX_BYTES = 7,
+	/* In a prefix's low byte: the key goes on past the prefix. */
+	PREFIX_CONTINUES = 8,
+	SIZE_BITS = 12,
+	/* In place of both sizes: they stand in the 8 bytes before the item. */
+	LONG_ITEM = (1 << SIZE_BITS) - 1,
+	OFFSET_SHIFT = 2 * SIZE_BITS,
+};
+
+/* An item is a key and then a body; under a plain order, the key is the start of the body. */
+typedef struct {
+	uint64_t prefix; /* 7 bytes of the key, then how many it has left, up to 8 */
+	uint64_t place;  /* the item's offset, the key's size, the body's size */
+} Entry;
+
+typedef struct {
+	const char *text; /* padded */
+	bool is_plain;
+} Items;
+
+ALWAYS_INLINE uint64_t key_prefix(const char *key, size_t size)
+{
+	const size_t kept = min_size(size, PREFIX_BYTES);
+	return (load_big(key) & ~(UINT64_MAX >> (8 * kept))) | min_size(size, PREFIX_CONTINUES);
+}
+
+ALWAYS_INLINE const char *item_start(Items items, const Entry *entry)
+{
+	return items.text + (entry->place >> OFFSET_SHIFT);
+}
+
+ALWAYS_INLINE Span item_key(Items items, const Entry *entry)
+{
+	const char *start = item_start(items, entry);
+	const size_t size = entry->place >> SIZE_BITS & LONG_ITEM;
+	return (Span){start,
+	              UNLIKELY(size == LONG_ITEM) ? (size_t)(load_little(start - 8) >> 32) : size};
+}
+
+/* A line with its LF, unless the batch was given other bodies. */
+ALWAYS_INLINE Span item_body(Items items, const Entry *entry)
+{
+	const Span key = item_key(items, entry);
+	const size_t size = entry->place & LONG_ITEM;
+	return (Span){items.is_plain ? key.data : span_end(key),
+	              UNLIKELY(size == LONG_ITEM) ? (uint32_t)load_little(key.data - 8) : size};
+}
+
+/* Zero-initialise it; filling it again reuses its memory. */
+typedef struct {
+	Items items;
+	size_t text_size;
+	Entry *entries;
+	size_t count;
+	size_t capacity;
+	Buffer store;
+} Batch;
+
+/* The batch may point into `lines`. `grid` is scratch. Keys not below `cutoff`, if any, are left
+ * out. */
+void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff);
+/* Adds an item to a batch that batch_fill did not make. */
+void batch_add(Batch *batch, Span key, Span body);
+void batch_free(Batch *batch);
+
+#endif

@@ -1,0 +1,162 @@
+#include "sort/order.h"
+
+#include "base/message.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { NUMBER_ZERO = 0x80, SHORT_DIGIT_COUNTS = 120 };
+enum { GENERAL_NONE, GENERAL_NAN, GENERAL_NEGATIVE, GENERAL_ZERO, GENERAL_POSITIVE };
+
+Order order_by_fields(size_t fields)
+{
+	return (Order){.separator = '\t', .is_plain = true, .plain_fields = fields};
+}
+
+Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields)
+{
+	if (keys.count == 0 && fields == 0)
+		return order_by_fields(0);
+	if (keys.count == 0)
+		keydefs_add(&keys,
+		            (KeyDef){.first_field = 1, .first_byte = 1, .last_field = fields});
+	for (KeyDef *key = keys.items; key < keys.items + keys.count; key++) {
+		key->flags = key->flags ? key->flags : flags;
+		if ((key->flags & KEY_GENERAL) && (key->flags & KEY_NUMERIC))
+			fail_usage("a key cannot be both n and g");
+	}
+	const KeyDef *first = keys.items;
+	return (Order){
+		.keys = keys,
+		.separator = separator,
+		.is_plain = keys.count == 1 && !first->flags && first->first_field == 1 &&
+	                    first->first_byte == 1 && !first->last_byte,
+		.plain_fields = first->last_field ? first->last_field : SIZE_MAX,
+	};
+}
+
+static void invert(Buffer *key, size_t from)
+{
+	char *const end = key->data + key->size;
+	for (char *byte = key->data + from; byte < end; byte++)
+		*byte = (char)~*byte;
+}
+
+static void add_big_endian(Buffer *to, uint32_t value)
+{
+	for (int shift = 24; shift >= 0; shift -= 8)
+		buffer_add_byte(to, (char)(value >> shift));
+}
+
+/* So that a prefix sorts first whatever follows, a closed text ends with 0, and 0 and 1 are
+ * escaped. */
+static void add_text(Buffer *to, Span text, bool folds, bool closed)
+{
+	if (!folds && !closed) {
+		buffer_add_padded(to, text);
+		return;
+	}
+	char *out = buffer_room(to, 2 * text.size + 1);
+	for (size_t i = 0; i < text.size; i++) {
+		unsigned char byte = (unsigned char)text.data[i];
+		if (UNLIKELY(byte <= 1) && closed) {
+			*out++ = 1;
+			byte++;
+		}
+		*out++ = (char)(folds && byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte);
+	}
+	*out = 0;
+	buffer_end_at(to, out + closed);
+}
+
+/* The count of whole digits, then each digit plus one in half a byte, then a zero half. */
+static void add_number(Buffer *to, Span text)
+{
+	const char *at = text.data;
+	const char *const end = span_end(text);
+	while (at < end && is_blank(*at))
+		at++;
+	const bool negative = at < end && *at == '-';
+	for (at += negative; at < end && *at == '0';)
+		at++;
+	const char *point = at;
+	while (point < end && is_digit(*point))
+		point++;
+	const char *last = point;
+	if (point < end && *point == '.')
+		for (const char *digit = point + 1; digit < end && is_digit(*digit); digit++)
+			last = *digit == '0' ? last : digit + 1;
+	const size_t start = to->size;
+	const size_t whole = (size_t)(point - at);
+	buffer_add_byte(to,
+	                (char)(NUMBER_ZERO + (last > at) + min_size(whole, SHORT_DIGIT_COUNTS)));
+	if (last == at)
+		return;
+	if (whole >= SHORT_DIGIT_COUNTS)
+		add_big_endian(to, (uint32_t)whole);
+	char *out = buffer_room(to, (size_t)(last - at) / 2 + 1);
+	size_t halves = 0;
+	for (unsigned pair = 0; at <= last; at++) {
+		if (at == point && at < last)
+			continue;
+		pair = pair << 4 | (at < last ? (unsigned)(*at - '0' + 1) : 0);
+		out[halves / 2] = (char)(halves % 2 ? pair : pair << 4);
+		halves++;
+	}
+	to->size += (halves + 1) / 2;
+	if (negative)
+		invert(to, start);
+}
+
+/* What is no number, then NaN, then the numbers as a class, an exponent and a mantissa. */
+static void add_general(Buffer *to, Span text)
+{
+	const size_t start = to->size;
+	buffer_add(to, text);
+	const char *digits = buffer_text(to) + start;
+	char *end;
+	const long double value = strtold(digits, &end);
+	to->size = start;
+	if (end == digits || value == 0 || isnan(value)) {
+		buffer_add_byte(to, (char)(end == digits ? GENERAL_NONE
+		                           : value == 0  ? GENERAL_ZERO
+		                                         : GENERAL_NAN));
+		buffer_add_byte(to, (char)(isnan(value) && signbit(value)));
+		return;
+	}
+	int exponent = INT16_MAX;
+	long double mantissa = isinf(value) ? 0 : frexpl(fabsl(value), &exponent);
+	buffer_add_byte(to, value < 0 ? GENERAL_NEGATIVE : GENERAL_POSITIVE);
+	buffer_add_byte(to, (char)((exponent - INT16_MIN) >> 8));
+	buffer_add_byte(to, (char)(exponent - INT16_MIN));
+	for (int bits = 0; bits < LDBL_MANT_DIG; bits += 32) {
+		mantissa *= 4294967296.0L;
+		add_big_endian(to, (uint32_t)mantissa);
+		mantissa -= (uint32_t)mantissa;
+	}
+	if (value < 0)
+		invert(to, start + 1);
+}
+
+void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)
+{
+	if (order->is_plain) {
+		buffer_add_padded(to, grid_key(grid, row, order->plain_fields));
+		return;
+	}
+	for (size_t i = 0; i < order->keys.count; i++) {
+		const KeyDef *key = &order->keys.items[i];
+		const Span text = keydef_locate(key, grid, row);
+		const size_t start = to->size;
+		if (key->flags & KEY_NUMERIC)
+			add_number(to, text);
+		else if (key->flags & KEY_GENERAL)
+			add_general(to, text);
+		else
+			add_text(to, text, key->flags & KEY_FOLD,
+			         (key->flags & KEY_REVERSE) || i + 1 < order->keys.count);
+		if (key->flags & KEY_REVERSE)
+			invert(to, start);
+	}
+}

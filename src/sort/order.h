@@ -1,0 +1,25 @@
+/* An ordering of records. Its keys are encoded as bytes that compare as the records should. */
+#ifndef MR_SORT_ORDER_H
+#define MR_SORT_ORDER_H
+
+#include "base/buffer.h"
+#include "record/keydef.h"
+
+typedef struct {
+	KeyDefs keys;
+	char separator;
+	/* Whether the key is just the line's first fields, which needs no encoding. */
+	bool is_plain;
+	size_t plain_fields;
+} Order;
+
+/* By the first `fields` fields; with none, all records are equal. */
+Order order_by_fields(size_t fields);
+/* As sort(1): keys with no flags of their own get `flags`; with no keys, the first `fields` are
+ * one. */
+Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields);
+
+/* Adds the row's encoded key. */
+void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to);
+
+#endif

@@ -1,0 +1,24 @@
+/* Sorted runs, all in one temporary file, and their merge in as many passes as memory demands. */
+#ifndef MR_SORT_RUNS_H
+#define MR_SORT_RUNS_H
+
+#include "base/spool.h"
+#include "sort/merge.h"
+
+typedef struct {
+	Spool spool; /* write a run to its sink, then call runs_end_one */
+	uint64_t *ends;
+	size_t count;
+	size_t capacity;
+} Runs;
+
+Runs runs_new(void);
+/* The run's records count as spilled. */
+void runs_end_one(Runs *runs, uint64_t records);
+/* Leaves no runs. */
+void runs_merge(Runs *runs, const SortRules *rules, size_t memory, Sink *out);
+
+/* Merges sorted inputs, through runs if they are too many to open at once. */
+void merge_inputs(Inputs inputs, const SortRules *rules, Sink *out);
+
+#endif

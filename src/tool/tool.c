@@ -1,0 +1,166 @@
+#include "tool/tool.h"
+
+#include "base/hash.h"
+#include "base/message.h"
+#include "base/settings.h"
+#include "base/watch.h"
+#include "record/bad.h"
+#include "record/rejects.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum {
+	COUNTERS = LONG_ONLY,
+	TRACE,
+	SKIP_BAD,
+	REJECTS,
+	MOST_KEY_FIELDS = 1000000,
+	MOST_JOBS = 1024
+};
+
+Stage stage;
+static const char *counters_path;
+static const char *rejects_path;
+
+static void take_option(int id, const char *argument)
+{
+	switch (id) {
+	case 'K':
+		settings.key_fields = parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
+		break;
+	case 'o':
+		stage.output_path = argument;
+		break;
+	case 'S':
+		settings.memory = max_size(1, parse_size(argument, KIB, "-S"));
+		break;
+	case 'T':
+		settings.temp_dir = *argument ? argument : NULL;
+		break;
+	case 'j':
+		settings.jobs = parse_count(argument, 1, MOST_JOBS, "-j");
+		break;
+	case COUNTERS:
+		counters_path = argument;
+		break;
+	case TRACE:
+		settings.trace = true;
+		break;
+	default:
+		bad_policy.skips = true;
+		rejects_path = id == REJECTS ? argument : rejects_path;
+	}
+}
+
+const OptionSet common_options = {
+	(const Option[]){
+		{'K', "key-fields", "N", "the key is the first N fields (default 1)"},
+		{'o', "output", "FILE", "write to FILE, which appears when it is whole"},
+		{'S', "memory", "SIZE", "use at most this much memory, such as 500M or 2G"},
+		{'S', "buffer-size", "SIZE", NULL},
+		{'T', "temp-dir", "DIR", "put temporary files in DIR"},
+		{'T', "temporary-directory", "DIR", NULL},
+		{'j', "jobs", "N", "run N threads or tasks at once"},
+		{COUNTERS, "counters", "FILE", "report counters to FILE (default $MR_COUNTERS)"},
+		{TRACE, "trace", NULL, "show on stderr what is taken in and emitted"},
+		{0},
+	},
+	take_option};
+
+const OptionSet bad_record_options = {
+	(const Option[]){
+		{SKIP_BAD, "skip-bad", NULL, "count bad records instead of stopping"},
+		{REJECTS, "rejects", "FILE", "as --skip-bad, and save them in FILE"},
+		{0},
+	},
+	take_option};
+
+void tool_start(const char *name)
+{
+	tool_name = name;
+#ifdef M_ARENA_MAX
+	/* Threads allocate seldom, and an arena for each would use up a limited address space. */
+	mallopt(M_ARENA_MAX, 1);
+#endif
+	hash_seed();
+	watch_start();
+}
+
+Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **argv)
+{
+	tool_start(name);
+	const Operands operands = parse_options(syntax, argc, argv);
+	settings_complete();
+	return operands;
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+	struct stat a, b;
+	return stat(path, &a) == 0 && S_ISREG(a.st_mode) &&
+	       (strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &b) : stat(other, &b)) == 0 &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static void open_rejects(void)
+{
+	for (size_t i = 0; i < stage.inputs.count; i++)
+		if (is_same_file(rejects_path, stage.inputs.items[i].path))
+			fail_usage("--rejects: %s is also an input; name another file",
+			           rejects_path);
+	if (counter_file() && is_same_file(rejects_path, counter_file()->path))
+		fail_usage("--rejects: %s is the counter file; name another file", rejects_path);
+	rejects_open(rejects_path);
+}
+
+void stage_begin(Role role, const char *what, Inputs inputs)
+{
+	stage.inputs = inputs;
+	stage.reader = inputs_reader(inputs);
+	dialect.refuses_utf16 = role != ROLE_SORT && role != ROLE_PARTITION;
+	choose_counter_route(counters_path);
+	if (counter_file()) {
+		tally_note_number(&stage_tally, "pid", (uint64_t)getpid());
+		if (inputs_size(inputs) > 0)
+			tally_note_number(&stage_tally, "size", inputs_size(inputs));
+	}
+	Report *report = &stage.report;
+	report->kind = KIND_STAGE;
+	report->name = format_text("%s%s%s", tool_name, what ? " " : "", what ? what : "");
+	report->tally = &stage_tally;
+	report->role = role;
+	report->is_launch = !report->runs_tasks && !environment("MR_TASK");
+	report_open(report);
+	if (rejects_path)
+		open_rejects();
+	writer_open(&stage.writer, stage.output_path);
+	stage.meter = meter_new(&stage.writer.sink, &stage_tally);
+}
+
+void stage_finish(void)
+{
+	writer_close(&stage.writer);
+	rejects_close();
+	const uint64_t bad = stage_tally.measures[BAD_RECORDS];
+	if (bad > 0)
+		warn("skipped %" PRIu64 " bad record%s%s%s", bad, bad == 1 ? "" : "s",
+		     rejects_path ? "; see " : "", rejects_path ? rejects_path : "");
+	report_succeed(&stage.report);
+	writer_publish(&stage.writer);
+}
+
+char parse_separator(const char *text)
+{
+	if (strcmp(text, "\\t") == 0)
+		return '\t';
+	if (strcmp(text, "\\0") == 0)
+		return '\0';
+	if (strlen(text) != 1 || text[0] == '\n')
+		fail_usage("-t: '%s' is not a separator of one byte", text);
+	return text[0];
+}

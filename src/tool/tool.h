@@ -1,0 +1,37 @@
+/* The frame of a filter: the options that tools share, its report and its output. */
+#ifndef MR_TOOL_TOOL_H
+#define MR_TOOL_TOOL_H
+
+#include "counters/report.h"
+#include "record/reader.h"
+#include "record/writer.h"
+
+/* -K -o -S -T -j --counters --trace */
+extern const OptionSet common_options;
+/* --skip-bad --rejects */
+extern const OptionSet bad_record_options;
+
+typedef struct {
+	const char *output_path;
+	Report report;
+	Writer writer;
+	Meter meter; /* in front of the writer */
+	Inputs inputs;
+	InputsReader reader;
+} Stage;
+
+extern Stage stage;
+
+/* Call first in every program. */
+void tool_start(const char *name);
+/* Calls tool_start, and reads the options. */
+Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **argv);
+/* Once the usage is known to be right: opens the report and the output. `what` may be NULL. */
+void stage_begin(Role role, const char *what, Inputs inputs);
+/* Closes the output, reports success, and publishes -o. Only end_tool may follow. */
+void stage_finish(void);
+
+/* One byte, or \t or \0. */
+char parse_separator(const char *text);
+
+#endif

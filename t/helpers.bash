@@ -1,0 +1,71 @@
+# What every test file loads. Each test runs in an empty directory of its own, with the tools on
+# PATH and TMPDIR pointing at ./tmp.
+# shellcheck shell=bash
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+# shellcheck disable=SC2034 # for the test files
+FIXTURES=$ROOT/t/fixtures TAB=$'\t'
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	mkdir tmp
+	unset MR_COUNTERS MR_MEMORY MR_ATTEMPT MR_TASK MR_JOURNAL MAKEFLAGS MAKELEVEL
+	export PATH="${MR_BIN:-$ROOT/bin}:$PATH" TMPDIR=$PWD/tmp LC_ALL=C
+}
+
+# try 'PIPELINE': runs it under pipefail; sets $status and leaves the files .out and .err.
+try() {
+	status=0
+	bash -o pipefail -c "$1" >.out 2>.err 3>&- || status=$?
+}
+
+# mismatch 'PIPELINE' 'WHAT WAS WANTED': explains the last try, and fails.
+mismatch() {
+	printf 'command: %s\nwanted: %s\nstatus: %s\n--- stdout\n' "$1" "$2" "$status"
+	head -c 2000 .out | cat -v
+	echo '--- stderr'
+	head -c 2000 .err | cat -v
+	return 1
+}
+
+# gives 'PIPELINE' 'PRINTF STRING' ['STDERR GLOB']: status 0, exactly that output, and stderr
+# empty or matching the glob.
+gives() {
+	try "$1"
+	# shellcheck disable=SC2053,SC2059 # a glob and a format by design
+	[[ $status == 0 && $(<.err) == ${3-} ]] && printf -- "$2" | cmp -s - .out ||
+		mismatch "$1" "status 0, stdout '$2', stderr '${3-}'"
+}
+
+# fails STATUS 'PIPELINE' 'STDERR GLOB'
+fails() {
+	try "$2"
+	# shellcheck disable=SC2053 # a glob by design
+	[[ $status == "$1" && $(<.err) == $3 ]] || mismatch "$2" "status $1, stderr '$3'"
+}
+
+# same 'PIPELINE' 'PIPELINE': both succeed in silence and print the same bytes, at least one.
+same() {
+	try "$2"
+	[[ $status == 0 && -s .out && ! -s .err ]] || mismatch "$2" 'status 0 and some output' || return
+	mv .out .wanted
+	try "$1"
+	[[ $status == 0 && ! -s .err ]] && cmp .wanted .out || mismatch "$1" "the output of $2"
+}
+
+# counts 'COUNTER' VALUE...: checks pairs against the file $MR_COUNTERS.
+counts() {
+	while (($#)); do
+		gives "mr-counters get $(printf %q "$1")" "$2\n" || return
+		shift 2
+	done
+}
+
+no_temp_files() {
+	[[ -z $(ls -A tmp) && -z $(find . -name '.mr-*') ]] || {
+		find tmp . -name '.mr-*'
+		return 1
+	}
+}
