@@ -1,0 +1,73 @@
+#include "map/engine.h"
+
+#include "base/memory.h"
+#include "counters/matches.h"
+
+#include <stdlib.h>
+
+/* Keeps what different threads write in different cache lines. */
+enum { CACHE_GAP = 128 };
+
+typedef struct {
+	MapOutput output;
+	Matches matches;
+	void *state;
+	char apart[CACHE_GAP];
+} Worker;
+
+typedef struct {
+	Mapper mapper;
+	Worker *workers;
+	Turn turn;
+	Tally *tally;
+	Sink *rejects;
+} Mapping;
+
+static void count_matches(Matches *matches, Span lines, Tally *tally)
+{
+	while (lines.size > 0)
+		matches_count_all(matches, span_cut(&lines, '\n'));
+	matches_settle(matches, tally);
+}
+
+static void map_block(void *context, size_t index, const Block *block)
+{
+	Mapping *mapping = context;
+	Worker *worker = &mapping->workers[index];
+	MapOutput *output = &worker->output;
+	if (has_match_counters())
+		count_matches(&worker->matches, block->text, mapping->tally);
+	output->lane.ticket = block->number;
+	output->empty_lines = 0;
+	mapping->mapper.type->map(mapping->mapper.plan, worker->state, block, output);
+
+	turn_wait(&mapping->turn, block->number);
+	mapping->tally->measures[RECORDS_IN] += block->lines;
+	mapping->tally->measures[EMPTY_LINES] += output->empty_lines;
+	bad_settle(&output->bad, block, mapping->tally, mapping->rejects);
+	lane_finish(&output->lane);
+}
+
+static void free_worker(Worker *worker, const MapperType *type)
+{
+	if (type->release)
+		type->release(worker->state);
+	free(worker->state);
+	matches_free(&worker->matches);
+	buffer_free(&worker->output.lane.buffer);
+	free(worker->output.bad.items);
+}
+
+void map_source(Mapper mapper, Source *source, size_t threads, Sink *out, Tally *tally,
+                Sink *rejects)
+{
+	Mapping mapping = {mapper, allocate(threads, sizeof(Worker)), TURN_INIT, tally, rejects};
+	for (size_t i = 0; i < threads; i++) {
+		mapping.workers[i].output.lane = (Lane){.sink = out, .turn = &mapping.turn};
+		mapping.workers[i].state = allocate(1, mapper.type->state_size + CACHE_GAP);
+	}
+	for_each_block(source, threads, map_block, &mapping);
+	for (size_t i = 0; i < threads; i++)
+		free_worker(&mapping.workers[i], mapper.type);
+	free(mapping.workers);
+}

@@ -1,0 +1,13 @@
+/* lines: each line as it is. */
+#include "map/mapper.h"
+
+static void map_lines(const void *plan, void *state, const Block *block, MapOutput *output)
+{
+	(void)plan;
+	(void)state;
+	/* With the turn taken, the block can go out without a copy. */
+	lane_flush(&output->lane);
+	sink_write(output->lane.sink, block->text);
+}
+
+const MapperType lines_mapper = {.name = "lines", .map = map_lines};
