@@ -44,9 +44,13 @@ $(BUILD)/flags: FORCE
 -include $(OBJECTS:.o=.d)
 
 demo: export MR_DEMO_FILE = $(FILE)
+demo: export MR_COUNTERS = $(BUILD)/demo.counters
+demo: export PATH := $(abspath $(BIN)):$(PATH)
 demo: all
-	@PATH="$(abspath $(BIN)):$$PATH" mr-counters run 'mr-map --lower words -- "$$MR_DEMO_FILE" | \
-		mr-combine sum | mr-sort | mr-reduce sum | mr-sort -k2,2nr --head 10'
+	@rm -f "$$MR_COUNTERS" && : <"$$MR_DEMO_FILE"
+	mr-map words -- "$$MR_DEMO_FILE" | mr-combine sum | mr-sort | mr-reduce sum | \
+		mr-sort -k2,2nr --head 10
+	@echo && mr-counters show
 
 test: all
 	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
