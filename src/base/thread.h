@@ -6,6 +6,9 @@
 
 #include <pthread.h>
 
+/* This many bytes keep what different threads write in different cache lines. */
+enum { CACHE_GAP = 128 };
+
 /* As pthread_create, with a modest stack. */
 int thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
 

@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* Keeps what different threads write in different cache lines. */
-enum { CACHE_GAP = 128 };
-
 typedef struct {
 	MapOutput output;
 	Matches matches;

@@ -1,0 +1,136 @@
+#include "partition/directory.h"
+
+#include "base/ending.h"
+#include "base/io.h"
+#include "base/message.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* While an earlier output is moved aside: where it is, and where it was. */
+static char *aside;
+static const char *home;
+
+static bool is_output_name(Span name)
+{
+	const Span crc = span_of(".crc"), part = span_of("part-");
+	if (name.size > crc.size + 1 && name.data[0] == '.' &&
+	    span_equal(span_after(name, name.size - crc.size), crc))
+		name = (Span){name.data + 1, name.size - crc.size - 1};
+	if (!span_starts_with(name, part))
+		return span_is(name, "_SUCCESS") || span_is(name, "_PENDING") ||
+		       span_is(name, "_counters");
+	size_t end = part.size;
+	while (end < name.size && is_digit(name.data[end]))
+		end++;
+	return end == part.size + 5 && (end == name.size || name.data[end] == '.');
+}
+
+static void check_entry(const Directory *directory, int fd, const char *name)
+{
+	struct stat status;
+	if (!directory->may_replace)
+		fail_usage("%s: the directory is not empty; name another, or replace an earlier "
+		           "output with --force",
+		           directory->name);
+	if (!is_output_name(span_of(name)) ||
+	    fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
+		fail_usage("%s: '%s' is not part of an earlier output, so --force leaves the "
+		           "directory alone; name another",
+		           directory->name, name);
+}
+
+/* Whether the target holds files. Fails unless they may be replaced. */
+static bool holds_earlier_output(const Directory *directory)
+{
+	DIR *listing = opendir(directory->target);
+	if (!listing && errno == ENOENT)
+		return false;
+	if (!listing)
+		fail_system("%s: cannot use as the output directory", directory->name);
+	bool holds_files = false;
+	for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
+		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+			continue;
+		check_entry(directory, dirfd(listing), entry->d_name);
+		holds_files = true;
+	}
+	if (errno != 0)
+		fail_system("%s: cannot read the directory", directory->name);
+	closedir(listing);
+	return holds_files;
+}
+
+static bool is_current_directory(const char *path)
+{
+	struct stat it, here;
+	return stat(path, &it) == 0 && stat(".", &here) == 0 && it.st_dev == here.st_dev &&
+	       it.st_ino == here.st_ino;
+}
+
+void directory_begin(Directory *directory, const char *path, bool may_replace)
+{
+	*directory = (Directory){path, resolve_path(path), may_replace, NULL};
+	if (is_current_directory(directory->target))
+		fail_usage("%s: the output would replace the current directory; name one inside it",
+		           path);
+	(void)holds_earlier_output(directory);
+	char *parent = parent_directory(directory->target);
+	directory->temp = temp_directory(parent);
+	free(parent);
+}
+
+int directory_open(const Directory *directory, const char *name, bool is_new)
+{
+	/* A file made while the ending removes the directory would keep it there. */
+	delay_ending();
+	char *path = format_text("%s/%s", directory->temp->path, name);
+	const int fd =
+		open(path, O_WRONLY | O_APPEND | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
+	if (fd < 0)
+		fail_system("%s/%s: cannot open", directory->name, name);
+	allow_ending();
+	free(path);
+	return fd;
+}
+
+static void restore(Ending ending)
+{
+	(void)ending;
+	if (home && rename(aside, home) != 0)
+		warn("%s: the earlier output is now in %s", home, aside);
+}
+
+/* The earlier output is no Temp, which would be removed if the tool were killed half-way. */
+static void replace(Directory *directory)
+{
+	struct stat old;
+	at_ending(restore);
+	aside = format_text("%s-old", directory->temp->path);
+	if (stat(directory->target, &old) != 0 || rename(directory->target, aside) != 0)
+		fail_system("%s: cannot move the earlier output aside", directory->name);
+	home = directory->target;
+	temp_publish(directory->temp, directory->target);
+	home = NULL;
+	(void)chmod(directory->target, old.st_mode & 0777);
+	remove_path(aside);
+	if (access(aside, F_OK) == 0)
+		warn("%s: cannot remove the earlier output, which is now in %s", directory->name,
+		     aside);
+}
+
+void directory_publish(Directory *directory)
+{
+	close_file(directory_open(directory, "_SUCCESS", true), directory->name);
+	delay_ending();
+	if (holds_earlier_output(directory))
+		replace(directory);
+	else
+		temp_publish(directory->temp, directory->target);
+	allow_ending();
+}

@@ -1,0 +1,22 @@
+/* Ways to choose a record's part. Each is one file. */
+#ifndef MR_PARTITION_PARTITIONER_H
+#define MR_PARTITION_PARTITIONER_H
+
+#include "record/block.h"
+#include "record/grid.h"
+
+/* So that the names of parts have five digits, and sort as their numbers do. */
+enum { MOST_PARTS = 100000 };
+
+/* The first member of whatever implements it. */
+typedef struct Partitioner {
+	size_t part_count;
+	/* Sets `parts[row]` for each row of a block. Workers call it at once, in any order. */
+	void (*assign)(struct Partitioner *partitioner, size_t worker, const Block *block,
+	               const Grid *grid, uint32_t *parts);
+} Partitioner;
+
+/* Hadoop's HashPartitioner, over the first `key_fields` fields. Release with free(). */
+Partitioner *hash_partitioner(size_t part_count, size_t key_fields);
+
+#endif

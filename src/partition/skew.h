@@ -1,0 +1,10 @@
+/* Notes in a stage's report that show how evenly records were shared out. */
+#ifndef MR_PARTITION_SKEW_H
+#define MR_PARTITION_SKEW_H
+
+#include "counters/tally.h"
+
+/* Notes "parts", and "part NAME" with the records of each of the 64 largest, largest first. */
+void note_skew(Tally *tally, const uint64_t *records, size_t part_count);
+
+#endif
