@@ -1,0 +1,46 @@
+#include "ledger/command.h"
+
+#include "base/io.h"
+#include "base/message.h"
+#include "base/settings.h"
+
+#include <unistd.h>
+
+const char *counters_option;
+
+const char *named_counter_file(void)
+{
+	return counters_option ? counters_option : environment("MR_COUNTERS");
+}
+
+void load_ledger(Ledger *ledger, Operands files)
+{
+	if (files.count == 0 && !named_counter_file())
+		fail_usage("no counter file is named; set MR_COUNTERS or use --counters FILE");
+	if (files.count == 0)
+		ledger_read_path(ledger, named_counter_file());
+	for (size_t i = 0; i < files.count; i++)
+		ledger_read_path(ledger, files.words[i]);
+	ledger_judge(ledger);
+}
+
+void refuse_operands(Operands operands)
+{
+	if (operands.count > 0)
+		fail_usage("unexpected '%s'; put options first, and quote a name that has spaces",
+		           operands.words[0]);
+}
+
+int64_t parse_integer(const char *text, const char *what)
+{
+	int64_t value;
+	if (!span_to_integer(span_trim(span_of(text)), &value))
+		fail_usage("%s: '%s' is not a whole number of 64 bits", what, text);
+	return value;
+}
+
+void print_and_free(Buffer *text)
+{
+	write_all(STDOUT_FILENO, buffer_span(text), "standard output");
+	buffer_free(text);
+}
