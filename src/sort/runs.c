@@ -1,5 +1,6 @@
 #include "sort/runs.h"
 
+#include "base/message.h"
 #include "base/settings.h"
 #include "record/reader.h"
 
@@ -86,8 +87,19 @@ void runs_merge(Runs *runs, const SortRules *rules, size_t memory, Sink *out)
 	replace(runs, runs_new());
 }
 
+/* Two readers of one stream would each get halves of lines. */
+static void refuse_repeated_stdin(Inputs inputs)
+{
+	size_t uses = 0;
+	for (size_t i = 0; i < inputs.count; i++)
+		uses += strcmp(inputs.items[i].path, "-") == 0;
+	if (uses > 1)
+		fail_usage("-m can read the standard input only once; name '-' once");
+}
+
 void merge_inputs(Inputs inputs, const SortRules *rules, Sink *out)
 {
+	refuse_repeated_stdin(inputs);
 	const size_t descriptors =
 		max_size((size_t)sysconf(_SC_OPEN_MAX), SPARE_DESCRIPTORS) - SPARE_DESCRIPTORS;
 	const size_t ways =

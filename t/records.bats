@@ -1,0 +1,135 @@
+# The rules for records, inputs and outputs that all tools share, seen through mr-sort.
+
+load helpers
+
+# unsorted 'PRINTF STRING' 'WANTED'
+unsorted() {
+	gives "printf '$1' | mr-sort -K0" "$2"
+}
+
+@test "CRs before a line's end and a BOM at a file's start are dropped, and no others" {
+	unsorted '\357\273\277a\t1\r\nb\r\r\n\r\nc\rd\n\357\273\277e\r' 'a\t1\nb\n\nc\rd\n\357\273\277e\n'
+	unsorted '\357\273\277' ''
+	printf '\357\273\277a\n' >bom
+	gives 'mr-sort bom bom' 'a\na\n'
+	same 'seq 9000 | sed "s/\$/$(printf "\r\r")/" | mr-sort -K0 -S16K' 'seq 9000'
+}
+
+@test "NUL, bytes that are not UTF-8, quotes and ragged rows are data" {
+	gives "printf 'caf\351\t1\na\0b\ncaf\350\t2\na\n' | mr-sort" 'a\na\0b\ncaf\350\t2\ncaf\351\t1\n'
+	gives "printf 'c\"\t4\n\"a\t1\nb\t2\n' | mr-sort" '"a\t1\nb\t2\nc"\t4\n'
+	gives "printf 'k\tp\tq\tr\nk\tp\nk\t\n\n' | mr-sort" '\nk\tp\tq\tr\nk\tp\nk\t\n'
+}
+
+@test "order is byte order in every locale" {
+	gives "printf 'b\n\303\251\nB\na\n' | env LC_ALL=en_US.UTF-8 mr-sort" 'B\na\nb\n\303\251\n'
+}
+
+@test "a file's end ends a line, and no input is no output" {
+	printf 'c\t1\na\t2' >one
+	printf 'b\t4\n' >two
+	: >empty
+	gives 'printf d | mr-sort one empty - two' 'a\t2\nb\t4\nc\t1\nd\n'
+	gives 'mr-sort <empty && mr-sort -m empty empty && mr-sort -c empty' ''
+	gives 'mr-sort -o out empty && cat out' ''
+}
+
+@test "a 3 MB line passes, whatever the memory" {
+	{ printf 'b\t1\t' && head -c 3000000 /dev/zero | tr '\0' x && echo; } >long
+	printf 'a\t2\n' >short
+	same 'mr-sort long short long' 'cat short long long'
+	same 'cat long short long | mr-sort -S16K -k3' 'cat short long long'
+}
+
+@test "a record over 256 MiB is refused" {
+	fails 1 '{ echo a; head -c 268435457 /dev/zero; } | mr-sort' \
+		'mr-sort: stdin:2: a record is longer than 256 MiB*'
+}
+
+@test "a directory is its files in name order, less those starting with _ or ." {
+	mkdir in empty
+	for name in b a B _SUCCESS .hidden; do echo "$name" >"in/$name"; done
+	gives 'mr-sort -K0 in empty in/_SUCCESS' 'B\na\nb\n_SUCCESS\n'
+	mkdir in/sub
+	fails 2 'mr-sort in' 'mr-sort: in/sub: a directory inside*'
+	fails 2 'mr-sort <in' 'mr-sort: stdin: cannot read*'
+}
+
+@test "a missing file is named, with control bytes escaped" {
+	fails 2 'mr-sort missing' 'mr-sort: missing: cannot open*'
+	fails 2 'mr-sort "$(printf "a\033b")"' 'mr-sort: a?*b: cannot open*'
+	[[ $(<.err) != *$'\033'* ]]
+}
+
+# compressed PROGRAM SUFFIX
+compressed() {
+	command -v "$1" >/dev/null || skip "no $1"
+	seq 20000 | "$1" -c >"./-whole.$2"
+	same "mr-sort -K0 -- -whole.$2" 'seq 20000'
+	head -c "$(($(wc -c <"./-whole.$2") - 4))" "./-whole.$2" >"cut.$2"
+	: >"empty.$2"
+	fails 1 "mr-sort -o out cut.$2" "mr-sort: cut.$2: damaged or truncated*"
+	fails 1 "mr-sort -m -n --head 1 cut.$2" "mr-sort: cut.$2: damaged or truncated*"
+	fails 1 "mr-sort empty.$2" "mr-sort: empty.$2: *cut short"
+	[[ ! -e out ]]
+	no_temp_files
+}
+
+@test ".gz is read, unless truncated" { compressed gzip gz; }
+@test ".bz2 is read, unless truncated" { compressed bzip2 bz2; }
+@test ".xz is read, unless truncated" { compressed xz xz; }
+@test ".zst is read, unless truncated" { compressed zstd zst; }
+
+@test "a missing decompressor is a system error" {
+	echo a >in.gz
+	fails 2 'tool=$(command -v mr-sort); PATH=$PWD/tmp "$tool" in.gz' 'mr-sort: *gzip*'
+}
+
+@test "a full disk is an error" {
+	[[ -c /dev/full ]] || skip 'no /dev/full'
+	seq 100000 >in
+	fails 2 'echo a | mr-sort >/dev/full' 'mr-sort: standard output: cannot write: No space*'
+	fails 2 'mr-sort -j3 in >/dev/full' 'mr-sort: standard output: cannot write: No space*'
+}
+
+@test "an output that cannot grow leaves the old file" {
+	seq 100000 >in
+	echo old >out
+	fails 2 'ulimit -f 8; mr-sort -o out in' 'mr-sort: out: cannot write*'
+	gives 'cat out' 'old\n'
+	no_temp_files
+}
+
+@test "a closed standard output or input is an error" {
+	fails 2 'echo a | mr-sort >&-' 'mr-sort: standard output: cannot write*'
+	fails 2 'mr-sort <&-' 'mr-sort: stdin: cannot read*'
+}
+
+@test "appending to an input is refused" {
+	echo a >in
+	fails 2 'mr-sort in >>in' 'mr-sort: in: the input is also the standard output*'
+}
+
+@test "a closed pipe ends a tool quietly" {
+	seq 300000 >in
+	fails 141 'mr-sort -j3 in | head -1' ''
+	fails 141 'mr-sort -S1M in | head -1' ''
+	no_temp_files
+}
+
+@test "a killed sort leaves no spill and no half-made output" {
+	mkfifo in
+	for signal in TERM KILL; do
+		mr-sort -S16K -o out in 3>&- &
+		{ seq 100000 && kill -s "$signal" $!; } >in
+		wait $! && false
+		for _ in {1..100}; do no_temp_files >/dev/null && break || sleep 0.05; done
+		no_temp_files
+		[[ ! -e out ]]
+	done
+}
+
+@test "--trace shows what comes in and what goes out" {
+	gives "printf 'b\t1\na\t2\n' | mr-sort --trace" 'a\t2\nb\t1\n' \
+		"*take b${TAB}1*take a${TAB}2*emit a${TAB}2*emit b${TAB}1"
+}

@@ -1,0 +1,175 @@
+# mr-sort, mostly held against GNU sort. SEED and ROUNDS widen the random search.
+
+load helpers
+
+SORT="sort -s -t '$TAB'"
+
+need_gnu_sort() {
+	sort --version 2>/dev/null | grep -q GNU || skip 'no GNU sort'
+}
+
+# records SEED COUNT: in the awk, N O Y Z stand for the bytes 0, 1, 0xc3 and 0xff.
+records() {
+	awk -v state="$(($1 + ${SEED:-1} * 1000))" -v count="$2" '
+		function pick(n) { state = state * 48271 % 2147483647; return state % n }
+		function some(set, n,  s) { while (n--) s = s substr(set, 1 + pick(length(set)), 1); return s }
+		function field(  kind) {
+			kind = pick(9)
+			if (kind < 2) return some("abAB_ :NOYZ", pick(5))
+			if (kind == 2) return odd[1 + pick(odds)]
+			if (kind == 3) return some(" -", pick(2)) some("0019", pick(4)) some(".", pick(2)) some("005", pick(4))
+			if (kind == 4) return some("-", pick(2)) substr(nines, 1, 117 + pick(6)) some("19", 1)
+			if (kind == 5) return substr(long, 1, pick(40)) some("abN", pick(3))
+			if (kind == 6) return substr(long, 1, pick(50) ? 21 : 4088 + pick(12)) some("abN", pick(9))
+			return kind == 7 ? pick(2000) - 1000 : ""
+		}
+		BEGIN {
+			odds = split("-0 +1 1e3 1E-2 -1e4000 1e-4000 0x1f inf -inf . - -. .5 -.5 1. 1,5 12x 1.2.3 --1 " \
+				"18446744073709551616 18446744073709551617", odd, " ")
+			long = some("ab", 4100)
+			nines = some("9", 130)
+			while (count--) {
+				line = field()
+				for (n = pick(4); n--;) line = line "\t" field()
+				print line
+			}
+		}' | tr NOYZ '\000\001\303\377'
+}
+
+# key_options SEED COUNT: one set on each line.
+key_options() {
+	awk -v state="$(($1 + ${SEED:-1} * 1000))" -v count="$2" '
+		function pick(n) { state = state * 48271 % 2147483647; return state % n }
+		function maybe(text, odds) { return pick(odds) ? "" : text }
+		function letters() { return maybe("b", 4) maybe("f", 4) maybe("r", 3) maybe(pick(3) ? "n" : "g", 3) }
+		BEGIN {
+			while (count--) {
+				line = maybe(" -s" letters(), 2) maybe(" -u", 4)
+				for (n = 1 + pick(2) * pick(3); n--;) {
+					first = 1 + pick(3)
+					line = line " -k" first maybe("." 1 + pick(4), 4) maybe(letters(), 2)
+					if (pick(4))
+						line = line "," (pick(4) ? first : 1 + pick(4)) maybe("." pick(6), 4) maybe("b", 8)
+				}
+				print line
+			}
+		}'
+}
+
+# agrees FILE 'OUR OPTIONS'...: for each line of key options on stdin. A shell of its own is
+# quicker than one that bats traces.
+agrees() {
+	bash -c 'while read -r keys; do
+		sort -s -t "	" $keys "$0" >wanted || exit
+		for ours; do
+			mr-sort $keys $ours "$0" >got && cmp wanted got && continue
+			echo "mr-sort $keys $ours $0 differs"
+			exit 1
+		done
+	done; test -s wanted' "$@"
+}
+
+@test "random records and keys sort as in sort(1), in memory and in several merge passes" {
+	need_gnu_sort
+	records 1 1500 >in
+	{ printf '%s\n' -k1,1 -k1 -k1,2 '-u -k1,1' && key_options 2 "${ROUNDS:-30}"; } |
+		agrees in -j1 '-j3 -S16K'
+	no_temp_files
+}
+
+@test "a large input sorts as in sort(1) on any number of threads" {
+	need_gnu_sort
+	records 3 2000 | cut -b1-60 >some
+	awk 'BEGIN { for (i = 0; i < 110000; i++)
+		printf "%s%d\t%d\n", i % 3 ? "a/long/shared/prefix/" : "", i % 5 ? i * 7919 % 50021 : 7, i % 977 }' |
+		cat some - some >in
+	printf '%s\n' -k1,1 '-u -k1,1' '-k2,2nr -k1.3' | agrees in -j1 -j3 '-j3 -S2M'
+	same 'mr-sort -j3 -K0 in' 'cat in'
+	same 'mr-sort -j3 -k2,2nr --head 300 in' "$SORT -k2,2nr in | sed -n 1,300p"
+}
+
+@test "the default key is the first field, or the first -K fields" {
+	printf 'b\t2\tx\na\t9\tx\nb\t1\tz\nb\t1\ty\n' >in
+	gives 'mr-sort in' 'a\t9\tx\nb\t2\tx\nb\t1\tz\nb\t1\ty\n'
+	gives 'mr-sort -r in' 'b\t2\tx\nb\t1\tz\nb\t1\ty\na\t9\tx\n'
+	gives 'mr-sort in -K2' 'a\t9\tx\nb\t1\tz\nb\t1\ty\nb\t2\tx\n'
+	gives 'mr-sort -K2 -u in' 'a\t9\tx\nb\t1\tz\nb\t2\tx\n'
+	gives 'printf "a:2\nb:1\n" | mr-sort -t: -k2' 'b:1\na:2\n'
+	gives 'printf "1\nnan\n-inf\nx\n" | mr-sort -g' 'x\nnan\n-inf\n1\n'
+}
+
+@test "--head keeps the first records, in memory or not" {
+	need_gnu_sort
+	records 4 1500 >in
+	for options in '1 -k1,1' '40 -k2,2nr' '40 -u -k1,1' '900 -k1,1' '9999 -k1,1'; do
+		eval "$SORT ${options#* } in" | sed -n "1,${options%% *}p" >wanted
+		same "mr-sort --head $options in" 'cat wanted'
+		same "mr-sort -S16K --head $options in" 'cat wanted'
+	done
+	gives 'mr-sort -S16K --head 0 in' ''
+	gives 'seq 200000 | mr-sort -S1M -T missing -nr --head 2' '200000\n199999\n'
+}
+
+@test "-m merges more files than can be open, stably" {
+	need_gnu_sort
+	mkdir parts
+	records 5 600 | sort -s -t "$TAB" -k2,2n | (cd parts && split -n r/50)
+	: >parts/empty
+	same 'ulimit -n 24; mr-sort -m -k2,2n parts' "$SORT -k2,2n parts/*"
+	same 'ulimit -n 24; mr-sort -m -u -k2,2n -S16K parts' "$SORT -u -k2,2n parts/*"
+	no_temp_files
+}
+
+@test "-m refuses unsorted input, even past --head" {
+	printf 'a\nc\n' >good
+	{ seq 10000 19999 && echo 1; } >bad
+	fails 1 'mr-sort -m good bad -o out' "mr-sort: bad:10001: out of order: '1'; *"
+	fails 1 'mr-sort -m --head 1 -S16K good bad' 'mr-sort: bad:10001: *'
+	[[ ! -e out ]]
+}
+
+@test "-m refuses to read the standard input twice" {
+	fails 2 'mr-sort -m - - </dev/null' 'mr-sort: *standard input*'
+}
+
+@test "-c names the first record out of order, and -C only fails" {
+	printf 'a\t2\na\t1\nb\t0\n' >in
+	gives 'mr-sort -c in && mr-sort -C in && mr-sort -c -k2,2nr in' ''
+	fails 1 'mr-sort -c -K2 in' 'mr-sort: in:2: out of order: *'
+	fails 1 'mr-sort -c -u -k1,1 <in' 'mr-sort: stdin:2: the key repeats: *'
+	fails 1 'mr-sort -c in in' 'mr-sort: in:1: out of order: *'
+	fails 1 'mr-sort -C -K2 in' ''
+}
+
+@test "-o may name an input, keeps its mode, and leaves it alone on failure" {
+	printf 'b\na\n' >file
+	chmod 640 file
+	ln -s file link
+	fails 1 'mr-sort -m -o file file' '*out of order*'
+	gives 'cat file' 'b\na\n'
+	gives 'mr-sort -o link file && cat file && find file -perm 640 && test -L link' 'a\nb\nfile\n'
+	fails 2 'mr-sort -o missing/out file' 'mr-sort: missing: *'
+	no_temp_files
+}
+
+@test "spills go to -T, else TMPDIR, and only past -S or MR_MEMORY" {
+	seq 20000 >in
+	same 'mr-sort -T missing in' 'sort in'
+	same 'TMPDIR=missing mr-sort -S16K -T tmp in' 'sort in'
+	fails 2 'mr-sort -S16K -T missing in' 'mr-sort: missing: cannot create a temporary file*'
+	fails 2 'TMPDIR=missing MR_MEMORY=16K mr-sort in' 'mr-sort: missing: *'
+	fails 2 'ulimit -f 8; mr-sort -S16K -T tmp in' 'mr-sort: tmp: cannot write a temporary file*'
+	no_temp_files
+}
+
+@test "a small -S spills each record more than once" {
+	seq 20000 | mr-sort -S16K --counters counters >/dev/null
+	(($(MR_COUNTERS=counters mr-counters get 'Spilled Records') >= 40000))
+}
+
+@test "wrong usage is status 2" {
+	for options in -u -k0 -k1.0 -k1,1x '-k1,' -ng '-t ab' '-c -m' '-c -o out' '-S 1X' -j0 \
+		'--head -1' '-K x' --nonsense -k; do
+		fails 2 "mr-sort $options </dev/null" 'mr-sort: ?*'
+	done
+}

@@ -1,0 +1,17 @@
+# The C tests in t/unit, built both with and without vector code.
+
+load helpers
+
+# unit NAME ARGUMENT...: compiles t/unit/NAME.c with the arguments, and runs it.
+unit() {
+	${CC:-cc} -std=c11 -O1 -D_GNU_SOURCE -I"$ROOT/src" -o unit "$ROOT/t/unit/$1.c" "${@:2}"
+	gives ./unit ''
+}
+
+@test "vector scanning agrees with plain scanning" {
+	unit scan "$ROOT/src/base/scan.c"
+}
+
+@test "so does the portable build" {
+	unit scan "$ROOT/src/base/scan.c" -DMR_PORTABLE
+}
