@@ -16,8 +16,9 @@ COMPILE = $(CC) $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) $(CFLAGS)
 TOOLS = $(patsubst src/cmd/%.c,$(BIN)/%,$(wildcard src/cmd/*.c))
 OBJECTS = $(patsubst src/%.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
 LIBRARY = $(BUILD)/libmr.a
+C_FILES = $(wildcard src/*/*.c t/*.c t/*/*.c)
 
-.PHONY: all demo test bench clean FORCE
+.PHONY: all demo test bench lint-c tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(TOOLS)
@@ -57,6 +58,14 @@ test: all
 
 bench: all
 	@MR_BIN="$(abspath $(BIN))" t/bench/run $(WORKLOADS)
+
+# The compiler's warnings and clang-tidy's, for the tests' C too.
+lint-c:
+	$(COMPILE) -fsyntax-only $(C_FILES)
+
+tidy: $(C_FILES:%=tidy/%)
+tidy/%: FORCE
+	clang-tidy --quiet $* -- $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) -fno-caret-diagnostics
 
 clean:
 	rm -rf .build $(TOOLS)

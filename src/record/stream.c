@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -112,8 +113,8 @@ static size_t fetch(Stream *stream, char *to, size_t size)
 
 static _Noreturn void fail_to_convert(const Stream *stream, size_t left)
 {
-	fail_data("%s: byte %llu is not valid %s; is --encoding right?", stream->input->name,
-	          (unsigned long long)(stream->offset - left + 1), dialect.encoding);
+	fail_data("%s: byte %" PRIu64 " is not valid %s; is --encoding right?", stream->input->name,
+	          stream->offset - left + 1, dialect.encoding);
 }
 
 static void convert(Stream *stream, Buffer *to)
