@@ -103,6 +103,16 @@ ALWAYS_INLINE bool decimal_less(Decimal a, Decimal b)
 	               : decimal_compare_unlike(a, b) < 0;
 }
 
+/* Keeps the greater or the lesser of two. Either may be NO_DECIMAL. */
+ALWAYS_INLINE void decimal_keep_extreme(Decimal *kept, Decimal value, bool greater, Arena *arena)
+{
+	if (LIKELY(decimal_tag(*kept) == decimal_tag(value) && !is_wide(value)))
+		*kept = (greater ? value > *kept : value < *kept) ? value : *kept;
+	else if (value != NO_DECIMAL &&
+	         (*kept == NO_DECIMAL || (decimal_compare_unlike(value, *kept) > 0) == greater))
+		decimal_assign(kept, value, arena);
+}
+
 /* Gives a narrow decimal the places of a tag no lower than its own; false if it will not fit. */
 bool decimal_retag(Decimal *number, int64_t tag);
 void decimal_widen(Wide *to, Decimal number);

@@ -1,0 +1,92 @@
+/*
+ * What an aggregate is made of. An Accumulator keeps a state for each group; an Aggregate turns
+ * that state into a result. Aggregates with one accumulator and field share a state.
+ *
+ * A zeroed state has no values. A state is saved as tokens, each a count and a text, and loading
+ * them in order into another state must equal having added the values there. That is all it
+ * takes for a combiner to leave the result as it is.
+ */
+#ifndef MR_AGGREGATE_AGGREGATE_H
+#define MR_AGGREGATE_AGGREGATE_H
+
+#include "base/spool.h"
+#include "number/decimal.h"
+
+/* Counts are divisors, and stay below what wide_divide takes. */
+#define MOST_VALUES UINT64_C(999999999999999999)
+
+/* Where states keep what does not fit in them. */
+typedef struct {
+	Arena values;
+	Arena collections; /* emptied when a group spills */
+} Store;
+
+/* Values on their way into states: that of rows[i] goes to the state at groups[i] + offset. */
+typedef struct {
+	char *const *groups;
+	size_t offset;
+	const uint32_t *rows;
+	size_t count;
+	const Decimal *numbers; /* by row; NO_DECIMAL if missing */
+	const Span *texts;      /* by row, padded; empty if missing */
+	Store *store;
+} Feed;
+
+static inline void *state_at(const Feed *feed, size_t i)
+{
+	return feed->groups[i] + feed->offset;
+}
+
+typedef struct Tokens {
+	/* `count` is at least 1. */
+	void (*add)(struct Tokens *tokens, uint64_t count, Span text);
+	Buffer scratch; /* for whoever saves */
+} Tokens;
+
+typedef enum { READS_NOTHING, READS_NUMBER, READS_TEXT } Reads;
+
+/* How the tokens of a state that outgrew memory are kept. */
+typedef enum { NEVER_SPILLS, SPILLS_IN_ORDER, SPILLS_BY_TEXT, SPILLS_BY_NUMBER } Spills;
+
+typedef struct {
+	size_t size;
+	Reads reads;
+	Spills spills;
+	void (*add)(const Feed *feed);
+	void (*save)(const void *state, Tokens *tokens);
+	/* `text` is padded. False if no save gives such a token. */
+	bool (*load)(void *state, uint64_t count, Span text, Store *store);
+} Accumulator;
+
+typedef struct {
+	const void *state;
+	/* If not NULL, it holds the values in the state's place: a line "TEXT<tab>COUNT" per token.
+	 */
+	const Spool *spilled;
+	uint32_t parameter;
+	Lane *out;
+	Buffer *scratch;
+} Result;
+
+typedef struct {
+	const char *name;
+	const Accumulator *accumulator;
+	/* Adds the result's text to the lane's buffer. */
+	void (*finish)(const Result *result);
+	/* The state is one Decimal, which is itself a value that gives the same result. */
+	bool is_plain;
+} Aggregate;
+
+extern const Aggregate count_aggregate, count_values_aggregate, sum_aggregate, min_aggregate,
+	max_aggregate, mean_aggregate;
+
+/* For states that hold a Decimal. */
+void save_decimal(Tokens *tokens, uint64_t count, Decimal number);
+bool load_decimal(Span text, Store *store, Decimal *number);
+/* Adds to a count; false if it grows past MOST_VALUES. */
+static inline bool add_count(uint64_t *total, uint64_t count)
+{
+	return (*total += count) <= MOST_VALUES;
+}
+
+#endif

@@ -1,0 +1,211 @@
+#include "aggregate/partial.h"
+
+#include "base/message.h"
+#include "base/settings.h"
+
+#define MARK "\x1fmr-partial/"
+#define THIS_VERSION MARK "1 "
+#define END_FIELD "."
+
+/* Leaves room for the mark and the empty fields of the longest plan. */
+enum { LARGEST_RECORD = MIB, RECORD_SLACK = 2 * MOST_AGGREGATES };
+
+static const char hex_digits[] = "0123456789ABCDEF";
+
+const char *find_partial_mark(Span text)
+{
+	return span_has(text, PARTIAL_BYTE) ? span_find(text, span_of(MARK)) : NULL;
+}
+
+void refuse_partials(const Block *block)
+{
+	const char *mark = find_partial_mark(block->text);
+	if (mark)
+		fail_data("%s: a partial record from mr-combine, which a program cannot read; use "
+		          "the same aggregates here, or mr-combine -e",
+		          block_place(block, mark));
+}
+
+/* Removes the key and the mark from the line. */
+static void check_mark(const Plan *plan, const Block *block, Span *line)
+{
+	const Span whole = *line;
+	Span from_mark = span_between(find_partial_mark(whole), span_end(whole));
+	const Span mark = span_cut(&from_mark, '\t');
+	if (!span_starts_with(mark, span_of(THIS_VERSION)))
+		fail_data("%s: a partial record of another version ('%s'); use the release of mr "
+		          "that wrote it",
+		          block_place(block, whole.data), excerpt(span_after(mark, 1)));
+	const Span signature = span_after(mark, strlen(THIS_VERSION));
+	if (!span_equal(signature, buffer_span(&plan->signature)))
+		fail_data("%s: a partial record made for '%s', not for '%s'; give mr-combine and "
+		          "mr-reduce the same -K and aggregates",
+		          block_place(block, whole.data), excerpt(signature),
+		          excerpt(buffer_span(&plan->signature)));
+	for (size_t i = 0; i < settings.key_fields; i++)
+		span_cut(line, '\t');
+	if (line->data != mark.data)
+		fail_data("%s: the fields of a partial record were moved; pass it on as mr-combine "
+		          "wrote it",
+		          block_place(block, whole.data));
+	*line = from_mark;
+}
+
+static bool unescape(Span *text, Buffer *scratch)
+{
+	scratch->size = 0;
+	for (size_t i = 0; i < text->size; i++) {
+		char byte = text->data[i];
+		if (byte == '%') {
+			const char *high = i + 2 < text->size
+			                           ? memchr(hex_digits, text->data[i + 1], 16)
+			                           : NULL;
+			const char *low = high ? memchr(hex_digits, text->data[i + 2], 16) : NULL;
+			if (!low)
+				return false;
+			byte = (char)((high - hex_digits) << 4 | (low - hex_digits));
+			i += 2;
+		}
+		buffer_add_byte(scratch, byte);
+	}
+	*text = buffer_span(scratch);
+	return !span_has(*text, '\n') && !span_has(*text, '\t');
+}
+
+static bool load_field(const Slot *slot, Span field, char *states, Store *store, Buffer *scratch)
+{
+	while (field.size > 0) {
+		Span text = span_cut(&field, ',');
+		int64_t count = 1;
+		if (span_has(text, ':') && (!span_to_integer(span_cut(&text, ':'), &count) ||
+		                            count < 1 || (uint64_t)count > MOST_VALUES))
+			return false;
+		if ((span_has(text, '%') && !unescape(&text, scratch)) ||
+		    !slot->accumulator->load(states + slot->offset, (uint64_t)count, text, store))
+			return false;
+	}
+	return true;
+}
+
+void partial_load(const Plan *plan, const Block *block, Span line, char *states, Store *store,
+                  Buffer *scratch)
+{
+	Span rest = line;
+	check_mark(plan, block, &rest);
+	bool is_sound = true;
+	for (size_t i = 0; i < plan->slot_count && is_sound; i++)
+		is_sound =
+			load_field(&plan->slots[i], span_cut(&rest, '\t'), states, store, scratch);
+	if (!is_sound || !span_is(rest, END_FIELD))
+		fail_data("%s: a damaged partial record; run mr-combine again",
+		          block_place(block, line.data));
+}
+
+static void add_key(Buffer *to, Span key)
+{
+	buffer_add(to, key);
+	if (settings.key_fields > 0)
+		buffer_add_byte(to, '\t');
+}
+
+/* Starts a record, up to the field of the slot at hand. */
+static void begin_record(PartialWriter *writer)
+{
+	Buffer *out = &writer->out->buffer;
+	writer->record_start = out->size;
+	add_key(out, writer->key);
+	buffer_add_text(out, THIS_VERSION);
+	buffer_add(out, buffer_span(&writer->plan->signature));
+	for (size_t i = 0; i <= writer->slot; i++)
+		buffer_add_byte(out, '\t');
+	writer->field_start = out->size;
+}
+
+static void end_record(PartialWriter *writer)
+{
+	for (size_t i = writer->slot; i < writer->plan->slot_count; i++)
+		buffer_add_byte(&writer->out->buffer, '\t');
+	buffer_add_text(&writer->out->buffer, END_FIELD "\n");
+	writer->has_tokens = false;
+	lane_relieve(writer->out);
+}
+
+static void add_token_text(Buffer *out, uint64_t count, Span text)
+{
+	if (count != 1 || text.size == 0) {
+		buffer_add_count(out, count);
+		buffer_add_byte(out, ':');
+	}
+	char *to = buffer_room(out, 3 * text.size);
+	for (size_t i = 0; i < text.size; i++) {
+		const unsigned char byte = (unsigned char)text.data[i];
+		if (UNLIKELY(byte < ' ' || byte == '%' || byte == ',' || byte == ':')) {
+			*to++ = '%';
+			*to++ = hex_digits[byte >> 4];
+			*to++ = hex_digits[byte & 15];
+		} else {
+			*to++ = (char)byte;
+		}
+	}
+	buffer_end_at(out, to);
+}
+
+static void add_token(Tokens *tokens, uint64_t count, Span text)
+{
+	PartialWriter *writer = (PartialWriter *)tokens;
+	Buffer *out = &writer->out->buffer;
+	if (writer->has_tokens &&
+	    out->size - writer->record_start + 3 * text.size > LARGEST_RECORD - RECORD_SLACK) {
+		end_record(writer);
+		begin_record(writer);
+	}
+	if (out->size > writer->field_start)
+		buffer_add_byte(out, ',');
+	add_token_text(out, count, text);
+	writer->has_tokens = true;
+}
+
+/* Declines if a reducer would refuse the record, pass over it, or take a value for missing. */
+static bool write_plain(const Plan *plan, Span key, const char *states, Buffer *out)
+{
+	const size_t start = out->size;
+	bool is_safe = true;
+	buffer_add_padded(out, key);
+	for (size_t i = 0; i < plan->slot_count; i++) {
+		if (i > 0 || settings.key_fields > 0)
+			buffer_add_byte(out, '\t');
+		const size_t value_start = out->size;
+		decimal_format(out,
+		               *(const Decimal *)(const void *)(states + plan->slots[i].offset));
+		const Span value = span_after(buffer_span(out), value_start);
+		is_safe &= value.size <= MOST_DIGITS && !is_named_missing(plan, value);
+	}
+	is_safe &= out->size > start;
+	buffer_add_byte(out, '\n');
+	out->size = is_safe ? out->size : start;
+	return is_safe;
+}
+
+bool write_combined(PartialWriter *writer, const Plan *plan, Span key, const char *states,
+                    Lane *out)
+{
+	if (plan->is_plain && write_plain(plan, key, states, &out->buffer)) {
+		lane_relieve(out);
+		return true;
+	}
+	*writer = (PartialWriter){.tokens = {add_token, writer->tokens.scratch},
+	                          .plan = plan,
+	                          .key = key,
+	                          .out = out};
+	begin_record(writer);
+	for (;; writer->slot++) {
+		const Slot *slot = &plan->slots[writer->slot];
+		slot->accumulator->save(states + slot->offset, &writer->tokens);
+		if (writer->slot + 1 == plan->slot_count)
+			break;
+		buffer_add_byte(&out->buffer, '\t');
+		writer->field_start = out->buffer.size;
+	}
+	end_record(writer);
+	return false;
+}

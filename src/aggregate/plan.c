@@ -1,0 +1,118 @@
+#include "aggregate/plan.h"
+
+#include "aggregate/chain.h"
+#include "base/message.h"
+#include "base/settings.h"
+
+enum { LAST_FIELD = 1000000 };
+
+static const Aggregate *const aggregates[] = {
+	&count_aggregate, &sum_aggregate, &min_aggregate, &max_aggregate, &mean_aggregate,
+};
+
+static const Aggregate *aggregate_named(Span name, uint32_t *parameter)
+{
+	*parameter = 0;
+	for (size_t i = 0; i < COUNT_OF(aggregates); i++)
+		if (span_equal_folded(name, span_of(aggregates[i]->name)))
+			return aggregates[i];
+	Buffer known = {0};
+	for (size_t i = 0; i < COUNT_OF(aggregates); i++)
+		buffer_format(&known, " %s", aggregates[i]->name);
+	fail_usage("unknown aggregate '%s'; there are%s", excerpt(name), buffer_text(&known));
+}
+
+static size_t column_for(Plan *plan, size_t field, Reads reads)
+{
+	bool is_first = true;
+	for (size_t i = 0; i < plan->column_count; i++) {
+		if (plan->columns[i].field == field && plan->columns[i].reads == reads)
+			return i;
+		is_first &= plan->columns[i].field != field;
+	}
+	plan->columns[plan->column_count] = (Column){field, reads, is_first};
+	plan->least_fields = max_size(plan->least_fields, field + 1);
+	return plan->column_count++;
+}
+
+static size_t slot_for(Plan *plan, const Accumulator *accumulator, size_t field)
+{
+	const size_t column = accumulator->reads == READS_NOTHING
+	                              ? 0
+	                              : column_for(plan, field, accumulator->reads);
+	for (size_t i = 0; i < plan->slot_count; i++)
+		if (plan->slots[i].accumulator == accumulator && plan->slots[i].column == column)
+			return i;
+	plan->slots[plan->slot_count] = (Slot){accumulator, column, plan->states_size};
+	plan->states_size += (accumulator->size + 7) & ~(size_t)7;
+	return plan->slot_count++;
+}
+
+static void add_output(Plan *plan, const Aggregate *aggregate, uint32_t parameter, size_t field)
+{
+	if (plan->output_count == MOST_AGGREGATES)
+		fail_usage("more than %d aggregates", MOST_AGGREGATES);
+	const Output output = {aggregate, slot_for(plan, aggregate->accumulator, field), parameter};
+	for (const Output *other = plan->outputs; other < plan->outputs + plan->output_count;
+	     other++)
+		if (other->aggregate == aggregate && other->slot == output.slot &&
+		    other->parameter == parameter)
+			fail_usage("%s is asked for twice on one field; give each its field, as in "
+			           "sum:2,sum:3",
+			           aggregate->name);
+	plan->is_plain &= aggregate->is_plain && field == settings.key_fields + plan->output_count;
+	buffer_format(&plan->signature, "%c%s", plan->output_count ? ',' : ' ', aggregate->name);
+	if (aggregate->accumulator->reads != READS_NOTHING)
+		buffer_format(&plan->signature, ":%zu", field + 1);
+	plan->outputs[plan->output_count++] = output;
+}
+
+static size_t parse_field(Span text, Span item)
+{
+	int64_t field;
+	if (!span_to_integer(text, &field) || !is_digit(text.data[0]) || field < 1 ||
+	    field > LAST_FIELD)
+		fail_usage("'%s': after the colon come field numbers from 1, as in sum:2 or "
+		           "sum:2-5; mr-map -H fields picks columns by name",
+		           excerpt(item));
+	return (size_t)field - 1;
+}
+
+static void add_item(Plan *plan, Span item)
+{
+	Span range = item;
+	uint32_t parameter;
+	const Aggregate *aggregate = aggregate_named(span_cut(&range, ':'), &parameter);
+	if (!span_has(item, ':')) {
+		add_output(plan, aggregate, parameter, settings.key_fields);
+		return;
+	}
+	const bool is_range = span_has(range, '-');
+	const size_t first = parse_field(span_cut(&range, '-'), item);
+	const size_t last = is_range ? parse_field(range, item) : first;
+	if (last < first)
+		fail_usage("'%s': the range of fields runs backwards", excerpt(item));
+	for (size_t field = first; field <= last; field++)
+		add_output(plan,
+		           aggregate == &count_aggregate ? &count_values_aggregate : aggregate,
+		           parameter, field);
+}
+
+void plan_add_missing(Plan *plan, const char *spelling)
+{
+	names_add(&plan->missing, span_trim(span_of(spelling)));
+}
+
+void plan_parse(Plan *plan, const char *list)
+{
+	plan->is_plain = true;
+	plan->least_fields = settings.key_fields;
+	buffer_format(&plan->signature, "-K%zu", settings.key_fields);
+	Span rest = span_of(list);
+	for (bool more = true; more;) {
+		more = span_has(rest, ',');
+		add_item(plan, span_trim(span_cut(&rest, ',')));
+	}
+	plan->trace_offset = plan->states_size;
+	plan->states_size += settings.trace ? sizeof(Chain) : 0;
+}

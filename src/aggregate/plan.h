@@ -1,0 +1,62 @@
+/* A list of aggregates, laid out: which fields to read, which states to keep, what to print. */
+#ifndef MR_AGGREGATE_PLAN_H
+#define MR_AGGREGATE_PLAN_H
+
+#include "aggregate/aggregate.h"
+#include "base/names.h"
+
+/* A field, from 0, read in one way. */
+typedef struct {
+	size_t field;
+	Reads reads;
+	bool counts_missing; /* true for one column of each field */
+} Column;
+
+/* A state within a group's states. */
+typedef struct {
+	const Accumulator *accumulator;
+	size_t column;
+	size_t offset;
+} Slot;
+
+typedef struct {
+	const Aggregate *aggregate;
+	size_t slot;
+	uint32_t parameter;
+} Output;
+
+enum { MOST_AGGREGATES = 1000 };
+
+/* Zero-initialise it. */
+typedef struct {
+	Names missing; /* spellings of "no value" */
+
+	Column columns[MOST_AGGREGATES];
+	size_t column_count;
+	Slot slots[MOST_AGGREGATES];
+	size_t slot_count;
+	Output outputs[MOST_AGGREGATES];
+	size_t output_count;
+
+	size_t states_size;
+	size_t trace_offset; /* under --trace, of a Chain of the group's records */
+	size_t least_fields; /* that a record must have */
+	bool is_plain;       /* combined groups can be written as ordinary records */
+	Buffer signature;    /* the same for all spellings of one list and key */
+} Plan;
+
+#define AGGREGATES_HELP                                                                            \
+	"\nAGGREGATES is a comma list of NAME, NAME:FIELD or NAME:FIRST-LAST. Names:\n"            \
+	"  count sum min max mean\n"
+
+void plan_add_missing(Plan *plan, const char *spelling);
+/* Fails with a usage error if `list` is not a list of aggregates. */
+void plan_parse(Plan *plan, const char *list);
+
+/* Whether `text`, less its blanks, is a spelling of "no value". */
+static inline bool is_named_missing(const Plan *plan, Span text)
+{
+	return plan->missing.count > 0 && names_find(&plan->missing, span_trim(text)) != NO_NAME;
+}
+
+#endif

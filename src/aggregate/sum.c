@@ -1,0 +1,91 @@
+/* sum, min and max: the aggregates whose state is one number. */
+#include "aggregate/aggregate.h"
+
+void save_decimal(Tokens *tokens, uint64_t count, Decimal number)
+{
+	if (number == NO_DECIMAL)
+		return;
+	tokens->scratch.size = 0;
+	decimal_format(&tokens->scratch, number);
+	tokens->add(tokens, count, buffer_span(&tokens->scratch));
+}
+
+bool load_decimal(Span text, Store *store, Decimal *number)
+{
+	*number = decimal_parse_short(text);
+	return *number != NO_DECIMAL ||
+	       decimal_parse(text, WIDE_INPUT_DIGITS, &store->values, number) == NUMBER_OK;
+}
+
+ALWAYS_INLINE void keep_least(Decimal *least, Decimal value, Arena *arena)
+{
+	decimal_keep_extreme(least, value, false, arena);
+}
+ALWAYS_INLINE void keep_greatest(Decimal *greatest, Decimal value, Arena *arena)
+{
+	decimal_keep_extreme(greatest, value, true, arena);
+}
+
+typedef void Update(Decimal *state, Decimal value, Arena *arena);
+
+ALWAYS_INLINE void add_with(const Feed *feed, Update *update)
+{
+	const Feed own = *feed;
+	for (size_t i = 0; i < own.count; i++)
+		update(state_at(&own, i), own.numbers[own.rows[i]], &own.store->values);
+}
+
+ALWAYS_INLINE bool load_with(void *state, uint64_t count, Span text, Store *store, Update *update)
+{
+	Decimal value;
+	if (count != 1 || !load_decimal(text, store, &value))
+		return false;
+	update(state, value, &store->values);
+	return true;
+}
+
+static void add_sum(const Feed *feed)
+{
+	add_with(feed, decimal_add);
+}
+static void add_min(const Feed *feed)
+{
+	add_with(feed, keep_least);
+}
+static void add_max(const Feed *feed)
+{
+	add_with(feed, keep_greatest);
+}
+
+static bool load_sum(void *state, uint64_t count, Span text, Store *store)
+{
+	return load_with(state, count, text, store, decimal_add);
+}
+static bool load_min(void *state, uint64_t count, Span text, Store *store)
+{
+	return load_with(state, count, text, store, keep_least);
+}
+static bool load_max(void *state, uint64_t count, Span text, Store *store)
+{
+	return load_with(state, count, text, store, keep_greatest);
+}
+
+static void save(const void *state, Tokens *tokens)
+{
+	save_decimal(tokens, 1, *(const Decimal *)state);
+}
+static void finish(const Result *result)
+{
+	decimal_format(&result->out->buffer, *(const Decimal *)result->state);
+}
+
+static const Accumulator sum = {sizeof(Decimal), READS_NUMBER, NEVER_SPILLS,
+                                add_sum,         save,         load_sum};
+static const Accumulator min = {sizeof(Decimal), READS_NUMBER, NEVER_SPILLS,
+                                add_min,         save,         load_min};
+static const Accumulator max = {sizeof(Decimal), READS_NUMBER, NEVER_SPILLS,
+                                add_max,         save,         load_max};
+
+const Aggregate sum_aggregate = {"sum", &sum, finish, true};
+const Aggregate min_aggregate = {"min", &min, finish, true};
+const Aggregate max_aggregate = {"max", &max, finish, true};

@@ -1,0 +1,64 @@
+#include "aggregate/hashing.h"
+#include "aggregate/reducer.h"
+#include "base/ending.h"
+#include "counters/matches.h"
+#include "tool/tool.h"
+
+enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
+
+static Plan plan;
+static bool sorts;
+static bool checks = true;
+
+static void take_option(int id, const char *argument)
+{
+	if (id == MISSING)
+		plan_add_missing(&plan, argument);
+	else if (id == COUNT)
+		add_match_counter(argument);
+	else if (id == NO_CHECK)
+		checks = false;
+	else
+		sorts = true;
+}
+
+static const OptionSet own_options = {
+	(const Option[]){
+		{'s', "sort", NULL, "take records in any order, and print keys in byte order"},
+		{NO_CHECK, "no-check", NULL, "let a key come back, as a group of its own"},
+		{MISSING, "missing", "TEXT", "TEXT means no value; may be repeated"},
+		{COUNT, "count", "GROUP,NAME=ERE", "count the keys that match; may be repeated"},
+		{0},
+	},
+	take_option};
+
+static const Syntax syntax = {
+	.usage = "usage: mr-reduce [options] AGGREGATES [FILE...]\n"
+		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
+                 "-s.\n" AGGREGATES_HELP,
+	.sets = (const OptionSet *const[]){&own_options, &bad_record_options, &common_options,
+                                           NULL},
+};
+
+static void reduce_with_aggregates(void)
+{
+	tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
+	if (sorts) {
+		reduce_unsorted(&plan, &stage.reader.source, &stage.meter.sink);
+		return;
+	}
+	Reducer *reducer = reducer_new(&plan, checks, &stage.meter.sink);
+	reducer_read(reducer, &stage.reader.source);
+	reducer_finish(reducer);
+}
+
+int main(int argc, char **argv)
+{
+	Operands operands = stage_parse("mr-reduce", &syntax, argc, argv);
+	const char *aggregates = take_operand(&operands, "the aggregates, such as sum");
+	plan_parse(&plan, aggregates);
+	stage_begin(ROLE_REDUCE, aggregates, inputs_named(operands));
+	reduce_with_aggregates();
+	stage_finish();
+	end_tool(0);
+}
