@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# mr-combine: plain and partial records.
+load helpers
+
+@test "sums, minima and maxima of their own fields are plain records" {
+	gives "printf 'b\t1\na\t2\nb\t3\n' | mr-combine sum" 'b\t4\na\t2\n'
+	gives "printf 'a\t1\t5\t\na\t2\t4\t\n' | mr-combine sum:2,min:3,max:4" 'a\t3\t4\t\n'
+}
+
+@test "a mean of means is the mean, after any number of passes" {
+	printf 'a\t1\na\t2\n' >1
+	printf 'a\t9\n' >2
+	gives 'cat 1 2 | mr-reduce mean' 'a\t4\n'
+	gives '{ mr-combine mean 1; cat 2; } | mr-reduce mean' 'a\t4\n'
+	gives '{ mr-combine mean 1; mr-combine mean 2; } | mr-combine mean | mr-reduce mean' 'a\t4\n'
+}
+
+@test "a sum that a reducer would misread travels as a partial record" {
+	printf 'a\t1e999\na\t1e-999\n' >long
+	same 'mr-combine sum long | mr-reduce sum' 'mr-reduce sum long'
+	gives "printf 'a\t-2\na\t1\n' | mr-combine --missing -1 sum | mr-reduce --missing -1 sum" 'a\t-1\n'
+	gives "printf ' \n' | mr-combine -K0 sum | mr-reduce -K0 sum" '\n'
+}
+
+@test "partial records are refused by other aggregates, keys and versions" {
+	printf 'a\tb\t1\n' | mr-combine -K2 count >partial
+	fails 1 'mr-reduce -K2 sum partial' "*partial:1: a partial record made for '-K2 count', not for '-K2 sum:3'*"
+	fails 1 'mr-reduce count partial' "*made for '-K2 count', not for '-K1 count'*"
+	fails 1 "sed 's,l/1,l/2,' partial | mr-reduce -K2 count" '*another version*'
+	fails 1 'cut -f2- partial | mr-reduce -K2 count' '*were moved*'
+	fails 1 'cut -f1-4 partial | mr-reduce -K2 count' '*damaged partial record*'
+	fails 1 "sed 's/1:/0:/' partial | mr-reduce -K2 --skip-bad count" '*damaged partial record*'
+}
+
+@test "version 1 partial records still open" {
+	local big=1000000000000000000000000000000
+	gives "mr-reduce count,sum,min,max,mean '$FIXTURES/partial-v1.tsv'" \
+		"a\t2\t3.5\t1\t2.5\t1.75\nb\t1\t\t\t\t\nc:,%%\t1\t$big\t$big\t$big\t$big\n"
+}
+
+@test "it flushes instead of using the disk" {
+	seq 20000 >in
+	gives 'cat in in | mr-combine -S 16K -T missing count | mr-reduce -s count | cut -f2 | uniq' '2\n'
+}
