@@ -8,11 +8,11 @@ load helpers
 }
 
 @test "a mean of means is the mean, after any number of passes" {
-	printf 'a\t1\na\t2\n' >1
-	printf 'a\t9\n' >2
-	gives 'cat 1 2 | mr-reduce mean' 'a\t4\n'
-	gives '{ mr-combine mean 1; cat 2; } | mr-reduce mean' 'a\t4\n'
-	gives '{ mr-combine mean 1; mr-combine mean 2; } | mr-combine mean | mr-reduce mean' 'a\t4\n'
+	printf 'a\t1\na\t2\n' >one
+	printf 'a\t9\n' >two
+	gives 'cat one two | mr-reduce mean' 'a\t4\n'
+	gives '{ mr-combine mean one; cat two; } | mr-reduce mean' 'a\t4\n'
+	gives '{ mr-combine mean one; mr-combine mean two; } | mr-combine mean | mr-reduce mean' 'a\t4\n'
 }
 
 @test "a sum that a reducer would misread travels as a partial record" {

@@ -16,7 +16,7 @@ typedef struct {
 ALWAYS_INLINE PackedKey pack_key(Span key)
 {
 	static const char masks[] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0"
-	                            "\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+				    "\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 	const char *mask = masks + LONGEST_PACKED - min_size(key.size, LONGEST_PACKED);
 	return (PackedKey){
 		load_little(key.data) & load_little(mask),

@@ -22,7 +22,7 @@ static const OptionSet own_options = {
 static const Syntax syntax = {
 	.usage = "usage: mr-combine [options] AGGREGATES [FILE...]\n"
 		 "Shrinks records in any order, leaving mr-reduce's result as it "
-                 "is.\n" AGGREGATES_HELP,
+		 "is.\n" AGGREGATES_HELP,
 	.sets = (const OptionSet *const[]){&own_options, &bad_record_options, &common_options,
                                            NULL},
 };

@@ -35,7 +35,7 @@ static const OptionSet own_options = {
 static const Syntax syntax = {
 	.usage = "usage: mr-reduce [options] AGGREGATES [FILE...]\n"
 		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
-                 "-s.\n" AGGREGATES_HELP,
+		 "-s.\n" AGGREGATES_HELP,
 	.sets = (const OptionSet *const[]){&own_options, &bad_record_options, &common_options,
                                            NULL},
 };
