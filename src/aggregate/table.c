@@ -20,9 +20,8 @@ Span group_key(const Group *group, char room[PADDING + LONG_KEY])
 {
 	if (is_long_key(group->key))
 		return long_key(group->key);
-	const uint64_t words[] = {load_little((const char *)&group->key.low),
-	                          load_little((const char *)&group->key.high)};
-	memcpy(room, words, sizeof words);
+	store_little(room, group->key.low);
+	store_little(room + 8, group->key.high);
 	return (Span){room, (size_t)(group->key.high >> 56)};
 }
 
@@ -104,35 +103,71 @@ static Group *find_slowly(Table *table, const Probe *probe, uint64_t base)
 	}
 }
 
+/* The group that the first `width` slots point to for a hash, or else the first group. */
+ALWAYS_INLINE uint32_t guess_group(const uint64_t *slots, size_t width, uint32_t hash)
+{
+	uint64_t found = 1;
+	for (size_t i = width; i-- > 0;)
+		found ^= (found ^ slots[i]) &
+		         -(uint64_t)((slots[i] >> 32 == hash) & (slots[i] != 0));
+	return (uint32_t)found - 1;
+}
+
+/* A table that fits the cache is sparse, so a key is nearly always in its first slot. */
+static size_t guess_nearby(const Table *table, const Probe *probes, size_t count, char **states,
+                           uint32_t *misses)
+{
+	const Table own = *table;
+	size_t miss_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t number =
+			(uint32_t)own.slots[home_of(probes[i].hash, own.slot_count)];
+		Group *guess = table_group(&own, number - (number != 0));
+		states[i] = guess->states;
+		if (UNLIKELY(!packed_equal(guess->key, probes[i].key) || number == 0))
+			misses[miss_count++] = (uint32_t)i;
+	}
+	return miss_count;
+}
+
 /*
- * Three passes, so that no branch waits for memory: fetch the slots, guess each group from the
- * first two slots and fetch it, then confirm the guesses. Only the wrong ones are searched for.
+ * Loops that do nothing but load keep the most requests to memory in flight; a processor may
+ * drop as many prefetches.
  */
+static size_t guess_far_off(const Table *table, const Probe *probes, size_t count, char **states,
+                            uint32_t *misses)
+{
+	enum { WIDTH = 3 };
+	const Table own = *table;
+	uint64_t homes[FOLD_ROWS][WIDTH];
+	PackedKey keys[FOLD_ROWS];
+	for (size_t i = 0; i < count; i++)
+		memcpy(homes[i], &own.slots[home_of(probes[i].hash, own.slot_count)],
+		       sizeof homes[i]);
+	for (size_t i = 0; i < count; i++)
+		states[i] = table_group(&own, guess_group(homes[i], WIDTH, probes[i].hash))->states;
+	for (size_t i = 0; i < count; i++)
+		memcpy(&keys[i], states[i] - sizeof(Group), sizeof keys[i]);
+	size_t miss_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		misses[miss_count] = (uint32_t)i;
+		miss_count += !packed_equal(keys[i], probes[i].key);
+		if (UNLIKELY(is_long_key(keys[i])))
+			__builtin_prefetch(long_key(keys[i]).data);
+	}
+	return miss_count;
+}
+
+/* Guesses every group without a branch that waits for memory, then searches for the wrong ones. */
 void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, char **states)
 {
+	uint32_t misses[FOLD_ROWS];
 	if (!table->groups)
 		table->groups = pages_map(table->groups_size);
 	if (needs_more_slots(table))
 		grow_slots(table);
-	const Table own = *table;
-	for (size_t i = 0; i < count && own.slot_count > CACHED_SLOTS; i++)
-		__builtin_prefetch(&own.slots[home_of(probes[i].hash, own.slot_count)]);
-	for (size_t i = 0; i < count; i++) {
-		const uint64_t *home = &own.slots[home_of(probes[i].hash, own.slot_count)];
-		const uint64_t slot = home[home[0] >> 32 != probes[i].hash];
-		const uint32_t number = ((uint32_t)slot - 1) &
-		                        -(uint32_t)((slot >> 32 == probes[i].hash) & (slot != 0));
-		states[i] = table_group(&own, number)->states;
-		__builtin_prefetch(states[i] - sizeof(Group));
-		__builtin_prefetch(states[i] + own.group_size - sizeof(Group) - 1);
-	}
-	uint32_t misses[FOLD_ROWS];
-	size_t miss_count = 0;
-	for (size_t i = 0; i < count; i++) {
-		const Group *guess = (const Group *)(const void *)(states[i] - sizeof(Group));
-		misses[miss_count] = (uint32_t)i;
-		miss_count += !packed_equal(guess->key, probes[i].key) | (own.count == 0);
-	}
+	const size_t miss_count = (table->slot_count > CACHED_SLOTS ? guess_far_off : guess_nearby)(
+		table, probes, count, states, misses);
 	for (size_t i = 0; i < miss_count; i++)
 		states[misses[i]] = find_slowly(table, &probes[misses[i]], base)->states;
 }

@@ -20,17 +20,28 @@ void buffer_free(Buffer *buffer)
 	*buffer = (Buffer){0};
 }
 
+/* The eight digits of a number below 10^8, the first in the lowest byte. */
+static uint64_t spread_digits(uint64_t number)
+{
+	const uint64_t fours = number / 10000 | number % 10000 << 32;
+	const uint64_t hundreds = (fours * 5243 >> 19) & UINT64_C(0x0000007f0000007f);
+	const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	const uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+	return tens | (twos - 10 * tens) << 8;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): three deep at most */
 void buffer_add_count(Buffer *buffer, uint64_t count)
 {
-	enum { LONGEST = 20 };
-	char digits[2 * LONGEST] = {0};
-	size_t first = LONGEST;
-	do {
-		digits[--first] = (char)('0' + count % 10);
-		count /= 10;
-	} while (count);
-	memcpy(buffer_room(buffer, LONGEST), digits + first, LONGEST);
-	buffer->size += LONGEST - first;
+	enum { EIGHT_DIGITS = 100000000 };
+	const bool is_long = count >= EIGHT_DIGITS;
+	if (is_long)
+		buffer_add_count(buffer, count / EIGHT_DIGITS);
+	const uint64_t digits = spread_digits(is_long ? count % EIGHT_DIGITS : count);
+	const size_t zeros = is_long ? 0 : (size_t)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	store_little(buffer_room(buffer, 8),
+	             (digits | UINT64_C(0x3030303030303030)) >> (8 * zeros));
+	buffer->size += 8 - zeros;
 }
 
 static void format_list(Buffer *buffer, const char *format, va_list arguments)

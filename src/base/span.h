@@ -113,6 +113,12 @@ static inline uint64_t load_little(const char *bytes)
 	return word;
 }
 
+static inline void store_little(char *bytes, uint64_t word)
+{
+	word = load_little((const char *)&word);
+	memcpy(bytes, &word, sizeof word);
+}
+
 /* Eight bytes as a number that orders as they do. */
 static inline uint64_t load_big(const char *bytes)
 {

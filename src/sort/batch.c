@@ -23,8 +23,7 @@ static void finish_item(Batch *batch, size_t offset, size_t key_size, Span body)
 	const uint64_t sizes = (uint64_t)key_size << 32 | body.size;
 	buffer_room(store, 8 + body.size);
 	memmove(store->data + offset + 8, store->data + offset, store->size - offset);
-	for (size_t i = 0; i < 8; i++)
-		store->data[offset + i] = (char)(sizes >> (8 * i));
+	store_little(store->data + offset, sizes);
 	store->size += 8;
 	buffer_add(store, body);
 	Entry *entry = &batch->entries[batch->count++];
