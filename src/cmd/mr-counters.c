@@ -11,6 +11,7 @@ static const Command *const commands[] = {
 	&show_command,
 	&get_command,
 	&add_command,
+	&check_command,
 };
 
 static bool has_early_option;

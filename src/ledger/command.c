@@ -13,6 +13,21 @@ const char *named_counter_file(void)
 	return counters_option ? counters_option : environment("MR_COUNTERS");
 }
 
+/* They cannot end before the caller does, so waiting for them would leave it nothing to count. */
+static void trust_own_attempts(Ledger *ledger)
+{
+	const char *attempt = environment("MR_ATTEMPT");
+	for (Span id = span_of(attempt ? attempt : ""); id.size > 0;) {
+		const size_t number = names_find(&ledger->ids, id);
+		if (number != NO_NAME && ledger->entries[number].state == STATE_RUNNING) {
+			ledger->entries[number].state = STATE_OK;
+			ledger->entries[number].is_around_caller = true;
+		}
+		while (id.size > 0 && id.data[--id.size] != '/')
+			continue;
+	}
+}
+
 void load_ledger(Ledger *ledger, Operands files)
 {
 	if (files.count == 0 && !named_counter_file())
@@ -21,6 +36,7 @@ void load_ledger(Ledger *ledger, Operands files)
 		ledger_read_path(ledger, named_counter_file());
 	for (size_t i = 0; i < files.count; i++)
 		ledger_read_path(ledger, files.words[i]);
+	trust_own_attempts(ledger);
 	ledger_judge(ledger);
 }
 

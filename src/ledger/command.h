@@ -13,14 +13,17 @@ typedef struct {
 	int (*run)(Operands operands); /* returns the exit status */
 } Command;
 
-extern const Command show_command, get_command, add_command;
+extern const Command show_command, get_command, add_command, check_command;
 
 /* The argument of --counters, or NULL. */
 extern const char *counters_option;
 
 /* That, or else $MR_COUNTERS, or NULL. */
 const char *named_counter_file(void);
-/* Reads `files` or, if there are none, the named counter file, and judges the ledger. */
+/*
+ * Reads `files` or, if there are none, the named counter file, and judges the ledger as if the
+ * attempts around the caller had ended well.
+ */
 void load_ledger(Ledger *ledger, Operands files);
 
 /* Fails if any are left. */

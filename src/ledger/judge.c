@@ -90,6 +90,8 @@ static bool is_good(const Entry *attempt)
 /* Clocks can step back, so they decide only where a file's order cannot. */
 static bool is_earlier(const Entry *a, const Entry *b)
 {
+	if (a->is_around_caller != b->is_around_caller)
+		return b->is_around_caller;
 	if (a->source == b->source)
 		return a->id.data < b->id.data;
 	return a->updated != b->updated ? a->updated < b->updated : a->source < b->source;

@@ -23,7 +23,8 @@ typedef struct Entry {
 	int64_t updated; /* when it ended, if it has */
 	Kind kind;
 	State state;
-	uint32_t source; /* which of the files */
+	uint32_t source;       /* which of the files */
+	bool is_around_caller; /* it still runs, but is taken to be ok */
 
 	/* Set by ledger_judge. */
 	Verdict verdict;
