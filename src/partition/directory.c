@@ -3,6 +3,7 @@
 #include "base/ending.h"
 #include "base/io.h"
 #include "base/message.h"
+#include "task/journal.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -112,12 +113,16 @@ static void replace(Directory *directory)
 	struct stat old;
 	at_ending(restore);
 	aside = format_text("%s-old", directory->temp->path);
+	if (is_journalled())
+		journal_add(directory->target, aside);
 	if (stat(directory->target, &old) != 0 || rename(directory->target, aside) != 0)
 		fail_system("%s: cannot move the earlier output aside", directory->name);
 	home = directory->target;
 	temp_publish(directory->temp, directory->target);
 	home = NULL;
 	(void)chmod(directory->target, old.st_mode & 0777);
+	if (is_journalled())
+		return;
 	remove_path(aside);
 	if (access(aside, F_OK) == 0)
 		warn("%s: cannot remove the earlier output, which is now in %s", directory->name,
@@ -126,11 +131,15 @@ static void replace(Directory *directory)
 
 void directory_publish(Directory *directory)
 {
-	close_file(directory_open(directory, "_SUCCESS", true), directory->name);
+	const char *mark = is_journalled() ? "_PENDING" : "_SUCCESS";
+	close_file(directory_open(directory, mark, true), directory->name);
 	delay_ending();
-	if (holds_earlier_output(directory))
+	if (holds_earlier_output(directory)) {
 		replace(directory);
-	else
+	} else {
+		if (is_journalled())
+			journal_add(directory->target, NULL);
 		temp_publish(directory->temp, directory->target);
+	}
 	allow_ending();
 }

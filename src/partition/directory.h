@@ -15,7 +15,10 @@ typedef struct {
 void directory_begin(Directory *directory, const char *path, bool may_replace);
 /* Opens a file in it, to append. Threads may call it at once. */
 int directory_open(const Directory *directory, const char *name, bool is_new);
-/* Adds _SUCCESS, and puts it in place. If that fails, an earlier output stays. */
+/*
+ * Adds _SUCCESS, and puts it in place. If that fails, an earlier output stays. Inside an attempt it
+ * adds _PENDING, and leaves the rest to the journal.
+ */
 void directory_publish(Directory *directory);
 
 #endif

@@ -1,0 +1,147 @@
+#include "task/journal.h"
+
+#include "base/ending.h"
+#include "base/io.h"
+#include "base/message.h"
+#include "base/settings.h"
+#include "base/temp.h"
+#include "counters/tally.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/*
+ * Undoes the lines, last first. It is a guard's script so that it runs after SIGKILL too. A line
+ * is written ahead of its moves, which may never have happened. The x keeps a final newline.
+ */
+static const char undo_script[] =
+	"exec <\"$1\"; rm -f -- \"$1\"; sed '1!G;h;$!d' | { status=0\n"
+	"while IFS='\t' read -r new old; do\n"
+	"  new=$(printf %bx \"$new\") old=$(printf %bx \"$old\"); new=${new%x} old=${old%x}\n"
+	"  [ -z \"$old\" ] || [ -d \"$old\" ] || continue\n"
+	"  [ ! -f \"$new/_PENDING\" ] || rm -rf -- \"$new\" || status=1\n"
+	"  [ -z \"$old\" ] || { [ ! -e \"$new\" ] && mv -- \"$old\" \"$new\"; } || status=1\n"
+	"done; exit $status; }";
+
+static Temp *journal;
+
+bool is_journalled(void)
+{
+	return environment("MR_JOURNAL") != NULL;
+}
+
+static void append(Span lines)
+{
+	const char *path = environment("MR_JOURNAL");
+	const int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	if (fd < 0)
+		fail_system("MR_JOURNAL: cannot join the attempt that keeps %s", path);
+	(void)lock_byte(fd, F_WRLCK, 0, true);
+	const off_t end = lseek(fd, 0, SEEK_END);
+	if (!try_write(fd, lines)) {
+		/* Half a path would name another directory. */
+		const int error = errno;
+		(void)!ftruncate(fd, end);
+		errno = error;
+		fail_system("%s: cannot write", path);
+	}
+	close_file(fd, path);
+}
+
+void journal_add(const char *directory, const char *displaced)
+{
+	Buffer line = {0};
+	add_escaped(&line, span_of(directory));
+	buffer_add_byte(&line, '\t');
+	add_escaped(&line, span_of(displaced ? displaced : ""));
+	buffer_add_byte(&line, '\n');
+	append(buffer_span(&line));
+	buffer_free(&line);
+}
+
+static void undo(Ending ending)
+{
+	(void)ending;
+	if (!journal)
+		return;
+	stop_children();
+	int status = 0;
+	close(journal->guard.lifeline);
+	while (waitpid(journal->guard.pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	journal->guard.pid = 0;
+	if (status != 0)
+		warn("cannot take back an output directory; an earlier output may be beside it, "
+		     "named .mr-*-old");
+}
+
+void journal_begin(Variables *variables)
+{
+	delay_ending();
+	journal = temp_file(settings.temp_dir);
+	char *path = resolve_path(journal->path);
+	const Guard remover = journal->guard;
+	journal->guard = guard_start(undo_script, path);
+	guard_dismiss(remover);
+	at_ending(undo);
+	allow_ending();
+	variables_set(variables, "MR_JOURNAL", path);
+	free(path);
+}
+
+/* The pipeline may have removed the directory since, or written it twice. */
+static void mark_success(const char *directory, const char *displaced)
+{
+	(void)displaced;
+	char *pending = format_text("%s/_PENDING", directory);
+	char *success = format_text("%s/_SUCCESS", directory);
+	if (rename(pending, success) != 0 && errno != ENOENT && errno != ENOTDIR)
+		fail_system("%s: cannot create", success);
+	free(pending);
+	free(success);
+}
+
+static void remove_displaced(const char *directory, const char *displaced)
+{
+	if (!*displaced)
+		return;
+	remove_path(displaced);
+	if (access(displaced, F_OK) == 0)
+		warn("%s: cannot remove the earlier output, which is now in %s", directory,
+		     displaced);
+}
+
+static void for_each_line(Span lines, void (*act)(const char *directory, const char *displaced))
+{
+	while (span_has(lines, '\n')) {
+		Span line = span_cut(&lines, '\n');
+		Buffer directory = {0}, displaced = {0};
+		add_unescaped(&directory, span_cut(&line, '\t'));
+		add_unescaped(&displaced, line);
+		act(buffer_text(&directory), buffer_text(&displaced));
+		buffer_free(&directory);
+		buffer_free(&displaced);
+	}
+}
+
+void journal_commit(void)
+{
+	Buffer lines = {0};
+	delay_ending();
+	read_all(journal->fd, &lines, journal->path);
+	if (!is_journalled()) {
+		for_each_line(buffer_span(&lines), mark_success);
+		for_each_line(buffer_span(&lines), remove_displaced);
+	} else if (lines.size > 0) {
+		append(buffer_span(&lines));
+	}
+	close(journal->fd);
+	temp_discard(journal);
+	journal = NULL;
+	allow_ending();
+	buffer_free(&lines);
+}
