@@ -148,17 +148,27 @@ static bool await_group(pid_t group)
 	return false;
 }
 
+/* The group cannot empty while its leader lives, so a guard outside it takes over. */
+static void dismiss_group(void)
+{
+	const Guard old = leader;
+	leader.pid = 0;
+	char *group = format_text("-%ld", (long)old.pid);
+	const Guard relief = guard_start("kill -s KILL -- \"$1\"", group);
+	free(group);
+	guard_dismiss(old);
+	if (!await_group(old.pid) && kill(-old.pid, SIGKILL) == 0)
+		await_group(old.pid);
+	guard_dismiss(relief);
+}
+
 void stop_children(void)
 {
 	delay_ending();
-	const pid_t group = leader.pid;
-	if (group) {
+	if (leader.pid) {
 		signal_children(SIGTERM);
 		signal_children(SIGCONT);
-		guard_dismiss(leader);
-		leader.pid = 0;
-		if (!await_group(group) && kill(-group, SIGKILL) == 0)
-			await_group(group);
+		dismiss_group();
 	}
 	if (lent_terminal >= 0) {
 		(void)signal(SIGTTOU, SIG_IGN);

@@ -12,11 +12,21 @@ static EndingHook *hooks[8];
 static size_t hook_count;
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned gate_depth;
+static _Atomic int fatal_signal;
+
+void note_fatal_signal(int number)
+{
+	fatal_signal = number;
+}
 
 void delay_ending(void)
 {
-	if (gate_depth++ == 0)
-		pthread_mutex_lock(&gate);
+	if (gate_depth++ > 0)
+		return;
+	pthread_mutex_lock(&gate);
+	/* Ctrl-C also ends the input, which must not pass for its true end and be published. */
+	if (fatal_signal)
+		end_by_signal(fatal_signal);
 }
 
 void allow_ending(void)

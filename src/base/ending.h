@@ -22,6 +22,9 @@ void at_ending(EndingHook *hook);
 void delay_ending(void);
 void allow_ending(void);
 
+/* For a signal handler: the next thread to delay the ending ends the tool instead. */
+void note_fatal_signal(int number);
+
 /* Makes this the thread that ends the tool; does not return if another one already is. */
 void claim_ending(void);
 

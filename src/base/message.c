@@ -51,8 +51,20 @@ const char *excerpt(Span text)
 	return out;
 }
 
+/* A hook may meet the fault that began the ending. Only the ending thread gets here. */
+static bool repeats_last_failure(Span line)
+{
+	static char last[LONGEST_MESSAGE];
+	static size_t last_size;
+	line.size = min_size(line.size, sizeof last);
+	const bool repeats = span_equal(line, (Span){last, last_size});
+	memcpy(last, line.data, line.size);
+	last_size = line.size;
+	return repeats;
+}
+
 /* Allocates nothing, as it also reports that memory ran out. */
-static void say(int error, const char *format, va_list arguments)
+static void say(bool is_fatal, int error, const char *format, va_list arguments)
 {
 	char text[LONGEST_MESSAGE];
 	char line[4 * LONGEST_MESSAGE + 256];
@@ -62,14 +74,15 @@ static void say(int error, const char *format, va_list arguments)
 	if (error)
 		size += (size_t)snprintf(line + size, 128, ": %.120s", strerror(error));
 	line[size++] = '\n';
-	(void)try_write(STDERR_FILENO, (Span){line, size});
+	if (!is_fatal || !repeats_last_failure((Span){line, size}))
+		(void)try_write(STDERR_FILENO, (Span){line, size});
 }
 
 void warn(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	say(0, format, arguments);
+	say(false, 0, format, arguments);
 	va_end(arguments);
 }
 
@@ -78,7 +91,7 @@ void fail_data(const char *format, ...)
 	va_list arguments;
 	claim_ending();
 	va_start(arguments, format);
-	say(0, format, arguments);
+	say(true, 0, format, arguments);
 	va_end(arguments);
 	end_tool(EXIT_DATA);
 }
@@ -88,7 +101,7 @@ void fail_usage(const char *format, ...)
 	va_list arguments;
 	claim_ending();
 	va_start(arguments, format);
-	say(0, format, arguments);
+	say(true, 0, format, arguments);
 	va_end(arguments);
 	end_tool(EXIT_TROUBLE);
 }
@@ -99,7 +112,7 @@ void fail_system(const char *format, ...)
 	va_list arguments;
 	claim_ending();
 	va_start(arguments, format);
-	say(error, format, arguments);
+	say(true, error, format, arguments);
 	va_end(arguments);
 	end_tool(EXIT_TROUBLE);
 }

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/ending.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/settings.h"
@@ -9,6 +10,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -66,19 +68,27 @@ static void discard_all(Ending ending)
 		temp_discard(live_temps);
 }
 
+/* The guard starts first, so that at no moment would a kill leave the file behind. */
 static Temp *create(const char *directory, bool is_directory)
 {
 	Temp *temp = allocate(1, sizeof *temp);
-	*temp = (Temp){.path = format_text("%s/.mr-XXXXXX", directory), .fd = -1};
+	*temp = (Temp){.path = format_text("%s/.mr-%016" PRIx64, directory, unique_number()),
+	               .fd = -1};
 	delay_ending();
 	at_ending(discard_all);
+	/* Children may add to a directory until their own guard has killed them. */
+	temp->guard = guard_start("rm -rf -- \"$1\" || { sleep 2; rm -rf -- \"$1\"; }", temp->path);
 	if (!is_directory)
-		temp->fd = create_file(temp->path, directory);
-	else if (!mkdtemp(temp->path))
-		fail_system("%s: cannot create a temporary directory", directory);
+		temp->fd = open(temp->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (is_directory ? mkdir(temp->path, 0700) != 0 : temp->fd < 0) {
+		const int error = errno;
+		guard_dismiss(temp->guard);
+		errno = error;
+		fail_system("%s: cannot create a temporary %s", directory,
+		            is_directory ? "directory" : "file");
+	}
 	temp->next = live_temps;
 	live_temps = temp;
-	temp->guard = guard_start("rm -rf -- \"$1\"", temp->path);
 	allow_ending();
 	return temp;
 }
@@ -98,8 +108,7 @@ static void forget(Temp *temp)
 	while (*link != temp)
 		link = &(*link)->next;
 	*link = temp->next;
-	if (temp->guard.pid)
-		guard_dismiss(temp->guard);
+	guard_dismiss(temp->guard);
 	free(temp->path);
 	free(temp);
 }

@@ -21,6 +21,8 @@ static void pass_signal_on(int number)
 {
 	const int saved = errno;
 	const char byte = (char)number;
+	if (number != SIGTSTP)
+		note_fatal_signal(number);
 	(void)!write(signal_pipe[1], &byte, 1);
 	errno = saved;
 }
@@ -28,9 +30,12 @@ static void pass_signal_on(int number)
 /* Children are in a process group of their own, which the terminal's Ctrl-Z does not reach. */
 static void suspend(void)
 {
+	/* Stopping with the counter file locked would stop every job that shares it. */
+	delay_ending();
 	signal_children(SIGTSTP);
 	(void)raise(SIGSTOP);
 	signal_children(SIGCONT);
+	allow_ending();
 }
 
 static void *watch(void *unused)
