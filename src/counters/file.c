@@ -42,16 +42,42 @@ static void write_or_undo(const CounterFile *file, Span bytes, uint64_t old_size
 	if (try_write(file->fd, bytes))
 		return;
 	const int error = errno;
-	(void)!ftruncate(file->fd, (off_t)old_size);
+	if (file->is_regular)
+		(void)!ftruncate(file->fd, (off_t)old_size);
 	errno = error;
 	fail_system("%s: cannot write counters", file->path);
 }
 
+/* Returns how much of the start there is. */
+static size_t check_start(const CounterFile *file)
+{
+	char start[64];
+	const size_t size = read_at(file->fd, start, sizeof start, 0, file->path);
+	check_counter_header((Span){start, size}, file->path);
+	return size;
+}
+
+/* -1 unless the path names stdout or stderr. */
+static int stream_named(const char *path)
+{
+	if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/fd/1") == 0)
+		return STDOUT_FILENO;
+	if (strcmp(path, "/dev/stderr") == 0 || strcmp(path, "/dev/fd/2") == 0)
+		return STDERR_FILENO;
+	return -1;
+}
+
 CounterFile counter_file_create(const char *path)
 {
-	const int fd = open_file(path, O_RDWR | O_CREAT);
-	const CounterFile file = {path, fd, is_regular_file(fd)};
-	if (!file.is_regular)
+	/* Opened anew, a redirected stream would get a second position, and lose text. */
+	CounterFile file = {path, stream_named(path), false};
+	if (file.fd < 0) {
+		file.fd = open_file(path, O_RDWR | O_CREAT);
+		file.is_regular = is_regular_file(file.fd);
+	}
+	if (file.is_regular)
+		check_start(&file);
+	else
 		write_or_undo(&file, span_of(header), 0);
 	return file;
 }
@@ -64,13 +90,9 @@ CounterFile counter_file_open(const char *path)
 	return (CounterFile){path, fd, is_regular_file(fd)};
 }
 
-/* Returns how much of the start there is. */
-static size_t check_start(const CounterFile *file)
+uint64_t counter_file_size(const CounterFile *file)
 {
-	char start[64];
-	const size_t size = read_at(file->fd, start, sizeof start, 0, file->path);
-	check_counter_header((Span){start, size}, file->path);
-	return size;
+	return seek(file, 0, SEEK_END);
 }
 
 uint64_t counter_file_append(const CounterFile *file, Span report)
@@ -87,11 +109,14 @@ uint64_t counter_file_append(const CounterFile *file, Span report)
 
 bool counter_file_rewrite(const CounterFile *file, Span report, uint64_t offset, size_t id_end)
 {
+	/* If the file was cut inside the old report, others may have taken the rest of its place.
+	 */
 	Buffer old = {0};
 	const bool there = read_at(file->fd, buffer_room(&old, report.size), report.size, offset,
 	                           file->path) == report.size &&
 	                   memcmp(old.data, report.data, id_end) == 0 &&
-	                   old.data[report.size - 1] == '\n';
+	                   old.data[report.size - 1] == '\n' &&
+	                   !span_find((Span){old.data + 1, report.size - 1}, span_of("\nreport\t"));
 	buffer_free(&old);
 	if (there) {
 		seek(file, offset, SEEK_SET);

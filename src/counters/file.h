@@ -28,6 +28,7 @@ void check_counter_header(Span text, const char *path);
 /* F_RDLCK, F_WRLCK or F_UNLCK. The functions below need it held. */
 void counter_file_lock(const CounterFile *file, int type);
 
+uint64_t counter_file_size(const CounterFile *file);
 /* Returns where the report begins. If it cannot be written whole, none of it stays. */
 uint64_t counter_file_append(const CounterFile *file, Span report);
 /* Writes over an earlier report of the same size and id; false if that is no longer there. */

@@ -128,7 +128,10 @@ static void write_report(Report *report, State state)
 	buffer_format(&text, "end\t%s\n", report->id);
 
 	const bool is_update = state == STATE_RUNNING && report->last_size > 0;
-	const bool fits = is_update && text.size <= report->last_size;
+	/* An attempt's first report stays, so that no torn write can lose the name of its task. */
+	const bool is_kept =
+		report->kind != KIND_STAGE && report->last_offset == report->first_offset;
+	const bool fits = is_update && !is_kept && text.size <= report->last_size;
 	if (is_update)
 		pad_to(&text, fits ? report->last_size : 2 * text.size);
 	counter_file_lock(&file, F_WRLCK);

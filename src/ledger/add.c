@@ -1,6 +1,8 @@
+#include "base/ending.h"
 #include "base/message.h"
 #include "base/settings.h"
 #include "ledger/command.h"
+#include "ledger/survey.h"
 #include "ledger/totals.h"
 
 #include <fcntl.h>
@@ -11,29 +13,6 @@ typedef struct {
 	Span name;
 	int64_t amount;
 } Addition;
-
-/* Whether any choice of the counter's lines could, with the amount, leave the 64-bit range. */
-static bool could_overflow(Span text, const Addition *addition)
-{
-	Buffer mark = {0};
-	buffer_add_text(&mark, "\ncount\t");
-	add_escaped(&mark, addition->group);
-	buffer_add_byte(&mark, '\t');
-	add_escaped(&mark, addition->name);
-	buffer_add_byte(&mark, '\t');
-	Sum farthest = {addition->amount, 0};
-	for (const char *found; (found = span_find(text, buffer_span(&mark)));) {
-		text = span_between(found + mark.size, span_end(text));
-		Span rest = text;
-		Span fields = span_cut(&rest, '\n');
-		int64_t value;
-		if (span_to_integer(span_cut(&fields, '\t'), &value) &&
-		    (value < 0) == (addition->amount < 0))
-			sum_add(&farthest, value);
-	}
-	buffer_free(&mark);
-	return farthest.wraps != 0;
-}
 
 static Sum current_sum(const CounterFile *file, Buffer text, const Addition *addition)
 {
@@ -52,16 +31,10 @@ static Sum current_sum(const CounterFile *file, Buffer text, const Addition *add
 	return sum;
 }
 
-/* Leaves the file locked; writing the report unlocks it. So no other addition comes between. */
 static void refuse_overflow(const CounterFile *file, const Addition *addition)
 {
 	Buffer text = {0};
-	counter_file_lock(file, F_WRLCK);
 	counter_file_read(file, 0, &text);
-	if (!could_overflow(buffer_span(&text), addition)) {
-		buffer_free(&text);
-		return;
-	}
 	Sum sum = current_sum(file, text, addition);
 	sum_add(&sum, addition->amount);
 	/* An addition that brings an overflowed total back towards the range is welcome. */
@@ -69,6 +42,15 @@ static void refuse_overflow(const CounterFile *file, const Addition *addition)
 		fail_data("counter '%s,%s' overflows 64 bits if %" PRId64
 		          " is added; it is unchanged",
 		          excerpt(addition->group), excerpt(addition->name), addition->amount);
+}
+
+/* Leaves the file locked; writing the report unlocks it. So no other addition comes between. */
+static void admit(const CounterFile *file, const Addition *addition)
+{
+	counter_file_lock(file, F_WRLCK);
+	const int64_t weight = survey_file(file, stage_tally.counters.names[0], &stage_tally);
+	if (addition->amount != 0 && add_weight(weight, addition->amount) == INT64_MAX)
+		refuse_overflow(file, addition);
 }
 
 static Addition parse_addition(Operands operands)
@@ -91,9 +73,11 @@ static int add(Operands operands)
 	choose_counter_route(counters_option);
 	tally_count(&stage_tally, addition.group, addition.name, addition.amount);
 	report_open(&report);
-	if (counter_file() && counter_file()->is_regular && addition.amount != 0)
-		refuse_overflow(counter_file(), &addition);
+	delay_ending();
+	if (counter_file() && counter_file()->is_regular)
+		admit(counter_file(), &addition);
 	report_close(&report, STATE_OK);
+	allow_ending();
 	return 0;
 }
 

@@ -1,0 +1,117 @@
+#include "ledger/survey.h"
+
+#include "base/io.h"
+#include "base/message.h"
+#include "counters/builtin.h"
+
+#include <inttypes.h>
+
+enum { TAIL_SIZE = 16 * KIB };
+
+int64_t add_weight(int64_t weight, int64_t value)
+{
+	const bool overflows = value < 0 ? __builtin_sub_overflow(weight, value, &weight)
+	                                 : __builtin_add_overflow(weight, value, &weight);
+	return overflows ? INT64_MAX : weight;
+}
+
+/* Moves past the next count line; false if there is none. */
+static bool next_count(Span *rest, Span *key, int64_t *value)
+{
+	const Span mark = span_of("count\t");
+	while (rest->size > 0) {
+		const Span line = span_cut(rest, '\n');
+		if (!span_starts_with(line, mark))
+			continue;
+		Span fields = span_after(line, mark.size);
+		const Span group = span_cut(&fields, '\t');
+		const Span name = span_cut(&fields, '\t');
+		if (span_to_integer(span_cut(&fields, '\t'), value)) {
+			*key = span_between(group.data, span_end(name));
+			return true;
+		}
+	}
+	return false;
+}
+
+static int64_t weigh(Span text, int64_t weight)
+{
+	Span key;
+	for (int64_t value; next_count(&text, &key, &value);)
+		weight = add_weight(weight, value);
+	return weight;
+}
+
+static bool has_counter(Span text, Span wanted)
+{
+	Span key;
+	for (int64_t value; next_count(&text, &key, &value);)
+		if (span_equal(key, wanted))
+			return true;
+	return false;
+}
+
+/* Builds on a weight note whose report is still where it was written; -1 if there is none. */
+static int64_t weigh_by_note(Span tail, uint64_t tail_offset)
+{
+	const Span heading = span_of("report\t"), mark = span_of("note\tweight\t");
+	const char *report = NULL;
+	for (Span rest = tail; rest.size > 0;) {
+		const Span line = span_cut(&rest, '\n');
+		if (span_starts_with(line, heading))
+			report = line.data;
+		if (!report || !span_starts_with(line, mark))
+			continue;
+		Span words = span_after(line, mark.size);
+		int64_t weight, offset;
+		if (span_to_integer(span_cut(&words, ' '), &weight) && weight >= 0 &&
+		    span_to_integer(words, &offset) &&
+		    (uint64_t)offset + 1 == tail_offset + (uint64_t)(report - tail.data))
+			return weigh(span_between(report, span_end(tail)), weight);
+	}
+	return -1;
+}
+
+static bool is_builtin(Span key)
+{
+	const Span group = span_cut(&key, '\t');
+	return builtin_named(group, key) != NULL;
+}
+
+static void refuse_if_full(Span text, const char *path)
+{
+	Names keys = {0};
+	size_t count = 0;
+	Span key;
+	for (int64_t value; next_count(&text, &key, &value);) {
+		const size_t known = keys.count;
+		count += names_add(&keys, key) == known && !is_builtin(key);
+	}
+	names_free(&keys);
+	if (count >= MOST_COUNTERS)
+		fail_data("%s: more than %d counters; count by key with mr-reduce instead", path,
+		          MOST_COUNTERS);
+}
+
+int64_t survey_file(const CounterFile *file, Span key, Tally *tally)
+{
+	const uint64_t size = counter_file_size(file);
+	const uint64_t start = size > TAIL_SIZE ? size - TAIL_SIZE : 0;
+	char bytes[TAIL_SIZE];
+	const Span tail = {bytes, read_at(file->fd, bytes, sizeof bytes, start, file->path)};
+	int64_t weight = has_counter(tail, key) ? weigh_by_note(tail, start) : -1;
+	Buffer text = {0};
+	if (weight < 0) {
+		counter_file_read(file, 0, &text);
+		if (!is_builtin(key) && !has_counter(buffer_span(&text), key))
+			refuse_if_full(buffer_span(&text), file->path);
+		weight = weigh(buffer_span(&text), 0);
+		text.size = 0;
+	}
+	if (weight > 0) {
+		buffer_format(&text, "%" PRId64 " %" PRIu64, weight, size);
+		tally_note(tally, "weight", buffer_span(&text));
+	}
+	buffer_free(&text);
+	return weight;
+}

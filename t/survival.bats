@@ -1,0 +1,161 @@
+# The counter file, children and temporary files under crowds, kills, cuts and full disks.
+# shellcheck disable=SC2016,SC2030,SC2031 # quoted pipelines; each test has its own MR_COUNTERS
+load helpers
+
+# await 'CONDITION': for at most 10 seconds.
+await() {
+	local tries
+	for ((tries = 0; tries < 500; tries++)); do
+		eval "$1" 2>/dev/null && return
+		sleep 0.02
+	done
+	echo "never true: $1"
+	return 1
+}
+
+@test "64 stages at once give exact totals" {
+	export MR_COUNTERS=c
+	printf 'a b\nc\n' >in
+	gives 'for i in {1..64}; do mr-map words in >/dev/null & done; wait' ''
+	counts 'Map input records' 128 'Map output records' 192
+}
+
+# Nearly all of the time goes into starting processes; MR_TEST_ADDS=1000 is the long version.
+@test "8 writers add many times each" {
+	export MR_COUNTERS=c ADDS=${MR_TEST_ADDS:-100}
+	gives 'for w in {1..8}; do
+		for ((i = 0; i < ADDS; i++)); do mr-counters add g,n $w; done &
+	done; wait' ''
+	counts g,n $((36 * ADDS))
+}
+
+@test "a writer killed at any moment counts wholly or not at all, and leaves no file" {
+	export MR_COUNTERS=c
+	printf 'a b\nc\n' >in
+	mr-map words in >wanted
+	try 'for ((i = 0; i < 100; i++)); do
+		mr-map words -o out.$i in &
+		for ((spin = 0; spin < i * 30; spin++)); do :; done
+		kill -9 $!
+		wait $!
+		[[ ! -e out.$i ]] || cmp wanted out.$i || exit
+	done'
+	[[ $status == 0 ]]
+	local lines published=(wanted out.*)
+	lines=$(mr-counters get 'Map input records')
+	((lines % 2 == 0 && lines >= 2 * (${#published[@]} - 1) && lines <= 202))
+	[[ $(mr-counters get 'Map output records') == $((lines * 3 / 2)) ]]
+	mr-map words in >/dev/null
+	[[ $(mr-counters get 'Map input records') == $((lines + 2)) ]]
+	await no_temp_files
+}
+
+@test "several reports cut at any byte read, and take more" {
+	printf '#mr-counters\t1\n\nreport\ta\trun\tok\t1\t1\ta\nnote\ttask\tx\nend\ta\n' >whole
+	mr-counters add --counters whole g,n 12
+	mr-counters add --counters whole g,n 30
+	try 'text=$(<whole)
+	for ((size = 0; size <= ${#text}; size++)); do
+		printf %s "${text:0:size}" >c
+		mr-counters get --counters c --default 0 g,n &&
+			mr-counters add --counters c g,n 100 &&
+			mr-counters get --counters c g,n || exit
+	done | paste - - | uniq'
+	[[ $status == 0 && $(<.out) == $'0\t100\n12\t112\n42\t142' ]]
+}
+
+@test "a full disk fails once, publishes nothing and harms no counts" {
+	export MR_COUNTERS=c
+	mr-counters add g,n 5
+	printf '%*s\n' $((1000 - $(wc -c <c))) '' >>c
+	cp c before
+	fails 2 'ulimit -f 1; mr-counters add g,n' 'mr-counters: c: cannot write counters: *'
+	cmp before c
+	# Room for the first report, but not for the last.
+	printf '%*s\n' 900 '' >>c
+	fails 2 'ulimit -f 2; echo a | mr-sort -o out' 'mr-sort: c: cannot write counters: *'
+	[[ $(wc -l <.err) -eq 1 && ! -e out ]]
+	no_temp_files
+	gives 'mr-counters add g,n; mr-counters get g,n 2>/dev/null' '6\n'
+	gives 'mr-counters >/dev/null' '' "*'mr-sort' died*"
+}
+
+@test "every tool refuses a newer or foreign file before it does anything" {
+	printf '#mr-counters\t2\n' >newer
+	printf 'notes\n' >other
+	local tool
+	for tool in 'mr-map words -o out' 'mr-sort -o out' \
+		'mr-combine sum --rejects out' 'mr-reduce sum -o out' 'mr-partition -p 2 -d out' \
+		'mr-counters add g,n 0' 'mr-counters get n' 'mr-counters show'; do
+		fails 2 "MR_COUNTERS=newer $tool </dev/null" '*newer: *version 2*'
+		[[ $(wc -l <.err) -eq 1 ]]
+		fails 2 "MR_COUNTERS=other $tool </dev/null" '*other: not a counter file*'
+		[[ ! -e out ]]
+	done
+	gives 'cat newer other' '#mr-counters\t2\nnotes\n'
+	no_temp_files
+}
+
+@test "a long job does not grow the file, nor write over what follows a cut" {
+	mkfifo pipe
+	mr-sort --counters c <pipe 3>&- &
+	mr-sort --counters cut <pipe 3>&- &
+	exec 5>pipe
+	await 'grep -q ^end c && grep -q ^end cut'
+	# Put another's report in the second half of the running one, ending where that did.
+	local other=$'\nreport\ta\tadd\tok\t1\t1\ta\ncount\tg\tn\t7\nend\ta\n' text size tick
+	text=$(<cut)
+	printf %s "${text:0:${#text}+1-${#other}}$other" >cut
+	for tick in 1 2 3; do
+		text=$(<c)
+		await '[[ $(<c) != "$text" ]]'
+		((tick > 1)) || size=$(wc -c <c)
+	done
+	[[ $(wc -c <c) == "$size" ]]
+	exec 5>&-
+	wait
+	gives 'mr-counters get --counters cut g,n' '7\n'
+}
+
+@test "counters can go to a redirected stderr" {
+	echo earlier >log
+	gives 'echo a | mr-map words --counters /dev/stderr 2>>log' 'a\t1\n'
+	gives 'head -n 1 log; sed 1d log >c; mr-counters get --counters c MAP_INPUT_RECORDS' 'earlier\n1\n'
+	gives 'echo a | mr-combine sum --skip-bad --counters /dev/stderr 2>c' ''
+	grep -q 'skipped 1 bad record' c
+	gives 'mr-counters get --counters c "Bad Records,"' '1\n'
+}
+
+@test "add refuses the 10,001st counter" {
+	export MR_COUNTERS=c
+	echo a | mr-map words >/dev/null
+	awk 'BEGIN { print "\nreport\ta\tadd\tok\t1\t1\ta"
+		for (i = 1; i < 10000; i++) print "count\tg\t" i "\t1"; print "end\ta" }' >>c
+	gives 'mr-counters add g,last; mr-counters add g,1' ''
+	fails 1 'mr-counters add g,more 0' '*c: more than 10000 counters*'
+	counts g, 10001
+}
+
+@test "add sees an overflow far back in the file, and in joined files" {
+	mr-counters add --counters c g,n 9223372036854775800
+	printf '%20000s\n' '' >>c
+	gives 'for i in 1 2 3; do mr-counters add --counters c g,n; done' ''
+	fails 1 'mr-counters add --counters c g,n 5' '*overflows*'
+	printf '%20000s\n' '' >>c
+	gives 'for i in 1 2; do mr-counters add --counters d g,n; done; cat d >>c' ''
+	fails 1 'mr-counters add --counters c g,n 3' '*overflows*'
+}
+
+@test "input that ends together with a signal is not published" {
+	mkfifo pipe
+	gives 'for i in {1..20}; do
+		rm -f c
+		mr-sort --counters c -o out <pipe &
+		exec 5>pipe
+		until [[ -s c ]]; do :; done
+		kill -TERM $!; exec 5>&-
+		wait $!
+		echo $?
+	done 2>/dev/null | uniq' '143\n'
+	[[ ! -e out ]]
+}
