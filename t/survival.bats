@@ -99,13 +99,13 @@ await() {
 @test "a long job does not grow the file, nor write over what follows a cut" {
 	mkfifo pipe
 	mr-sort --counters c <pipe 3>&- &
-	mr-sort --counters cut <pipe 3>&- &
+	mr-sort --counters short <pipe 3>&- &
 	exec 5>pipe
-	await 'grep -q ^end c && grep -q ^end cut'
+	await 'grep -q ^end c && grep -q ^end short'
 	# Put another's report in the second half of the running one, ending where that did.
 	local other=$'\nreport\ta\tadd\tok\t1\t1\ta\ncount\tg\tn\t7\nend\ta\n' text size tick
-	text=$(<cut)
-	printf %s "${text:0:${#text}+1-${#other}}$other" >cut
+	text=$(<short)
+	printf %s "${text:0:${#text}+1-${#other}}$other" >short
 	for tick in 1 2 3; do
 		text=$(<c)
 		await '[[ $(<c) != "$text" ]]'
@@ -114,7 +114,7 @@ await() {
 	[[ $(wc -c <c) == "$size" ]]
 	exec 5>&-
 	wait
-	gives 'mr-counters get --counters cut g,n' '7\n'
+	gives 'mr-counters get --counters short g,n' '7\n'
 }
 
 @test "counters can go to a redirected stderr" {
