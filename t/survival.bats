@@ -159,3 +159,16 @@ await() {
 	done 2>/dev/null | uniq' '143\n'
 	[[ ! -e out ]]
 }
+
+@test "a task keeps its first report, and a kill while it stops its children leaves none" {
+	${CC:-cc} -std=c11 -D_GNU_SOURCE -DMR_VERSION='"0"' -pthread -I"$ROOT/src" -o attempt \
+		"$ROOT/t/unit/attempt.c" "$ROOT"/src/{base,counters}/*.c
+	mkfifo alive
+	{ timeout=0; read -r -t 10 <alive || timeout=$(($? > 128)); echo $timeout >orphaned; } 3>&- &
+	MR_COUNTERS=c ./attempt 'cp c first; while cmp -s c first; do sleep 0.05; done
+		tool=$PPID
+		(trap "sleep 0.2; kill -9 $tool; exec sleep 15" TERM; : >ready; while :; do sleep 0.05; done) &
+		until [ -e ready ]; do sleep 0.01; done' >alive 2>/dev/null 3>&- || true
+	wait
+	[[ $(<orphaned) == 0 && $(<c) == "$(<first)"?* ]]
+}

@@ -1,0 +1,21 @@
+/* attempt SCRIPT: a task that runs the script, then stops what is left of its children. */
+#include "base/child.h"
+#include "base/ending.h"
+#include "base/hash.h"
+#include "base/watch.h"
+#include "counters/report.h"
+
+int main(int argc, char **argv)
+{
+	static Report report = {.kind = KIND_TASK, .name = "attempt", .tally = &stage_tally};
+	hash_seed();
+	watch_start();
+	choose_counter_route(NULL);
+	tally_note(&stage_tally, "task", span_of("x"));
+	report_open(&report);
+	child_wait(child_start((const char *[]){"sh", "-c", argv[argc - 1], NULL},
+	                       (const int[]){0, 1, 2}, NULL));
+	stop_children();
+	report_close(&report, STATE_OK);
+	end_tool(0);
+}
