@@ -31,6 +31,11 @@ Figure rounded(double count)
 	return figure;
 }
 
+Figure column_count(uint64_t count)
+{
+	return count < UINT64_C(10000000000) ? grouped(count) : rounded((double)count);
+}
+
 Figure duration(int64_t milliseconds)
 {
 	const int64_t tenths = milliseconds > 0 ? milliseconds / 100 : 0, seconds = tenths / 10;

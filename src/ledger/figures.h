@@ -13,6 +13,8 @@ typedef struct {
 Figure grouped(uint64_t count);
 /* 1.2M */
 Figure rounded(double count);
+/* Grouped if that takes at most 13 columns, else rounded. */
+Figure column_count(uint64_t count);
 /* 0.4s, 1:05 or 1:00:05 */
 Figure duration(int64_t milliseconds);
 /* 12%. Only none is 0%, and only all is 100%. */
