@@ -26,8 +26,8 @@ Figure rounded(double count)
 	for (; count >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
 		count /= 1000;
 	Figure figure;
-	snprintf(figure.text, sizeof figure.text, "%.*f%s", unit > 0 && count < 99.95, count,
-	         units[unit]);
+	(void)snprintf(figure.text, sizeof figure.text, "%.*f%s", unit > 0 && count < 99.95, count,
+	               units[unit]);
 	return figure;
 }
 
@@ -41,14 +41,14 @@ Figure duration(int64_t milliseconds)
 	const int64_t tenths = milliseconds > 0 ? milliseconds / 100 : 0, seconds = tenths / 10;
 	Figure figure;
 	if (seconds < 60)
-		snprintf(figure.text, sizeof figure.text, "%d.%ds", (int)seconds,
-		         (int)(tenths % 10));
+		(void)snprintf(figure.text, sizeof figure.text, "%d.%ds", (int)seconds,
+		               (int)(tenths % 10));
 	else if (seconds < 3600)
-		snprintf(figure.text, sizeof figure.text, "%d:%02d", (int)(seconds / 60),
-		         (int)(seconds % 60));
+		(void)snprintf(figure.text, sizeof figure.text, "%d:%02d", (int)(seconds / 60),
+		               (int)(seconds % 60));
 	else
-		snprintf(figure.text, sizeof figure.text, "%" PRId64 ":%02d:%02d", seconds / 3600,
-		         (int)(seconds / 60 % 60), (int)(seconds % 60));
+		(void)snprintf(figure.text, sizeof figure.text, "%" PRId64 ":%02d:%02d",
+		               seconds / 3600, (int)(seconds / 60 % 60), (int)(seconds % 60));
 	return figure;
 }
 
@@ -61,7 +61,7 @@ Figure percentage(uint64_t part, uint64_t whole)
 		return (Figure){">99.9%"};
 	Figure figure;
 	const bool is_near_an_end = part > 0 && part < whole && (share < 9.95 || share >= 99);
-	snprintf(figure.text, sizeof figure.text, "%.*f%%", is_near_an_end, share);
+	(void)snprintf(figure.text, sizeof figure.text, "%.*f%%", is_near_an_end, share);
 	return figure;
 }
 

@@ -75,7 +75,7 @@ static void draw_row(Picture *picture, const Step *step, uint64_t copies)
 	Buffer *to = &picture->text;
 	Figure times = {0};
 	if (copies > 1)
-		snprintf(times.text, sizeof times.text, " (x %" PRIu64 ")", copies);
+		(void)snprintf(times.text, sizeof times.text, " (x %" PRIu64 ")", copies);
 	const size_t room = NAME_WIDTH - (size_t)indent_of(picture) - strlen(times.text);
 	buffer_format(to, "%*s", indent_of(picture), "");
 	const size_t used = add_fitted(to, step->name, room);
