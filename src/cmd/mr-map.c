@@ -1,23 +1,51 @@
 #include "base/ending.h"
+#include "base/message.h"
 #include "base/settings.h"
 #include "counters/matches.h"
 #include "map/engine.h"
+#include "map/splits.h"
 #include "record/rejects.h"
+#include "task/pool.h"
 #include "tool/tool.h"
 
-enum { COUNT = LONG_ONLY };
+#include <stdlib.h>
 
-static Mapper mapper;
+enum { COUNT = LONG_ONLY, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
+
+/* Large enough that starting a program costs little, small enough to keep cores evenly busy. */
+static MapJob job = {.split_size = 16 * (size_t)MIB};
+static size_t share, share_count;
+
+static void parse_share(const char *text)
+{
+	Span count = span_of(text);
+	if (!span_has(count, '/'))
+		fail_usage("--split: '%s' is not I/N, such as 0/4", text);
+	char *index = copy_text(span_cut(&count, '/'));
+	share_count = parse_count(count.data, 1, MOST_SHARES, "--split");
+	share = parse_count(index, 0, share_count - 1, "--split");
+	free(index);
+}
 
 static void take_option(int id, const char *argument)
 {
-	if (id == COUNT)
+	if (id == 'e')
+		job.command = argument;
+	else if (id == COUNT)
 		add_match_counter(argument);
+	else if (id == SPLIT)
+		parse_share(argument);
+	else if ((job.split_size = parse_size(argument, KIB, "--split-size")) == 0)
+		fail_usage("--split-size: a split holds at least one byte");
 }
 
 static const OptionSet own_options = {
 	(const Option[]){
+		{'e', "exec", "CMD", "use a program as the mapper"},
 		{COUNT, "count", "GROUP,NAME=ERE", "count matches in the input; may be repeated"},
+		{SPLIT, "split", "I/N", "read only share I of N, counted from 0"},
+		{SPLIT_SIZE, "split-size", "SIZE",
+                 "give each task about this much input (default 16M)"},
 		{0},
 	},
 	take_option};
@@ -27,19 +55,28 @@ static const Syntax syntax = {
 		 "Turns lines into records. MAPPER is one of:\n"
 		 "  words        WORD<tab>1 for each word\n"
 		 "  lines        each line\n"
-		 "  fields LIST  the chosen fields, such as 3,5-7,9-\n",
-	.sets = (const OptionSet *const[]){&own_options, &bad_record_options, &common_options,
-                                           NULL},
+		 "  fields LIST  the chosen fields, such as 3,5-7,9-\n"
+		 "  -e CMD       what a program prints\n",
+	.sets = (const OptionSet *const[]){&own_options, &program_options, &task_options,
+                                           &bad_record_options, &common_options, NULL},
 };
 
 int main(int argc, char **argv)
 {
 	Operands operands = stage_parse("mr-map", &syntax, argc, argv);
-	mapper = take_mapper(&operands);
+	job.mapper = job.command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
 	dialect.reads_cr_lines = true;
-	stage_begin(ROLE_MAP, mapper.type->name, inputs_named(operands));
-	map_source(mapper, &stage.reader.source, thread_count(), &stage.meter.sink, &stage_tally,
-	           &rejects_sink);
+	Inputs inputs = inputs_named(operands);
+	if (share_count > 0)
+		inputs_keep_share(&inputs, share, share_count);
+	stage.report.runs_tasks = job.command || task_settings.pipeline;
+	stage.report.runs_stages = task_settings.pipeline && !job.command;
+	stage_begin(ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
+	if (stage.report.runs_tasks)
+		map_in_tasks(job, inputs, &stage.report, &stage.writer.sink);
+	else
+		map_source(job.mapper, &stage.reader.source, thread_count(), &stage.meter.sink,
+		           &stage_tally, &rejects_sink);
 	stage_finish();
 	end_tool(0);
 }

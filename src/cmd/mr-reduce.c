@@ -1,18 +1,24 @@
+#include "aggregate/external.h"
 #include "aggregate/hashing.h"
 #include "aggregate/reducer.h"
 #include "base/ending.h"
+
 #include "counters/matches.h"
+#include "task/program.h"
 #include "tool/tool.h"
 
 enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
 
 static Plan plan;
+static const char *command;
 static bool sorts;
 static bool checks = true;
 
 static void take_option(int id, const char *argument)
 {
-	if (id == MISSING)
+	if (id == 'e')
+		command = argument;
+	else if (id == MISSING)
 		plan_add_missing(&plan, argument);
 	else if (id == COUNT)
 		add_match_counter(argument);
@@ -24,6 +30,7 @@ static void take_option(int id, const char *argument)
 
 static const OptionSet own_options = {
 	(const Option[]){
+		{'e', "exec", "CMD", "use a program as the reducer"},
 		{'s', "sort", NULL, "take records in any order, and print keys in byte order"},
 		{NO_CHECK, "no-check", NULL, "let a key come back, as a group of its own"},
 		{MISSING, "missing", "TEXT", "TEXT means no value; may be repeated"},
@@ -33,11 +40,11 @@ static const OptionSet own_options = {
 	take_option};
 
 static const Syntax syntax = {
-	.usage = "usage: mr-reduce [options] AGGREGATES [FILE...]\n"
+	.usage = "usage: mr-reduce [options] AGGREGATES|-e CMD [FILE...]\n"
 		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
 		 "-s.\n" AGGREGATES_HELP,
-	.sets = (const OptionSet *const[]){&own_options, &bad_record_options, &common_options,
-                                           NULL},
+	.sets = (const OptionSet *const[]){&own_options, &program_options, &bad_record_options,
+                                           &common_options, NULL},
 };
 
 static void reduce_with_aggregates(void)
@@ -55,10 +62,16 @@ static void reduce_with_aggregates(void)
 int main(int argc, char **argv)
 {
 	Operands operands = stage_parse("mr-reduce", &syntax, argc, argv);
-	const char *aggregates = take_operand(&operands, "the aggregates, such as sum");
-	plan_parse(&plan, aggregates);
-	stage_begin(ROLE_REDUCE, aggregates, inputs_named(operands));
-	reduce_with_aggregates();
+	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
+	if (!command)
+		plan_parse(&plan, what);
+	stage_begin(ROLE_REDUCE, what, inputs_named(operands));
+	if (!command)
+		reduce_with_aggregates();
+	else if (sorts)
+		sort_and_reduce_with_program(command, &stage.reader.source, &stage.meter.sink);
+	else
+		reduce_with_program(command, checks, &stage.reader.source, &stage.meter.sink);
 	stage_finish();
 	end_tool(0);
 }

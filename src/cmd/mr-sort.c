@@ -12,7 +12,7 @@ static unsigned flags;
 static char separator = '\t';
 static int action; /* 'c', 'C' or 'm'; 0 sorts */
 static Order order;
-static SortRules rules = {.order = &order, .head = UINT64_MAX};
+static SortRules rules = {.order = &order, .traces = true, .head = UINT64_MAX};
 
 static void take_option(int id, const char *argument)
 {

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -148,6 +149,10 @@ void stream_close(Stream *stream)
 {
 	if (stream->spool)
 		return;
+	if (stream->decompressor) {
+		kill(stream->decompressor, SIGKILL);
+		(void)child_wait(stream->decompressor);
+	}
 	if (stream->fd != STDIN_FILENO)
 		close(stream->fd);
 	if (stream->input->decompressor) {

@@ -9,6 +9,7 @@
 typedef struct {
 	const Order *order;
 	bool unique;   /* keep only the first of equal keys */
+	bool traces;   /* show what is read, under --trace */
 	uint64_t head; /* keep only this many records; UINT64_MAX for all */
 } SortRules;
 

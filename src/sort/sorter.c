@@ -232,7 +232,7 @@ static void load_block(void *context, size_t worker, const Block *block)
 	Sorter *sorter = context;
 	Loader *loader = &sorter->loaders[worker];
 	stage_tally.measures[RECORDS_IN] += block->lines;
-	if (!sorter->drain)
+	if (sorter->rules.traces)
 		trace_lines("take", block->text);
 	prepare(sorter, loader, block->text);
 	turn_wait(&sorter->reserving, block->number);

@@ -1,0 +1,186 @@
+#include "map/splits.h"
+
+#include "base/settings.h"
+#include "map/engine.h"
+#include "record/reader.h"
+#include "record/writer.h"
+#include "task/pool.h"
+#include "task/variables.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef enum {
+	SPLIT_WHOLE,   /* a file, which each attempt opens */
+	SPLIT_STRETCH, /* a part of a file */
+	SPLIT_SPOOLED, /* a copy of a part of a stream */
+	SPLIT_LIVE,    /* a part of a stream that only this one attempt is reading */
+} SplitKind;
+
+typedef struct {
+	SplitKind kind;
+	Input *input;
+	uint64_t start;
+	uint64_t end; /* UINT64_MAX if not known */
+	uint64_t lines_before;
+	Spool spool;
+} Split;
+
+typedef struct {
+	MapJob job;
+	Inputs inputs;
+	size_t next_input;
+	Input *input; /* being cut by `cutter`, or NULL */
+	Reader cutter;
+} Planner;
+
+/* Feeds a task's blocks until one of its programs has failed. */
+typedef struct {
+	Source source;
+	Source *blocks;
+	const Program *programs[2];
+} Feeder;
+
+/* The cutter counts the bytes and headers of what it cuts, and tasks count those of whole files. */
+static void cut_split(Planner *planner, Split *split)
+{
+	Reader *cutter = &planner->cutter;
+	const uint64_t share_end = planner->input->share_end;
+	*split = (Split){SPLIT_STRETCH, planner->input, cutter->offset,
+	                 UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory())};
+	cutter->pause_at =
+		share_end > split->start && share_end - split->start > planner->job.split_size
+			? split->start + planner->job.split_size
+			: share_end;
+	if (!input_is_seekable(planner->input))
+		split->kind =
+			task_jobs() == 1 && task_settings.retries == 0 ? SPLIT_LIVE : SPLIT_SPOOLED;
+	if (split->kind == SPLIT_LIVE)
+		return;
+	Block block = {0};
+	for (bool is_first = true; cutter->source.next(&cutter->source, &block); is_first = false) {
+		if (split->kind == SPLIT_SPOOLED && is_first)
+			split->lines_before = block.before;
+		if (split->kind == SPLIT_SPOOLED)
+			sink_write(&split->spool.sink, block.text);
+	}
+	buffer_free(&block.store);
+	if (split->kind == SPLIT_STRETCH)
+		split->end = cutter->offset;
+}
+
+static bool is_one_split(const Planner *planner, const Input *input)
+{
+	const bool is_all = input->share_start == 0 && input->share_end == UINT64_MAX;
+	return input->is_file &&
+	       (!input_is_seekable(input) || (is_all && input->size <= planner->job.split_size));
+}
+
+static bool plan_split(Planner *planner, Split *split)
+{
+	if (planner->input && reader_is_done(&planner->cutter)) {
+		reader_close(&planner->cutter);
+		planner->input = NULL;
+	}
+	if (!planner->input) {
+		if (planner->next_input == planner->inputs.count)
+			return false;
+		Input *input = &planner->inputs.items[planner->next_input++];
+		if (is_one_split(planner, input)) {
+			*split = (Split){SPLIT_WHOLE, input, 0, input->size, 0, spool_new(0)};
+			return true;
+		}
+		planner->input = input;
+		reader_open(&planner->cutter, input, &stage_tally);
+	}
+	cut_split(planner, split);
+	return true;
+}
+
+static bool plan(void *context, Task *task)
+{
+	Split split;
+	if (!plan_split(context, &split))
+		return false;
+	task->work = memcpy(allocate(1, sizeof split), &split, sizeof split);
+	task->name = split.start
+	                     ? format_text("%s from byte %" PRIu64, split.input->name, split.start)
+	                     : format_text("%s", split.input->name);
+	return true;
+}
+
+static bool feed(Source *source, Block *block)
+{
+	const Feeder *feeder = (Feeder *)source;
+	for (size_t i = 0; i < COUNT_OF(feeder->programs); i++)
+		if (feeder->programs[i] && program_has_failed(feeder->programs[i]))
+			return false;
+	return feeder->blocks->next(feeder->blocks, block);
+}
+
+static void map_split(Planner *planner, Task *task, Feeder *feeder, Sink *out)
+{
+	const Split *split = task->work;
+	Reader reader;
+	if (split->kind == SPLIT_WHOLE)
+		reader_open(&reader, split->input, task->reporter.tally);
+	else if (split->kind == SPLIT_STRETCH)
+		reader_reopen(&reader, stream_open(split->input, split->start, split->end),
+		              split->input, split->lines_before, NULL);
+	else if (split->kind == SPLIT_SPOOLED)
+		reader_reopen(&reader, stream_of_spool(&split->spool, 0, split->spool.size),
+		              split->input, split->lines_before, NULL);
+	feeder->blocks = split->kind == SPLIT_LIVE ? &planner->cutter.source : &reader.source;
+	map_source(planner->job.mapper, &feeder->source, 1, out, task->reporter.tally,
+	           task->reporter.rejects);
+	if (split->kind != SPLIT_LIVE)
+		reader_close(&reader);
+}
+
+/* Records go from the mapper through -e, if any, the meter, and -x, if any. */
+static char *attempt(void *context, Task *task)
+{
+	Planner *planner = context;
+	const Split *split = task->work;
+	const char *command = planner->job.command;
+	Program program, pipeline;
+	Feeder feeder = {{feed},
+	                 NULL,
+	                 {command ? &program : NULL, task_settings.pipeline ? &pipeline : NULL}};
+	set_split_variables(&task->variables, split->input->path, split->start,
+	                    split->end == UINT64_MAX ? UINT64_MAX : split->end - split->start);
+	if (task_settings.pipeline)
+		task_start_pipeline(task, &pipeline, &task->out);
+	Meter meter = meter_new(task_settings.pipeline ? &pipeline.sink : &task->out,
+	                        task->reporter.tally);
+	if (command)
+		program_start(&program, command, false, &task->variables, &meter.sink,
+		              task->reporter);
+	map_split(planner, task, &feeder, command ? &program.sink : &meter.sink);
+	char *failure = command ? program_finish(&program) : NULL;
+	char *later_failure = task_settings.pipeline ? program_finish(&pipeline) : NULL;
+	if (!failure)
+		return later_failure;
+	free(later_failure);
+	return failure;
+}
+
+static void release(void *context, Task *task)
+{
+	(void)context;
+	Split *split = task->work;
+	spool_clear(&split->spool);
+	free(split);
+}
+
+void map_in_tasks(MapJob job, Inputs inputs, Report *stage, Sink *out)
+{
+	Planner planner = {.job = job, .inputs = inputs};
+	pool_run(&(Pool){.role = ROLE_MAP,
+	                 .stage = stage,
+	                 .out = out,
+	                 .context = &planner,
+	                 .plan = plan,
+	                 .attempt = attempt,
+	                 .release = release});
+}

@@ -1,0 +1,20 @@
+/*
+ * Map tasks: one for each file or split. A split ends with the first record that reaches the
+ * split size, so splits depend on nothing but the input. A compressed or converted file is one.
+ */
+#ifndef MR_MAP_SPLITS_H
+#define MR_MAP_SPLITS_H
+
+#include "counters/report.h"
+#include "map/mapper.h"
+
+typedef struct {
+	Mapper mapper;
+	const char *command; /* -e, which takes the mapper's records; or NULL */
+	size_t split_size;
+} MapJob;
+
+/* Runs the job on the task pool. It counts for the stage, so `out` needs no meter. */
+void map_in_tasks(MapJob job, Inputs inputs, Report *stage, Sink *out);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * A user's command, run by the Hadoop Streaming protocol. It is a Sink: writing to it also takes
+ * in whatever it prints, so nothing blocks whatever it reads or writes, and programs chain on one
+ * thread. Its output is passed on in whole lines, by the record rules.
+ */
+#ifndef MR_TASK_PROGRAM_H
+#define MR_TASK_PROGRAM_H
+
+#include "base/child.h"
+#include "base/options.h"
+#include "base/sink.h"
+#include "task/reporter.h"
+
+/* -e's companion, --ok-status. */
+extern const OptionSet program_options;
+
+typedef struct {
+	Sink sink;
+	const char *command;
+	bool is_pipeline;
+	Sink *out;
+	Reporter reporter;
+	pid_t pid; /* 0 once it has ended */
+	int status;
+	int fds[3];
+	Buffer pending[3]; /* the unfinished lines of stdout and stderr */
+} Program;
+
+/*
+ * Runs `command` with sh or, as a pipeline, with a shell that has pipefail. A command that is no
+ * pipeline does not see the counter file, and so reports on stderr. It may change `variables`.
+ */
+void program_start(Program *program, const char *command, bool is_pipeline, Variables *variables,
+                   Sink *out, Reporter reporter);
+/* Whether it is already known to have failed, so that feeding it is pointless. */
+bool program_has_failed(const Program *program);
+/* Ends its input and waits. Returns NULL, or a new text such as "'cat' exited with status 1". */
+char *program_finish(Program *program);
+
+#endif

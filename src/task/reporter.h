@@ -1,0 +1,18 @@
+/* What a program says on stderr: reporter: lines are taken, and the rest is passed on. */
+#ifndef MR_TASK_REPORTER_H
+#define MR_TASK_REPORTER_H
+
+#include "base/sink.h"
+#include "counters/tally.h"
+
+#define REPORTER_PREFIX "reporter:"
+
+typedef struct {
+	Tally *tally;  /* gets counters, and the note "status" */
+	Sink *rejects; /* gets the bad records that tools inside hand over */
+} Reporter;
+
+/* `lines` are whole. The first malformed reporter: line of a tool's run gets a warning. */
+void reporter_take(const Reporter *reporter, Span lines);
+
+#endif
