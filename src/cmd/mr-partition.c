@@ -1,6 +1,7 @@
 #include "base/ending.h"
 #include "base/message.h"
 #include "base/settings.h"
+#include "partition/choice.h"
 #include "partition/engine.h"
 #include "tool/tool.h"
 
@@ -10,13 +11,11 @@ static size_t part_count;
 static const char *directory_path;
 static bool force;
 static Partitioner *partitioner;
+static Source *source = &stage.reader.source;
 
 static void take_option(int id, const char *argument)
 {
 	switch (id) {
-	case 'p':
-		part_count = parse_count(argument, 1, MOST_PARTS, "-p");
-		break;
 	case 'd':
 		directory_path = argument;
 		break;
@@ -27,7 +26,6 @@ static void take_option(int id, const char *argument)
 
 static const OptionSet own_options = {
 	(const Option[]){
-		{'p', "parts", "N", "make N parts, by Hadoop's hash of the key"},
 		{'d', "directory", "DIR", "write a file for each part in DIR"},
 		{FORCE, "force", NULL, "replace an earlier output in DIR"},
 		{0},
@@ -37,13 +35,12 @@ static const OptionSet own_options = {
 static const Syntax syntax = {
 	.usage = "usage: mr-partition -p N [options] [FILE...]\n"
 		 "Shares records out by key. Without -d, prints PART<tab>record.\n",
-	.sets = (const OptionSet *const[]){&own_options, &common_options, NULL},
+	.sets = (const OptionSet *const[]){&choice_options, &own_options, &common_options, NULL},
 };
 
 static void check_usage(void)
 {
-	if (part_count == 0)
-		fail_usage("missing the number of parts; give -p N");
+	part_count = choice_check(NULL);
 	if (directory_path && stage.output_path)
 		fail_usage("-d and -o do not go together");
 	if (force && !directory_path)
@@ -52,7 +49,8 @@ static void check_usage(void)
 
 static void partition(PartOutputs outputs)
 {
-	partition_source(partitioner, &stage.reader.source, thread_count(), outputs, &stage_tally);
+	partitioner = choice_partitioner(&source);
+	partition_source(partitioner, source, thread_count(), outputs, &stage_tally);
 }
 
 static void trace_emitted(Sink *sink, Span lines)
@@ -75,9 +73,9 @@ static void write_directory(void)
 
 int main(int argc, char **argv)
 {
+	choice_begin();
 	const Operands operands = stage_parse("mr-partition", &syntax, argc, argv);
 	check_usage();
-	partitioner = hash_partitioner(part_count, settings.key_fields);
 	stage_begin(ROLE_PARTITION, NULL, inputs_named(operands));
 	if (directory_path) {
 		write_directory();
