@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/message.h"
 #include "base/scan.h"
+#include "base/watch.h"
 #include "record/reader.h"
 #include "task/shell.h"
 
@@ -22,6 +23,8 @@ enum {
 	LONGEST_COMPLAINT = 64 * KIB,
 	/* How soon a failure is seen if something in the background holds the pipes open. */
 	PATIENCE_MS = 200,
+	/* Enough to empty the widest pipe. */
+	LAST_READS = 8,
 	STATUS_COUNT = 256,
 };
 
@@ -90,7 +93,7 @@ static void take_output(Program *program, size_t stream)
 		fail_data("'%s' printed a line longer than 256 MiB", program->command);
 	if (stream == ERR && pending->size > LONGEST_COMPLAINT &&
 	    !span_starts_with(buffer_span(pending), span_of(REPORTER_PREFIX))) {
-		(void)try_write(STDERR_FILENO, buffer_span(pending));
+		reporter_pass_on(buffer_span(pending));
 		pending->size = 0;
 	}
 }
@@ -113,6 +116,35 @@ static void notice_end(Program *program)
 		program->pid = 0;
 }
 
+/*
+ * What a failed program left in the background may hold the pipes open, and even keep writing.
+ * Its own last words are in them by now, and are all taken first.
+ */
+static void abandon(Program *program)
+{
+	for (size_t stream = OUT; stream <= ERR; stream++) {
+		struct pollfd left = {program->fds[stream], POLLIN, 0};
+		for (size_t i = 0; i < LAST_READS && poll(&left, 1, 0) > 0; i++) {
+			take_output(program, stream);
+			left.fd = program->fds[stream];
+		}
+		close_stream(program, stream);
+	}
+	close_stream(program, IN);
+}
+
+/* Looks now and then, as the end of its output does not always tell. */
+static void check_on(Program *program)
+{
+	const int64_t now = clock_ms();
+	if (llabs(now - program->checked_at) < PATIENCE_MS)
+		return;
+	program->checked_at = now;
+	notice_end(program);
+	if (program_has_failed(program))
+		abandon(program);
+}
+
 /* Waits until something can move, and moves it. Returns how much of `input` was taken. */
 static size_t pump(Program *program, Span input)
 {
@@ -122,15 +154,12 @@ static size_t pump(Program *program, Span input)
 	const int ready = poll(streams, COUNT_OF(streams), PATIENCE_MS);
 	if (ready < 0 && errno != EINTR)
 		fail_system("cannot wait for '%s'", program->command);
-	if (ready == 0) {
-		notice_end(program);
-		for (size_t stream = IN; stream <= ERR && program_has_failed(program); stream++)
-			close_stream(program, stream);
-	}
 	for (size_t stream = OUT; stream <= ERR && ready > 0; stream++)
 		if (streams[stream].revents)
 			take_output(program, stream);
-	return ready > 0 && streams[IN].revents ? give_input(program, input) : 0;
+	const size_t taken = ready > 0 && streams[IN].revents ? give_input(program, input) : 0;
+	check_on(program);
+	return taken;
 }
 
 static void program_write(Sink *sink, Span bytes)

@@ -22,6 +22,7 @@ typedef struct {
 	Reporter reporter;
 	pid_t pid; /* 0 once it has ended */
 	int status;
+	int64_t checked_at; /* when it was last asked whether it had ended, in ms */
 	int fds[3];
 	Buffer pending[3]; /* the unfinished lines of stdout and stderr */
 } Program;

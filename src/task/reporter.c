@@ -57,11 +57,11 @@ static bool take_report(const Reporter *reporter, Span line)
 }
 
 /* The lock keeps the lines of tasks apart where one write is not atomic. */
-static void pass_on(Span lines)
+void reporter_pass_on(Span text)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	pthread_mutex_lock(&lock);
-	(void)try_write(STDERR_FILENO, lines);
+	(void)try_write(STDERR_FILENO, text);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -73,12 +73,12 @@ void reporter_take(const Reporter *reporter, Span lines)
 		const Span line = span_cut(&lines, '\n');
 		if (!span_starts_with(line, span_of(REPORTER_PREFIX)))
 			continue;
-		pass_on(span_between(unsent, line.data));
+		reporter_pass_on(span_between(unsent, line.data));
 		unsent = lines.data;
 		if (!take_report(reporter, line) && !atomic_exchange(&has_warned, true))
 			warn("ignored '%s', and any more like it; write "
 			     "reporter:counter:GROUP,NAME,N with no other comma",
 			     excerpt(line));
 	}
-	pass_on(span_between(unsent, lines.data));
+	reporter_pass_on(span_between(unsent, lines.data));
 }

@@ -14,5 +14,7 @@ typedef struct {
 
 /* `lines` are whole. The first malformed reporter: line of a tool's run gets a warning. */
 void reporter_take(const Reporter *reporter, Span lines);
+/* Writes to stderr, never in the midst of what another task is saying. */
+void reporter_pass_on(Span text);
 
 #endif
