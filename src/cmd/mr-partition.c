@@ -2,14 +2,19 @@
 #include "base/message.h"
 #include "base/settings.h"
 #include "partition/choice.h"
+#include "partition/delivery.h"
 #include "partition/engine.h"
+#include "partition/keyed.h"
+#include "partition/tagged.h"
+#include "task/pool.h"
 #include "tool/tool.h"
 
-enum { FORCE = LONG_ONLY };
+enum { FORCE = LONG_ONLY, TAGGED, BY_KEY };
 
 static size_t part_count;
 static const char *directory_path;
-static bool force;
+static bool force, is_tagged, is_by_key;
+static Names keys;
 static Partitioner *partitioner;
 static Source *source = &stage.reader.source;
 
@@ -19,6 +24,12 @@ static void take_option(int id, const char *argument)
 	case 'd':
 		directory_path = argument;
 		break;
+	case TAGGED:
+		is_tagged = true;
+		break;
+	case BY_KEY:
+		is_by_key = true;
+		break;
 	default:
 		force = true;
 	}
@@ -26,6 +37,8 @@ static void take_option(int id, const char *argument)
 
 static const OptionSet own_options = {
 	(const Option[]){
+		{TAGGED, "tagged", NULL, "the first field is the part's number; remove it"},
+		{BY_KEY, "by-key", NULL, "make a part for each key, named after it"},
 		{'d', "directory", "DIR", "write a file for each part in DIR"},
 		{FORCE, "force", NULL, "replace an earlier output in DIR"},
 		{0},
@@ -34,13 +47,23 @@ static const OptionSet own_options = {
 
 static const Syntax syntax = {
 	.usage = "usage: mr-partition -p N [options] [FILE...]\n"
-		 "Shares records out by key. Without -d, prints PART<tab>record.\n",
-	.sets = (const OptionSet *const[]){&choice_options, &own_options, &common_options, NULL},
+		 "       mr-partition --by-key -d DIR [options] [FILE...]\n"
+		 "Shares records out by key. Without -d or -x, prints PART<tab>record.\n",
+	.sets = (const OptionSet *const[]){&choice_options, &own_options, &task_options,
+                                           &common_options, NULL},
 };
 
 static void check_usage(void)
 {
-	part_count = choice_check(NULL);
+	part_count = choice_check(is_by_key ? "--by-key" : is_tagged ? "--tagged" : NULL);
+	if (is_by_key && (is_tagged || part_count > 0))
+		fail_usage("--by-key and %s do not go together", is_tagged ? "--tagged" : "-p");
+	if (is_by_key && !directory_path && !task_settings.pipeline)
+		fail_usage("--by-key needs -d DIR or -x PIPELINE");
+	if (is_tagged && part_count == 0)
+		fail_usage("missing the number of parts; give -p N");
+	if (task_settings.retries > 0 && !task_settings.pipeline)
+		fail_usage("--retries reruns a pipeline, so it needs -x PIPELINE");
 	if (directory_path && stage.output_path)
 		fail_usage("-d and -o do not go together");
 	if (force && !directory_path)
@@ -49,7 +72,13 @@ static void check_usage(void)
 
 static void partition(PartOutputs outputs)
 {
-	partitioner = choice_partitioner(&source);
+	if (is_by_key)
+		partitioner = keyed_partitioner(&keys, settings.key_fields,
+		                                task_settings.pipeline != NULL);
+	else
+		partitioner =
+			is_tagged ? tagged_partitioner(part_count) : choice_partitioner(&source);
+	outputs.removes_tags = is_tagged;
 	partition_source(partitioner, source, thread_count(), outputs, &stage_tally);
 }
 
@@ -59,29 +88,52 @@ static void trace_emitted(Sink *sink, Span lines)
 	trace_lines("emit", lines);
 }
 
-static void write_directory(void)
+static Sink *tracer(void)
 {
-	static Directory directory;
-	Sink tracer = {trace_emitted};
-	directory_begin(&directory, directory_path, force);
-	PartFiles *files = part_files_new(&directory, part_count, thread_count(), &stage_tally);
-	partition((PartOutputs){.labelled = settings.trace ? &tracer : NULL, .files = files});
+	static Sink sink = {trace_emitted};
+	return settings.trace ? &sink : NULL;
+}
+
+static void write_files(const Directory *directory)
+{
+	PartFiles *files = part_files_new(directory, part_count, thread_count(), &stage_tally);
+	partition((PartOutputs){.labelled = tracer(), .files = files});
 	part_files_close(files);
-	stage_finish();
-	directory_publish(&directory);
+}
+
+static void store_and_deliver(Directory *directory)
+{
+	const Names *part_keys = is_by_key ? &keys : NULL;
+	PartStore *store = part_store_new(is_by_key ? MOST_PARTS : part_count, settings.memory / 4,
+	                                  &stage_tally);
+	partition((PartOutputs){.labelled = tracer(), .store = store, .keys = part_keys});
+	deliver_parts((Delivery){.store = store,
+	                         .part_count = is_by_key ? keys.count : part_count,
+	                         .keys = part_keys,
+	                         .directory = directory,
+	                         .out = &stage.writer.sink,
+	                         .stage = &stage.report});
+	part_store_free(store);
 }
 
 int main(int argc, char **argv)
 {
+	static Directory directory;
 	choice_begin();
 	const Operands operands = stage_parse("mr-partition", &syntax, argc, argv);
 	check_usage();
+	stage.report.runs_tasks = stage.report.runs_stages = task_settings.pipeline != NULL;
 	stage_begin(ROLE_PARTITION, NULL, inputs_named(operands));
-	if (directory_path) {
-		write_directory();
-	} else {
+	if (directory_path)
+		directory_begin(&directory, directory_path, force);
+	if (is_by_key || task_settings.pipeline)
+		store_and_deliver(directory_path ? &directory : NULL);
+	else if (directory_path)
+		write_files(&directory);
+	else
 		partition((PartOutputs){.labelled = &stage.meter.sink});
-		stage_finish();
-	}
+	stage_finish();
+	if (directory_path)
+		directory_publish(&directory);
 	end_tool(0);
 }

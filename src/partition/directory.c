@@ -3,6 +3,7 @@
 #include "base/ending.h"
 #include "base/io.h"
 #include "base/message.h"
+#include "base/names.h"
 #include "task/journal.h"
 
 #include <dirent.h>
@@ -17,29 +18,51 @@
 static char *aside;
 static const char *home;
 
-static bool is_output_name(Span name)
+static bool is_bookkeeping(Span name)
 {
+	return span_is(name, "_SUCCESS") || span_is(name, "_PENDING") || span_is(name, "_counters");
+}
+
+/* Adds the files that a mark lists. Some of Hadoop's committers write JSON there instead. */
+static void read_mark(const Directory *directory, int directory_fd, const char *mark, Names *listed)
+{
+	const int fd = openat(directory_fd, mark, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	Buffer text = {0};
+	if (is_regular_file(fd))
+		read_all(fd, &text, directory->name);
+	close(fd);
+	if (!span_starts_with(buffer_span(&text), span_of("{")))
+		for (Span lines = buffer_span(&text); span_has(lines, '\n');)
+			names_add(listed, span_cut(&lines, '\n'));
+	buffer_free(&text);
+}
+
+static bool is_output_name(Span name, const Names *listed)
+{
+	if (listed->count > 0)
+		return is_bookkeeping(name) || names_find(listed, name) != NO_NAME;
 	const Span crc = span_of(".crc"), part = span_of("part-");
 	if (name.size > crc.size + 1 && name.data[0] == '.' &&
 	    span_equal(span_after(name, name.size - crc.size), crc))
 		name = (Span){name.data + 1, name.size - crc.size - 1};
 	if (!span_starts_with(name, part))
-		return span_is(name, "_SUCCESS") || span_is(name, "_PENDING") ||
-		       span_is(name, "_counters");
+		return is_bookkeeping(name);
 	size_t end = part.size;
 	while (end < name.size && is_digit(name.data[end]))
 		end++;
 	return end == part.size + 5 && (end == name.size || name.data[end] == '.');
 }
 
-static void check_entry(const Directory *directory, int fd, const char *name)
+static void check_entry(const Directory *directory, int fd, const char *name, const Names *listed)
 {
 	struct stat status;
 	if (!directory->may_replace)
 		fail_usage("%s: the directory is not empty; name another, or replace an earlier "
 		           "output with --force",
 		           directory->name);
-	if (!is_output_name(span_of(name)) ||
+	if (!is_output_name(span_of(name), listed) ||
 	    fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
 		fail_usage("%s: '%s' is not part of an earlier output, so --force leaves the "
 		           "directory alone; name another",
@@ -54,16 +77,20 @@ static bool holds_earlier_output(const Directory *directory)
 		return false;
 	if (!listing)
 		fail_system("%s: cannot use as the output directory", directory->name);
+	Names listed = {0};
+	read_mark(directory, dirfd(listing), "_SUCCESS", &listed);
+	read_mark(directory, dirfd(listing), "_PENDING", &listed);
 	bool holds_files = false;
 	for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
 		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
 			continue;
-		check_entry(directory, dirfd(listing), entry->d_name);
+		check_entry(directory, dirfd(listing), entry->d_name, &listed);
 		holds_files = true;
 	}
 	if (errno != 0)
 		fail_system("%s: cannot read the directory", directory->name);
 	closedir(listing);
+	names_free(&listed);
 	return holds_files;
 }
 
@@ -76,7 +103,7 @@ static bool is_current_directory(const char *path)
 
 void directory_begin(Directory *directory, const char *path, bool may_replace)
 {
-	*directory = (Directory){path, resolve_path(path), may_replace, NULL};
+	*directory = (Directory){path, resolve_path(path), may_replace, NULL, {0}};
 	if (is_current_directory(directory->target))
 		fail_usage("%s: the output would replace the current directory; name one inside it",
 		           path);
@@ -86,18 +113,44 @@ void directory_begin(Directory *directory, const char *path, bool may_replace)
 	free(parent);
 }
 
-int directory_open(const Directory *directory, const char *name, bool is_new)
+/* Returns -1 if a new file's name is taken. */
+static int try_open(const Directory *directory, const char *name, bool is_new)
 {
 	/* A file made while the ending removes the directory would keep it there. */
 	delay_ending();
 	char *path = format_text("%s/%s", directory->temp->path, name);
 	const int fd =
 		open(path, O_WRONLY | O_APPEND | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
-	if (fd < 0)
+	if (fd < 0 && errno != EEXIST)
 		fail_system("%s/%s: cannot open", directory->name, name);
 	allow_ending();
 	free(path);
 	return fd;
+}
+
+int directory_open(const Directory *directory, const char *name, bool is_new)
+{
+	const int fd = try_open(directory, name, is_new);
+	if (fd < 0)
+		fail_usage("%s/%s: the file already exists", directory->name, name);
+	return fd;
+}
+
+char *directory_claim(const Directory *directory, const char *name)
+{
+	char *claimed = format_text("%s", name);
+	int fd;
+	for (size_t number = 2; (fd = try_open(directory, claimed, true)) < 0; number++) {
+		free(claimed);
+		claimed = format_text("%s~%zu", name, number);
+	}
+	close_file(fd, directory->name);
+	return claimed;
+}
+
+void directory_list(Directory *directory, const char *name)
+{
+	buffer_format(&directory->listed, "%s\n", name);
 }
 
 static void restore(Ending ending)
@@ -132,7 +185,9 @@ static void replace(Directory *directory)
 void directory_publish(Directory *directory)
 {
 	const char *mark = is_journalled() ? "_PENDING" : "_SUCCESS";
-	close_file(directory_open(directory, mark, true), directory->name);
+	const int fd = directory_open(directory, mark, true);
+	write_all(fd, buffer_span(&directory->listed), directory->name);
+	close_file(fd, directory->name);
 	delay_ending();
 	if (holds_earlier_output(directory)) {
 		replace(directory);

@@ -2,6 +2,7 @@
 #ifndef MR_PARTITION_DIRECTORY_H
 #define MR_PARTITION_DIRECTORY_H
 
+#include "base/buffer.h"
 #include "base/temp.h"
 
 typedef struct {
@@ -9,12 +10,17 @@ typedef struct {
 	char *target;
 	bool may_replace; /* an earlier output, and nothing else */
 	Temp *temp;
+	Buffer listed; /* the lines of _SUCCESS */
 } Directory;
 
 /* Fails at once if `path` could not be published. */
 void directory_begin(Directory *directory, const char *path, bool may_replace);
 /* Opens a file in it, to append. Threads may call it at once. */
 int directory_open(const Directory *directory, const char *name, bool is_new);
+/* Makes an empty file, and returns a new string: `name` or, if that is taken, name~2, name~3... */
+char *directory_claim(const Directory *directory, const char *name);
+/* Lists a file in _SUCCESS, by which a later run knows it for output whatever its name. */
+void directory_list(Directory *directory, const char *name);
 /*
  * Adds _SUCCESS, and puts it in place. If that fails, an earlier output stays. Inside an attempt it
  * adds _PENDING, and leaves the rest to the journal.

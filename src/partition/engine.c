@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "partition/skew.h"
+#include "partition/tagged.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,7 @@ typedef struct {
 	Grid grid;
 	uint32_t *parts; /* of each row */
 	size_t part_capacity;
+	Buffer untagged;
 	Lane lane;
 	char apart[CACHE_GAP];
 } Worker;
@@ -72,6 +74,15 @@ static void partition_block(void *context, size_t index, const Block *block)
 	worker->parts = grow(worker->parts, &worker->part_capacity, block->lines, sizeof(uint32_t));
 	job->partitioner->assign(job->partitioner, index, block, &worker->grid, worker->parts);
 	job->tally->measures[RECORDS_IN] += block->lines;
+	Block untagged = {.lines = block->lines, .number = block->number};
+	if (job->outputs.removes_tags) {
+		remove_tags(&worker->untagged, &worker->grid);
+		untagged.text = buffer_span(&worker->untagged);
+		grid_index(&worker->grid, untagged.text, '\t');
+		block = &untagged;
+	}
+	if (job->outputs.store)
+		part_store_add(job->outputs.store, block, &worker->grid, worker->parts);
 	if (job->outputs.labelled)
 		write_labelled(job, worker, block);
 	if (job->outputs.files)
@@ -83,6 +94,7 @@ static void free_workers(Worker *workers, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		grid_free(&workers[i].grid);
 		free(workers[i].parts);
+		buffer_free(&workers[i].untagged);
 		buffer_free(&workers[i].lane.buffer);
 	}
 	free(workers);
@@ -106,7 +118,10 @@ void partition_source(Partitioner *partitioner, Source *source, size_t threads, 
 	for_each_block(source, threads, partition_block, &job);
 	for (size_t part = 0; outputs.files && part < count; part++)
 		job.records[part] = part_files_records(outputs.files, part);
-	note_skew(tally, job.records, count);
+	const size_t used = outputs.keys ? outputs.keys->count : count;
+	for (size_t part = 0; outputs.store && part < used; part++)
+		job.records[part] = part_store_records(outputs.store, part);
+	note_skew(tally, job.records, used, outputs.keys);
 	free_workers(job.workers, threads);
 	free(job.labels);
 	free(job.records);

@@ -6,11 +6,15 @@
 #include "counters/tally.h"
 #include "partition/files.h"
 #include "partition/partitioner.h"
+#include "partition/store.h"
 
-/* Either may be NULL. */
+/* Any pointer may be NULL. */
 typedef struct {
 	Sink *labelled; /* gets PART<tab>record */
 	PartFiles *files;
+	PartStore *store;
+	const Names *keys; /* of the parts, if the partitioner finds them as it goes */
+	bool removes_tags; /* the first field of each record */
 } PartOutputs;
 
 /* `tally` gets RECORDS_IN, and notes of how large the parts are. */

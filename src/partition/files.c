@@ -7,6 +7,7 @@
 #include "base/io.h"
 #include "base/settings.h"
 #include "base/thread.h"
+#include "partition/naming.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

@@ -7,8 +7,6 @@
 #include "record/block.h"
 #include "record/grid.h"
 
-#define PART_NAME "part-%05zu"
-
 typedef struct PartFiles PartFiles;
 
 /* `tally` gets RECORDS_OUT and BYTES_OUT. */

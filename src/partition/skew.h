@@ -4,7 +4,8 @@
 
 #include "counters/tally.h"
 
-/* Notes "parts", and "part NAME" with the records of each of the 64 largest, largest first. */
-void note_skew(Tally *tally, const uint64_t *records, size_t part_count);
+/* Notes "parts", and "part NAME" with the records of each of the 64 largest, largest first. `keys`
+ * is as for part_name. */
+void note_skew(Tally *tally, const uint64_t *records, size_t part_count, const Names *keys);
 
 #endif

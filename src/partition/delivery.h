@@ -1,0 +1,20 @@
+/* Takes stored parts to their files, through a reduce task each if there is a pipeline. */
+#ifndef MR_PARTITION_DELIVERY_H
+#define MR_PARTITION_DELIVERY_H
+
+#include "counters/report.h"
+#include "partition/directory.h"
+#include "partition/store.h"
+
+typedef struct {
+	const PartStore *store;
+	size_t part_count;
+	const Names *keys;    /* of the parts, which then go in key order; or NULL */
+	Directory *directory; /* or NULL, for the pipelines to write to `out` */
+	Sink *out;
+	Report *stage;
+} Delivery;
+
+void deliver_parts(Delivery delivery);
+
+#endif
