@@ -50,7 +50,7 @@ load helpers
 		-e "My${TAB}Runs${TAB}2" -e ".*Reduce input records${TAB}3" \
 		-e ".*Reduce output records${TAB}2" -e ".*Launched reduce tasks${TAB}3" \
 		-e ".*Failed reduce tasks${TAB}1") == 5 ]]
-	mr-counters tasks | grep -E 'part-00000.* 2 +1( |$)'
+	mr-counters tasks | grep -E 'task 0 +ok .* 2 +1( |$)'
 	mr-counters tasks | grep -E 'mr-partition.* 3 +3( |$)'
 	rm failed
 	gives "mr-partition -p 2 --retries 1 -x 'sh flaky' in" 'a\t4\nb\t2\n' '*trying again'
