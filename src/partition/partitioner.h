@@ -2,6 +2,7 @@
 #ifndef MR_PARTITION_PARTITIONER_H
 #define MR_PARTITION_PARTITIONER_H
 
+#include "partition/cuts.h"
 #include "record/block.h"
 #include "record/grid.h"
 
@@ -18,5 +19,15 @@ typedef struct Partitioner {
 
 /* Hadoop's HashPartitioner, over the first `key_fields` fields. Release with free(). */
 Partitioner *hash_partitioner(size_t part_count, size_t key_fields);
+
+/* These borrow their arguments, and last as long as the tool. */
+
+/* Hadoop's KeyFieldBasedPartitioner. `keys` see only the first `key_fields` fields. */
+Partitioner *keyfield_partitioner(size_t part_count, KeyDefs keys, size_t key_fields);
+/* A part for each regular expression, and a last one for keys that match none. */
+Partitioner *rule_partitioner(const char *const *rules, size_t rule_count, size_t key_fields,
+                              size_t workers);
+/* The part is the number of cuts at or before the key. There are fewer cuts than parts. */
+Partitioner *range_partitioner(size_t part_count, const Order *order, const Cuts *cuts);
 
 #endif

@@ -1,0 +1,20 @@
+/* The keys at which one range ends and the next begins. */
+#ifndef MR_PARTITION_CUTS_H
+#define MR_PARTITION_CUTS_H
+
+#include "base/memory.h"
+#include "sort/order.h"
+
+/* Encoded by an Order, padded and strictly ascending. Zero-initialise it. */
+typedef struct {
+	Span *keys;
+	size_t count;
+	size_t capacity;
+	Arena arena;
+} Cuts;
+
+void cuts_add(Cuts *cuts, Span key);
+/* Fails unless the file holds `part_count` - 1 sound cuts. */
+void cuts_read(Cuts *cuts, const char *path, const Order *order, size_t part_count);
+
+#endif
