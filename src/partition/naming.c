@@ -17,11 +17,11 @@ static bool is_kept(uint32_t code, bool is_first)
 	       (code >= 'A' && code <= 'Z') || span_has(span_of("+,=@"), (char)code);
 }
 
-/* The dot that would have the file read as a compressed one, or NULL. */
+/* The dot that would have the file read as a compressed one, or else the end. */
 static const char *misleading_dot(Span key)
 {
 	if (!decompressor_for(key))
-		return NULL;
+		return span_end(key);
 	const char *dot = span_end(key) - 1;
 	while (*dot != '.')
 		dot--;
