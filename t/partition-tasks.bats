@@ -56,6 +56,16 @@ load helpers
 	gives "mr-partition -p 2 --retries 1 -x 'sh flaky' in" 'a\t4\nb\t2\n' '*trying again'
 }
 
+@test "phone traffic is summed for each id, with mobile numbers in a file of their own" {
+	printf '1\t%s\tmac\tip\thost\tkind\t%s\t%s\t%s\t%s\t200\n' \
+		13700000001 1 2 30 40 84138413 5 6 70 80 13500000002 1 1 1 1 \
+		13700000001 10 20 300 400 84138413 1 1 1 1 >log
+	gives "mr-map fields 2,7-10 log |
+		mr-partition --rule '^[0-9]{11}\$' -d out -x 'mr-reduce -s sum:2-5'" ''
+	gives 'cat out/part-00000' '13500000002\t1\t1\t1\t1\n13700000001\t11\t22\t330\t440\n'
+	gives 'cat out/part-00001' '84138413\t6\t7\t71\t81\n'
+}
+
 @test "flow shows the hot part" {
 	{ seq 5 && seq 500 | sed 's/.*/hot/'; } >in
 	mr-partition --counters counters --by-key -x 'wc -l' in >/dev/null
