@@ -80,3 +80,17 @@ peer mawk 'mawk -F "\t" '\''$1 != k { if (NR > 1) print k "\t" n; k = $1; n = 0 
 
 workload partition 3 many.tsv 'mr-partition -p 16 --force -d parts many.tsv'
 peer tsv-split 'tsv-split -n 16 -k 1 --dir parts many.tsv' parts
+
+if command -v python3 >/dev/null; then
+	scripts=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
+	# -E, lest PYTHONUNBUFFERED make a system call of every word.
+	mapper=$(printf 'python3 -E %q' "$scripts/mapper.py")
+	reducer=$(printf 'python3 -E %q' "$scripts/reducer.py")
+	workload python 2 book.txt "$(printf \
+		'mr-map -j %s -e %q -x "mr-combine sum" book.txt | mr-sort | mr-reduce -e %q' \
+		"$cores" "$mapper" "$reducer")"
+	peer sort "$mapper <book.txt | $big_sort -k1,1 | $reducer"
+fi
+
+workload exec-cat 0.5 many.tsv 'mr-map -e cat many.tsv'
+peer cat 'cat many.tsv | cat | cat'

@@ -1,0 +1,13 @@
+"""The word count's reducer: adds up the counts of adjacent equal words."""
+import sys
+
+current, total = None, 0
+for line in sys.stdin:
+    word, count = line.split("\t")
+    if word != current:
+        if current is not None:
+            print(f"{current}\t{total}")
+        current, total = word, 0
+    total += int(count)
+if current is not None:
+    print(f"{current}\t{total}")
