@@ -1,18 +1,24 @@
 #include "aggregate/external.h"
 #include "aggregate/hashing.h"
+#include "aggregate/verify.h"
 #include "base/ending.h"
+#include "base/message.h"
+#include "record/bad.h"
 #include "task/program.h"
 #include "tool/tool.h"
 
-enum { MISSING = LONG_ONLY };
+enum { MISSING = LONG_ONLY, VERIFY };
 
 static Plan plan;
 static const char *command;
+static const char *verifying_reducer;
 
 static void take_option(int id, const char *argument)
 {
 	if (id == 'e')
 		command = argument;
+	else if (id == VERIFY)
+		verifying_reducer = argument;
 	else if (id == MISSING)
 		plan_add_missing(&plan, argument);
 }
@@ -20,6 +26,7 @@ static void take_option(int id, const char *argument)
 static const OptionSet own_options = {
 	(const Option[]){
 		{'e', "exec", "CMD", "use a program as the combiner"},
+		{VERIFY, "verify", "REDUCER", "tell whether -e changes what REDUCER prints"},
 		{MISSING, "missing", "TEXT", "TEXT means no value; may be repeated"},
 		{0},
 	},
@@ -33,9 +40,28 @@ static const Syntax syntax = {
                                            &common_options, NULL},
 };
 
+/* It opens no report, as trial runs are no part of a job. */
+static _Noreturn void verify(Operands operands)
+{
+	if (!command)
+		fail_usage("--verify needs -e CMD; the built-in aggregates are always safe");
+	if (bad_policy.skips)
+		fail_usage("--verify skips no record; leave out --skip-bad and --rejects");
+	dialect.refuses_utf16 = true;
+	stage.inputs = inputs_named(operands);
+	stage.reader = inputs_reader(stage.inputs);
+	writer_open(&stage.writer, stage.output_path);
+	verify_combiner(command, verifying_reducer, &stage.reader.source, &stage.writer.sink);
+	writer_close(&stage.writer);
+	writer_publish(&stage.writer);
+	end_tool(0);
+}
+
 int main(int argc, char **argv)
 {
 	Operands operands = stage_parse("mr-combine", &syntax, argc, argv);
+	if (verifying_reducer)
+		verify(operands);
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (!command)
 		plan_parse(&plan, what);
