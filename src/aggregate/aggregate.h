@@ -15,6 +15,8 @@
 /* Counts are divisors, and stay below what wide_divide takes. */
 #define MOST_VALUES UINT64_C(999999999999999999)
 
+enum { QUANTILE_DIGITS = 8, WHOLE_QUANTILE = 100000000 };
+
 /* Where states keep what does not fit in them. */
 typedef struct {
 	Arena values;
@@ -43,7 +45,7 @@ typedef struct Tokens {
 	Buffer scratch; /* for whoever saves */
 } Tokens;
 
-typedef enum { READS_NOTHING, READS_NUMBER, READS_TEXT } Reads;
+typedef enum { READS_NOTHING, READS_NUMBER, READS_TEXT, READS_RECORD } Reads;
 
 /* How the tokens of a state that outgrew memory are kept. */
 typedef enum { NEVER_SPILLS, SPILLS_IN_ORDER, SPILLS_BY_TEXT, SPILLS_BY_NUMBER } Spills;
@@ -59,11 +61,12 @@ typedef struct {
 } Accumulator;
 
 typedef struct {
+	Span key;
 	const void *state;
 	/* If not NULL, it holds the values in the state's place: a line "TEXT<tab>COUNT" per token.
 	 */
 	const Spool *spilled;
-	uint32_t parameter;
+	uint32_t parameter; /* a percentile's share of WHOLE_QUANTILE */
 	Lane *out;
 	Buffer *scratch;
 } Result;
@@ -78,7 +81,9 @@ typedef struct {
 } Aggregate;
 
 extern const Aggregate count_aggregate, count_values_aggregate, sum_aggregate, min_aggregate,
-	max_aggregate, mean_aggregate;
+	max_aggregate, mean_aggregate, var_aggregate, stddev_aggregate, median_aggregate,
+	percentile_aggregate, first_aggregate, last_aggregate, list_aggregate, distinct_aggregate,
+	unique_aggregate, mode_aggregate;
 
 /* For states that hold a Decimal. */
 void save_decimal(Tokens *tokens, uint64_t count, Decimal number);

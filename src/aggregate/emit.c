@@ -18,14 +18,17 @@ void emit_results(Emitter *emitter, const Plan *plan, Span key, const char *stat
 	Lane *lane = &emitter->lane;
 	if (UNLIKELY(settings.trace))
 		trace_group(plan, key, states);
-	buffer_add_padded(&lane->buffer, key);
+	Span shown = key;
+	if (UNLIKELY(plan->is_hadoop))
+		span_cut(&shown, ':');
+	buffer_add_padded(&lane->buffer, shown);
 	for (size_t i = 0; i < plan->output_count; i++) {
 		const Output *output = &plan->outputs[i];
 		const Spool *spool =
 			spilled && spilled[output->slot].size > 0 ? &spilled[output->slot] : NULL;
 		if (i > 0 || settings.key_fields > 0)
 			buffer_add_byte(&lane->buffer, '\t');
-		output->aggregate->finish(&(Result){states + plan->slots[output->slot].offset,
+		output->aggregate->finish(&(Result){key, states + plan->slots[output->slot].offset,
 		                                    spool, output->parameter, lane,
 		                                    &emitter->scratch});
 	}

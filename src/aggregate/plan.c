@@ -1,18 +1,41 @@
 #include "aggregate/plan.h"
 
 #include "aggregate/chain.h"
+#include "aggregate/hadoop.h"
 #include "base/message.h"
 #include "base/settings.h"
 
 enum { LAST_FIELD = 1000000 };
 
 static const Aggregate *const aggregates[] = {
-	&count_aggregate, &sum_aggregate, &min_aggregate, &max_aggregate, &mean_aggregate,
+	&count_aggregate,      &sum_aggregate,    &min_aggregate,    &max_aggregate,
+	&mean_aggregate,       &var_aggregate,    &stddev_aggregate, &median_aggregate,
+	&percentile_aggregate, &first_aggregate,  &last_aggregate,   &list_aggregate,
+	&distinct_aggregate,   &unique_aggregate, &mode_aggregate,
 };
+
+static uint32_t parse_percentile(Span name)
+{
+	Arena arena = {0};
+	Decimal share = NO_DECIMAL;
+	const Decimal whole = narrow_decimal(WHOLE_QUANTILE, QUANTILE_DIGITS - 2);
+	if (decimal_parse(span_after(name, 1), MOST_DIGITS, &arena, &share) != NUMBER_OK ||
+	    decimal_tag(share) > decimal_tag(whole) || !decimal_retag(&share, decimal_tag(whole)) ||
+	    share > whole)
+		fail_usage("'%s' is not a percentile; write p0 to p100, with up to 6 decimals, as "
+		           "in p95 or p99.9",
+		           excerpt(name));
+	return (uint32_t)(share >> TAG_BITS);
+}
 
 static const Aggregate *aggregate_named(Span name, uint32_t *parameter)
 {
-	*parameter = 0;
+	const bool is_percentile =
+		(name.size > 1 && (name.data[0] | ' ') == 'p' && is_digit(name.data[1])) ||
+		span_equal_folded(name, span_of("pNN"));
+	*parameter = is_percentile ? parse_percentile(name) : 0;
+	if (is_percentile)
+		return &percentile_aggregate;
 	for (size_t i = 0; i < COUNT_OF(aggregates); i++)
 		if (span_equal_folded(name, span_of(aggregates[i]->name)))
 			return aggregates[i];
@@ -61,8 +84,11 @@ static void add_output(Plan *plan, const Aggregate *aggregate, uint32_t paramete
 			           "sum:2,sum:3",
 			           aggregate->name);
 	plan->is_plain &= aggregate->is_plain && field == settings.key_fields + plan->output_count;
-	buffer_format(&plan->signature, "%c%s", plan->output_count ? ',' : ' ', aggregate->name);
-	if (aggregate->accumulator->reads != READS_NOTHING)
+	buffer_format(&plan->signature, "%c%s", plan->output_count ? ',' : ' ',
+	              aggregate == &percentile_aggregate ? "p" : aggregate->name);
+	if (aggregate == &percentile_aggregate)
+		decimal_format(&plan->signature, narrow_decimal(parameter, QUANTILE_DIGITS - 2));
+	if (aggregate->accumulator->reads != READS_NOTHING && !plan->is_hadoop)
 		buffer_format(&plan->signature, ":%zu", field + 1);
 	plan->outputs[plan->output_count++] = output;
 }
@@ -109,7 +135,12 @@ void plan_parse(Plan *plan, const char *list)
 	plan->least_fields = settings.key_fields;
 	buffer_format(&plan->signature, "-K%zu", settings.key_fields);
 	Span rest = span_of(list);
-	for (bool more = true; more;) {
+	plan->is_hadoop = span_equal_folded(rest, span_of(hadoop_aggregate.name));
+	if (plan->is_hadoop && settings.key_fields != 1)
+		fail_usage("aggregate has a key of one field, so it takes no -K");
+	if (plan->is_hadoop)
+		add_output(plan, &hadoop_aggregate, 0, 0);
+	for (bool more = !plan->is_hadoop; more;) {
 		more = span_has(rest, ',');
 		add_item(plan, span_trim(span_cut(&rest, ',')));
 	}

@@ -42,12 +42,14 @@ typedef struct {
 	size_t trace_offset; /* under --trace, of a Chain of the group's records */
 	size_t least_fields; /* that a record must have */
 	bool is_plain;       /* combined groups can be written as ordinary records */
+	bool is_hadoop;      /* results leave out the function that a key starts with */
 	Buffer signature;    /* the same for all spellings of one list and key */
 } Plan;
 
 #define AGGREGATES_HELP                                                                            \
 	"\nAGGREGATES is a comma list of NAME, NAME:FIELD or NAME:FIRST-LAST. Names:\n"            \
-	"  count sum min max mean\n"
+	"  count sum min max mean var stddev median pNN first last list\n"                         \
+	"  distinct unique mode; or the word aggregate alone, for Hadoop's\n"
 
 void plan_add_missing(Plan *plan, const char *spelling);
 /* Fails with a usage error if `list` is not a list of aggregates. */

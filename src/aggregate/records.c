@@ -1,6 +1,7 @@
 #include "aggregate/records.h"
 
 #include "aggregate/chain.h"
+#include "aggregate/hadoop.h"
 #include "aggregate/partial.h"
 #include "base/settings.h"
 #include "record/rejects.h"
@@ -98,6 +99,17 @@ static void read_texts(Records *records, size_t field, Span *texts)
 	}
 }
 
+static void read_hadoop_records(Records *records, Span *lines)
+{
+	for (size_t row = 0; row < records->grid.rows; row++) {
+		BadRecord bad;
+		lines[row] = grid_line(&records->grid, row);
+		if (records->kinds[row] == ROW_VALUES &&
+		    !hadoop_check(lines[row], &records->arena, &bad))
+			reject(records, row, bad.reason, bad.field - 1, bad.value);
+	}
+}
+
 static void count_missing(Records *records, size_t column)
 {
 	const Decimal *numbers = records->columns[column];
@@ -135,6 +147,8 @@ void records_read(Records *records, const Plan *plan, const Block *block)
 	for (size_t i = 0; i < plan->column_count; i++) {
 		if (plan->columns[i].reads == READS_NUMBER)
 			read_numbers(records, plan->columns[i].field, records->columns[i]);
+		else if (plan->columns[i].reads == READS_RECORD)
+			read_hadoop_records(records, records->columns[i]);
 		else
 			read_texts(records, plan->columns[i].field, records->columns[i]);
 	}
