@@ -94,3 +94,11 @@ fi
 
 workload exec-cat 0.5 many.tsv 'mr-map -e cat many.tsv'
 peer cat 'cat many.tsv | cat | cat'
+
+workload quantiles 1 few.tsv 'mr-reduce -s median,p99 few.tsv'
+peer duckdb "$(duck few.tsv "k: 'VARCHAR', v: 'DOUBLE'" 'SELECT k, q[1], q[2]
+	FROM (SELECT k, quantile_cont(v, [0.5, 0.99]) q FROM t GROUP BY k) ORDER BY k')" rounded
+
+workload distinct 1 few.tsv 'mr-reduce -s distinct few.tsv'
+peer duckdb "$(duck few.tsv "k: 'VARCHAR', v: 'DECIMAL(4,1)'" \
+	'SELECT k, count(DISTINCT v) FROM t GROUP BY k ORDER BY k')"
