@@ -122,6 +122,8 @@ Guard guard_start(const char *script, const char *argument)
 
 void guard_dismiss(Guard guard)
 {
+	if (guard.pid == 0)
+		return;
 	kill(guard.pid, SIGKILL);
 	while (waitpid(guard.pid, NULL, 0) < 0 && errno == EINTR)
 		continue;

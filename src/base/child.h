@@ -41,6 +41,7 @@ typedef struct {
 
 /* The script sees `argument` as $1. */
 Guard guard_start(const char *script, const char *argument);
+/* Pid 0 stands for a guard that has already gone. */
 void guard_dismiss(Guard guard);
 
 #endif
