@@ -20,7 +20,7 @@ static const char bash_prologue[] =
 	"set -E -o pipefail; "
 	"trap 'for _mr_status in \"${PIPESTATUS[@]}\" $?; do "
 	"case $_mr_status in 0|141) ;; *) exit $_mr_status;; esac; done; "
-	"trap \"_mr_since=\\$((_mr_since + 1))\" DEBUG; _mr_since=0' ERR; "
+	"trap \"_mr_since=\\$((\\${_mr_since-0} + 1))\" DEBUG; _mr_since=0' ERR; "
 	"trap 'case $?:${_mr_since-} in 141:[01]) exit 0;; esac' EXIT; ";
 static const char posix_prologue[] = "set -e -o pipefail; ";
 
