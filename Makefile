@@ -45,13 +45,12 @@ $(BUILD)/flags: FORCE
 -include $(OBJECTS:.o=.d)
 
 demo: export MR_DEMO_FILE = $(FILE)
-demo: export MR_COUNTERS = $(BUILD)/demo.counters
+demo: export MR_COUNTERS =
 demo: export PATH := $(abspath $(BIN)):$(PATH)
 demo: all
-	@rm -f "$$MR_COUNTERS" && : <"$$MR_DEMO_FILE"
-	mr-map words -- "$$MR_DEMO_FILE" | mr-combine sum | mr-sort | mr-reduce sum | \
-		mr-sort -k2,2nr --head 10
-	@echo && mr-counters show
+	@: <"$$MR_DEMO_FILE"
+	mr-counters run 'mr-map words -- "$$MR_DEMO_FILE" | mr-combine sum | mr-sort | '\
+	'mr-reduce sum | mr-sort -k2,2nr --head 10'
 
 test: all
 	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)

@@ -8,7 +8,8 @@
 
 /* The first is the default. */
 static const Command *const commands[] = {
-	&show_command, &get_command, &add_command, &check_command, &tasks_command, &flow_command,
+	&show_command, &get_command,   &add_command,  &check_command,
+	&run_command,  &tasks_command, &flow_command,
 };
 
 static bool has_early_option;

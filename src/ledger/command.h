@@ -13,8 +13,8 @@ typedef struct {
 	int (*run)(Operands operands); /* returns the exit status */
 } Command;
 
-extern const Command show_command, get_command, add_command, check_command, tasks_command,
-	flow_command;
+extern const Command show_command, get_command, add_command, check_command, run_command,
+	tasks_command, flow_command;
 
 /* The argument of --counters, or NULL. */
 extern const char *counters_option;
