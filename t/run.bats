@@ -70,7 +70,7 @@ interrupt() {
 @test "a stage that still runs fails the attempt" {
 	mkfifo never
 	fails 1 'mr-counters run "mr-sort <>never &
-		until grep -q \"stage.running\" \"\$MR_COUNTERS\"; do sleep 0.01; done"' '*mr-sort*ended well'
+		until grep -q \"stage[[:blank:]]running\" \"\$MR_COUNTERS\"; do sleep 0.01; done"' '*mr-sort*ended well'
 }
 
 @test "without bash, another shell must have pipefail" {
