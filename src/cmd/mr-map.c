@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "base/settings.h"
 #include "counters/matches.h"
+#include "map/dialect.h"
 #include "map/engine.h"
 #include "map/splits.h"
 #include "record/rejects.h"
@@ -57,15 +58,16 @@ static const Syntax syntax = {
 		 "  lines        each line\n"
 		 "  fields LIST  the chosen fields, such as 3,5-7,9-\n"
 		 "  -e CMD       what a program prints\n",
-	.sets = (const OptionSet *const[]){&own_options, &program_options, &task_options,
-                                           &bad_record_options, &common_options, NULL},
+	.sets = (const OptionSet *const[]){&dialect_options, &own_options, &program_options,
+                                           &task_options, &bad_record_options, &common_options,
+                                           NULL},
 };
 
 int main(int argc, char **argv)
 {
 	Operands operands = stage_parse("mr-map", &syntax, argc, argv);
+	dialect_settle();
 	job.mapper = job.command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
-	dialect.reads_cr_lines = true;
 	Inputs inputs = inputs_named(operands);
 	if (share_count > 0)
 		inputs_keep_share(&inputs, share, share_count);

@@ -2,11 +2,14 @@
 
 #include "base/memory.h"
 #include "counters/matches.h"
+#include "map/decode.h"
+#include "map/doubts.h"
 
 #include <stdlib.h>
 
 typedef struct {
 	MapOutput output;
+	Decoder decoder;
 	Matches matches;
 	void *state;
 	char apart[CACHE_GAP];
@@ -32,16 +35,24 @@ static void map_block(void *context, size_t index, const Block *block)
 	Mapping *mapping = context;
 	Worker *worker = &mapping->workers[index];
 	MapOutput *output = &worker->output;
+	Decoder *decoder = &worker->decoder;
 	if (has_match_counters())
 		count_matches(&worker->matches, block->text, mapping->tally);
 	output->lane.ticket = block->number;
 	output->empty_lines = 0;
-	mapping->mapper.type->map(mapping->mapper.plan, worker->state, block, output);
+	decode_block(decoder, block);
+	if (decoder->plain.text.size > 0)
+		mapping->mapper.type->map(mapping->mapper.plan, worker->state, &decoder->plain,
+		                          output);
+	decode_trace_bad(decoder, block, &output->bad);
 
 	turn_wait(&mapping->turn, block->number);
-	mapping->tally->measures[RECORDS_IN] += block->lines;
+	mapping->tally->measures[RECORDS_IN] += decoder->records;
 	mapping->tally->measures[EMPTY_LINES] += output->empty_lines;
 	bad_settle(&output->bad, block, mapping->tally, mapping->rejects);
+	doubt_separator(block, mapping->mapper.type == &fields_mapper);
+	if (decoder->too_wide)
+		doubt_width(block, decoder->too_wide);
 	lane_finish(&output->lane);
 }
 
@@ -50,6 +61,7 @@ static void free_worker(Worker *worker, const MapperType *type)
 	if (type->release)
 		type->release(worker->state);
 	free(worker->state);
+	decoder_free(&worker->decoder);
 	matches_free(&worker->matches);
 	buffer_free(&worker->output.lane.buffer);
 	free(worker->output.bad.items);

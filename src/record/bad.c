@@ -27,6 +27,10 @@ const char *separator_cure(Span line)
 		{',', "the line has commas: read it with mr-map --csv"},
 		{'|', "the line has bars: read it with mr-map -t '|'"},
 	};
+	if (span_is(line, "sep=;"))
+		return "it names the separator: use mr-map --csv -t ';' --skip-lines 1";
+	if (span_is(line, "sep=,"))
+		return "it names the separator: use mr-map --csv --skip-lines 1";
 	char used = '\t';
 	if (dialect.separator.size > 0)
 		used = dialect.separator.data[0];
@@ -45,11 +49,18 @@ const char *separator_cure(Span line)
 	return cure;
 }
 
+const char *quoting_cure(Span record)
+{
+	const char *cure = separator_cure(record);
+	return cure ? cure : "a quoted field ends with a quote, and doubles those inside it";
+}
+
 static const char *missing_field_cure(Span line, bool is_first)
 {
 	if (separator_cure(line))
 		return separator_cure(line);
-	if (dialect.separator.size == 0 && !span_has(line, '\t') && span_has(span_trim(line), ' '))
+	if (dialect.separator.size == 0 && !dialect.splits_at_blanks && !span_has(line, '\t') &&
+	    span_has(span_trim(line), ' '))
 		return is_first ? "the line has spaces: read it with mr-map -w, or pass over a "
 		                  "title with mr-map --skip-lines 1"
 		                : "the line has spaces: read it with mr-map -w; " SKIP_CURE;
@@ -99,11 +110,8 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 		          "digits and an exponent of 999",
 		          place, bad->field, excerpt(bad->value));
 	case BROKEN_QUOTING:
-		fail_data(
-			"%s: broken quoting in '%s'; %s", place, excerpt(bad->record),
-			separator_cure(bad->record)
-				? separator_cure(bad->record)
-				: "a quoted field ends with a quote, and doubles those inside it");
+		fail_data("%s: broken quoting in '%s'; %s", place, excerpt(bad->record),
+		          quoting_cure(bad->record));
 	case NO_MATCH:
 		fail_data("%s: the line does not match: '%s'; " SKIP_CURE, place,
 		          excerpt(bad->record));
@@ -119,6 +127,12 @@ static int by_place(const void *a, const void *b)
 	const char *first = ((const BadRecord *)a)->record.data;
 	const char *second = ((const BadRecord *)b)->record.data;
 	return (first > second) - (first < second);
+}
+
+void bad_sort(BadRecords *bad)
+{
+	if (bad->count > 1)
+		qsort(bad->items, bad->count, sizeof *bad->items, by_place);
 }
 
 static void save(const BadRecords *bad, const Block *block, Sink *rejects)
@@ -143,7 +157,7 @@ void bad_settle(BadRecords *bad, const Block *block, Tally *tally, Sink *rejects
 {
 	if (bad->count == 0)
 		return;
-	qsort(bad->items, bad->count, sizeof *bad->items, by_place);
+	bad_sort(bad);
 	if (!bad_policy.skips)
 		stop(&bad->items[0], block);
 	if (bad_policy.rejects_path)

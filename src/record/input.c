@@ -18,6 +18,23 @@ Dialect dialect;
 static Inputs named;
 static size_t named_capacity;
 
+bool is_blank_row(Span record)
+{
+	for (bool starts_field = true; record.size > 0;) {
+		const bool at_separator = dialect.separator.size > 0 &&
+		                          record.data[0] == dialect.separator.data[0] &&
+		                          span_starts_with(record, dialect.separator);
+		size_t size = at_separator ? dialect.separator.size : is_blank(record.data[0]);
+		if (dialect.is_csv && starts_field && span_starts_with(record, span_of("\"\"")))
+			size = 2;
+		if (size == 0)
+			return false;
+		record = span_after(record, size);
+		starts_field = at_separator;
+	}
+	return true;
+}
+
 const char *decompressor_for(Span name)
 {
 	static const char *const programs[][2] = {

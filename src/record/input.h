@@ -13,10 +13,14 @@ typedef struct {
 	size_t title_lines;
 	bool has_header;
 	bool is_csv;
+	bool splits_at_blanks;
 	Span separator; /* empty for a tab */
 } Dialect;
 
 extern Dialect dialect;
+
+/* Whether a record, without its LF, has only blanks, separators and CSV's empty "" fields. */
+bool is_blank_row(Span record);
 
 typedef struct {
 	const char *path; /* as given; "-" for stdin */

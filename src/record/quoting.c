@@ -1,7 +1,5 @@
 #include "record/quoting.h"
 
-#include "base/scan.h"
-
 const char *closing_quote(const char *opening, const char *end)
 {
 	for (const char *quote = opening + 1; (quote = memchr(quote, '"', (size_t)(end - quote)));
@@ -21,37 +19,59 @@ bool closes_field(const char *closing, char separator)
 	return *next == '\n';
 }
 
-/* The next quote that opens a field, or `end`. */
-static const char *opening_quote(const char *start, const char *from, const char *end,
-                                 char separator)
+/* The size of the first record; 0 if that depends on lines to come. */
+static size_t any_record_size(Span lines, char separator, bool is_final)
 {
-	for (const char *quote = from; (quote = memchr(quote, '"', (size_t)(end - quote))); quote++)
-		if (quote == start || quote[-1] == separator || quote[-1] == '\n')
-			return quote;
-	return end;
+	const char *at = lines.data;
+	for (;; at++) {
+		if (*at == '"') {
+			const char *closing = closing_quote(at, span_end(lines));
+			if (!closing && !is_final)
+				return 0;
+			if (!closing || !closes_field(closing, separator))
+				break;
+			at = closing;
+		}
+		while (*at != separator && *at != '\n')
+			at++;
+		if (*at == '\n')
+			break;
+	}
+	while (*at != '\n')
+		at++;
+	return (size_t)(at + 1 - lines.data);
+}
+
+/* As csv_records_size, but it stops before a record whose quoting is not regular. */
+static size_t regular_records_size(Span lines, size_t target, char separator)
+{
+	QuoteScan scan = quote_scan_start();
+	size_t size = 0;
+	for (size_t base = 0; base < lines.size; base += SCAN_WIDTH) {
+		const QuoteMasks masks =
+			quote_scan(&scan, lines.data + base, lines.size - base, separator);
+		uint64_t ends = masks.record_ends;
+		if (UNLIKELY(masks.irregular))
+			ends = mask_within(ends, lowest_bit(masks.irregular));
+		if (UNLIKELY(base + SCAN_WIDTH >= target))
+			for (uint64_t rest = ends; rest; rest &= rest - 1)
+				if (base + lowest_bit(rest) + 1 >= target)
+					return base + lowest_bit(rest) + 1;
+		size = ends ? base + SCAN_WIDTH - (size_t)__builtin_clzll(ends) : size;
+		if (masks.irregular)
+			break;
+	}
+	return size;
 }
 
 size_t csv_records_size(Span lines, size_t target, char separator, bool is_final)
 {
-	const char *const end = span_end(lines);
-	const char *const goal = lines.data + min_size(max_size(target, 1) - 1, lines.size);
-	const char *record_end = lines.data;
-	for (const char *at = lines.data; at < end;) {
-		/* Up to the next quoted field, every LF ends a record. */
-		const char *opening = opening_quote(lines.data, at, end, separator);
-		const char *from = at > goal ? at : goal;
-		const char *reached =
-			from < opening ? memchr(from, '\n', (size_t)(opening - from)) : NULL;
-		if (reached)
-			return (size_t)(reached + 1 - lines.data);
-		const size_t ended = whole_lines_size(span_between(at, opening));
-		record_end = ended ? at + ended : record_end;
-		const char *closing = opening < end ? closing_quote(opening, end) : NULL;
-		if (opening == end || (!closing && !is_final))
-			break;
-		at = closing && closes_field(closing, separator)
-		             ? closing + 1
-		             : memchr(opening, '\n', (size_t)(end - opening));
+	const size_t goal = min_size(max_size(target, 1), lines.size);
+	size_t size = 0;
+	for (size_t step = 1; step > 0 && size < goal; size += step) {
+		size += regular_records_size(span_after(lines, size), goal - size, separator);
+		step = size < goal ? any_record_size(span_after(lines, size), separator, is_final)
+		                   : 0;
 	}
-	return (size_t)(record_end - lines.data);
+	return size;
 }

@@ -90,6 +90,18 @@ static bool has_only_cr_ends(Span start)
 	return true;
 }
 
+/* Excel takes a first line such as sep=; for a setting. */
+static void refuse_separator_line(const Input *input, Span start)
+{
+	const Span prefix = span_of("sep=");
+	Span line = span_cut(&start, '\n');
+	line = span_cut(&line, '\r');
+	if (line.size == prefix.size + 1 && span_starts_with(line, prefix))
+		fail_data("%s:1: '%s' names the separator; read the file with mr-map --csv -t '%s' "
+		          "--skip-lines 1",
+		          input->name, excerpt(line), excerpt(span_after(line, prefix.size)));
+}
+
 static void start(Reader *reader)
 {
 	Buffer *first = &reader->carry;
@@ -114,6 +126,8 @@ static void start(Reader *reader)
 		buffer_drop(first, UTF8_BOM.size);
 		reader->offset += UTF8_BOM.size;
 	}
+	if (dialect.title_lines == 0 && (dialect.separator.size > 0 || dialect.has_header))
+		refuse_separator_line(reader->input, buffer_span(first));
 }
 
 /* The size of the records to yield: the first that make `target` bytes, else all whole ones. */
@@ -185,21 +199,13 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 	bytes->size = size;
 }
 
-static bool is_blank_row(Span record)
-{
-	for (size_t i = 0; i + 1 < record.size; i++)
-		if (!is_blank(record.data[i]) && !span_has(dialect.separator, record.data[i]))
-			return false;
-	return true;
-}
-
 static void take_preamble(Reader *reader, const Block *block)
 {
 	if (reader->tally)
 		reader->tally->measures[HEADER_LINES]++;
 	if (reader->titles_left > 0) {
 		reader->titles_left--;
-	} else if (!is_blank_row(block->text)) {
+	} else if (!is_blank_row((Span){block->text.data, block->text.size - 1})) {
 		reader->awaits_header = false;
 		if (reader->input->header.size == 0) {
 			buffer_set(&reader->input->header, block->text);

@@ -1,0 +1,120 @@
+#include "map/csv.h"
+
+#include "record/quoting.h"
+
+/* Both places move a whole record at a time, so a record can be begun again. */
+typedef struct {
+	const char *record;
+	char *row;
+	const char *end;
+	char separator;
+	CsvNotes *notes;
+} Cursor;
+
+static bool has_value_past(Span row, size_t width)
+{
+	for (size_t i = 0; i < width; i++)
+		(void)span_cut(&row, '\t');
+	return span_trim(row).size > 0;
+}
+
+/* `line_end` is the record's LF, and `out` is where that of its row belongs. */
+ALWAYS_INLINE void end_row(Cursor *cursor, const char *line_end, char *out, size_t separators)
+{
+	CsvNotes *notes = cursor->notes;
+	const char *record = cursor->record;
+	if (UNLIKELY(is_blank(*record) || *record == cursor->separator || record[1] == '"') &&
+	    is_blank_row(span_between(record, line_end)))
+		out = cursor->row;
+	else if (UNLIKELY(separators >= notes->width) && !notes->too_wide &&
+	         has_value_past(span_between(cursor->row, out), notes->width))
+		notes->too_wide = record;
+	*out = '\n';
+	cursor->row = out + 1;
+	cursor->record = line_end + 1;
+	notes->rows++;
+}
+
+static void set_aside(Cursor *cursor, const char *opening)
+{
+	const char *line_end = memchr(opening, '\n', (size_t)(cursor->end - opening));
+	bad_add(cursor->notes->broken,
+	        (BadRecord){.reason = BROKEN_QUOTING,
+	                    .record = span_between(cursor->record, line_end)});
+	cursor->record = line_end + 1;
+}
+
+static void decode_any_record(Cursor *cursor)
+{
+	char *out = cursor->row;
+	const char *at = cursor->record;
+	size_t separators = 0;
+	for (;; at++, separators++) {
+		if (*at == '"') {
+			const char *closing = closing_quote(at, cursor->end);
+			if (!closing || !closes_field(closing, cursor->separator)) {
+				set_aside(cursor, at);
+				return;
+			}
+			for (at++; at < closing; at += *at == '"' ? 2 : 1)
+				out = write_escaped(out, *at);
+			at++;
+		}
+		while (*at != cursor->separator && *at != '\n')
+			out = write_escaped(out, *at++);
+		if (*at == '\n')
+			break;
+		*out++ = '\t';
+	}
+	end_row(cursor, at, out, separators);
+}
+
+/* Goes on to the end, or to a record at or shortly before one whose quoting is not regular. */
+static void decode_regular_records(Cursor *shared)
+{
+	Cursor cursor = *shared;
+	QuoteScan scan = quote_scan_start();
+	const char *copied = cursor.record;
+	char *out = cursor.row;
+	size_t separators = 0;
+	for (const char *chunk = copied; chunk < cursor.end; chunk += SCAN_WIDTH) {
+		const size_t left = (size_t)(cursor.end - chunk);
+		const QuoteMasks masks = quote_scan(&scan, chunk, left, cursor.separator);
+		const uint64_t rare = range_mask(chunk, '\t', '\r') & ~masks.separators;
+		uint64_t stops = masks.syntax | masks.separators | rare;
+		stops = mask_within(stops, masks.irregular ? lowest_bit(masks.irregular) : left);
+		for (; stops; stops &= stops - 1) {
+			const uint32_t place = lowest_bit(stops);
+			const size_t is_separator = masks.separators >> place & 1;
+			out = copy_padded(out, span_between(copied, chunk + place));
+			copied = chunk + place + 1;
+			*out = '\t';
+			out += is_separator;
+			separators += is_separator;
+			if (!(rare >> place & 1))
+				continue;
+			if (masks.record_ends >> place & 1) {
+				end_row(&cursor, chunk + place, out, separators);
+				out = cursor.row;
+				separators = 0;
+			} else {
+				out = write_escaped(out, chunk[place]);
+			}
+		}
+		if (masks.irregular)
+			break;
+	}
+	*shared = cursor;
+}
+
+void csv_decode(Span records, Buffer *tsv, CsvNotes *notes)
+{
+	Cursor cursor = {records.data, buffer_room(tsv, 2 * records.size), span_end(records),
+	                 dialect.separator.data[0], notes};
+	while (cursor.record < cursor.end) {
+		decode_regular_records(&cursor);
+		if (cursor.record < cursor.end)
+			decode_any_record(&cursor);
+	}
+	buffer_end_at(tsv, cursor.row);
+}

@@ -1,0 +1,28 @@
+/* CSV records as lines of TSV, by the rules in record/quoting.h. */
+#ifndef MR_MAP_CSV_H
+#define MR_MAP_CSV_H
+
+#include "record/bad.h"
+
+typedef struct {
+	size_t width; /* to look for a record with a value past this many fields; else SIZE_MAX */
+	const char *too_wide; /* gets the first such record */
+	size_t rows;          /* gets the lines added */
+	BadRecords *broken;   /* gets the records that add no line, in order */
+} CsvNotes;
+
+/* `records` is padded and whole, without CRs before its LFs. */
+void csv_decode(Span records, Buffer *tsv, CsvNotes *notes);
+
+/* Writes a byte of a field's value. */
+static inline char *write_escaped(char *out, char byte)
+{
+	if (byte == '\t' || byte == '\n' || byte == '\r') {
+		*out++ = '\\';
+		byte = (char)(byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
+	}
+	*out = byte;
+	return out + 1;
+}
+
+#endif

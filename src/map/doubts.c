@@ -1,0 +1,78 @@
+#include "map/doubts.h"
+
+#include "base/message.h"
+#include "base/scan.h"
+#include "record/bad.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+static bool is_first_block(const Block *block)
+{
+	const Input *input = block->input;
+	if (input->share_start > 0)
+		return false;
+	if (!dialect.has_header)
+		return block->before == dialect.title_lines;
+	return block->before + 1 ==
+	       input->header_line + count_byte(buffer_span(&input->header), '\n');
+}
+
+static bool is_named_csv(const Input *input)
+{
+	Span name = span_of(input->path);
+	const Span suffix = span_of(".csv");
+	if (input->decompressor)
+		name = span_between(name.data, strrchr(name.data, '.'));
+	return name.size >= suffix.size &&
+	       span_equal_folded(span_after(name, name.size - suffix.size), suffix);
+}
+
+/* Adds the first record, less what it has in quotes. */
+static void add_unquoted(Buffer *to, Span records)
+{
+	bool is_quoted = false;
+	for (size_t i = 0; i < records.size && (is_quoted || records.data[i] != '\n'); i++) {
+		is_quoted ^= records.data[i] == '"';
+		if (!is_quoted)
+			buffer_add_byte(to, records.data[i]);
+	}
+}
+
+/* Whether it has no separator, or only commas that may well be decimal ones. */
+static bool lacks_separator(Span line)
+{
+	const char *separator = dialect.separator.size > 0 ? dialect.separator.data : "\t";
+	for (size_t i = 0; i < line.size; i++)
+		if (line.data[i] == *separator &&
+		    !(*separator == ',' && i > 0 && i + 1 < line.size &&
+		      is_digit(line.data[i - 1]) && is_digit(line.data[i + 1])))
+			return false;
+	return true;
+}
+
+void doubt_separator(const Block *raw, bool picks_fields)
+{
+	static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+	const Input *input = raw->input;
+	if (!is_first_block(raw) ||
+	    (dialect.separator.size == 0 && !(picks_fields && is_named_csv(input))))
+		return;
+	Buffer line = {0};
+	add_unquoted(&line, dialect.has_header ? buffer_span(&input->header) : raw->text);
+	const char *cure =
+		lacks_separator(buffer_span(&line)) ? separator_cure(buffer_span(&line)) : NULL;
+	if (cure && !atomic_flag_test_and_set(&has_warned))
+		warn("%s:%" PRIu64 ": the separator seems wrong; %s", input->name,
+		     dialect.has_header ? input->header_line : raw->before + 1, cure);
+	buffer_free(&line);
+}
+
+void doubt_width(const Block *raw, const char *record)
+{
+	static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+	if (!atomic_flag_test_and_set(&has_warned))
+		warn("%s:%" PRIu64 ": more fields than the header has; a value with '%s' in it "
+		     "needs quotes",
+		     raw->input->name, block_line_at(raw, record), dialect.separator.data);
+}

@@ -1,0 +1,12 @@
+/* Warnings about input that reads without an error but is likely misread. Each is given once. */
+#ifndef MR_MAP_DOUBTS_H
+#define MR_MAP_DOUBTS_H
+
+#include "record/block.h"
+
+/* Acts on a file's first block only. `picks_fields`: whether the mapper cares about tabs. */
+void doubt_separator(const Block *raw, bool picks_fields);
+/* `record` has a value past the header's last field. */
+void doubt_width(const Block *raw, const char *record);
+
+#endif

@@ -1,0 +1,13 @@
+/* --numbers: decimal commas and thousands marks, learnt from an example. */
+#ifndef MR_MAP_NUMBERS_H
+#define MR_MAP_NUMBERS_H
+
+#include "base/buffer.h"
+
+/* Fails unless the example shows which mark is which. */
+void numbers_learn(const char *example);
+bool numbers_are_rewritten(void);
+/* Adds padded lines of TSV, with each field that is wholly such a number written plainly. */
+void numbers_rewrite(Span lines, Buffer *to);
+
+#endif
