@@ -12,7 +12,7 @@
 enum {
 	SMALLEST_MEMORY = 16 * KIB,
 	/* With its index and its output, a block of this size still fits a core's own cache. */
-	LARGEST_BLOCK = 256 * KIB,
+	LARGEST_BLOCK = 128 * KIB,
 	/* What one thread's buffers can take when records are very short. */
 	MEMORY_PER_THREAD = 16 * MIB,
 	/* One thread reads at a time, and cannot feed more than these. */
