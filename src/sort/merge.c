@@ -16,13 +16,21 @@ typedef struct {
 	size_t next;
 	bool is_done;
 	/* The record at hand. */
-	uint64_t prefixes[2];
 	Span key;
 	Span line;
 	/* The last key of the block before, for checking the order. */
 	Buffer last_key;
 	bool has_last_key;
 } Cursor;
+
+/* A source's record in the tournament: two prefixes of its key, so that most games need no more. */
+typedef struct {
+	uint64_t first;
+	uint64_t second;
+	uint64_t source;
+} Player;
+
+#define NO_SOURCE UINT64_MAX
 
 typedef struct {
 	const SortRules *rules;
@@ -31,7 +39,7 @@ typedef struct {
 	Grid grid;
 	Cursor *cursors;
 	size_t count;
-	size_t *losers; /* a tournament tree, with the winner at 0 */
+	Player *losers; /* a tournament tree, with the winner at 0 */
 } Merge;
 
 static void check_block(const Merge *merge, Cursor *cursor)
@@ -61,7 +69,6 @@ static bool load_block(Merge *merge, Cursor *cursor)
 {
 	cursor->is_done = !cursor->source->next(cursor->source, &cursor->block);
 	if (cursor->is_done) {
-		cursor->prefixes[0] = UINT64_MAX;
 		return false;
 	}
 	batch_fill(&cursor->batch, merge->rules->order, cursor->block.text, &merge->grid, NULL);
@@ -71,43 +78,52 @@ static bool load_block(Merge *merge, Cursor *cursor)
 	return true;
 }
 
-ALWAYS_INLINE void advance(Merge *merge, Cursor *cursor)
+ALWAYS_INLINE Player advance(Merge *merge, size_t source)
 {
+	Cursor *cursor = &merge->cursors[source];
 	if (UNLIKELY(cursor->next == cursor->batch.count) && !load_block(merge, cursor))
-		return;
+		return (Player){UINT64_MAX - 1, 0, source};
 	const Entry *entry = &cursor->batch.entries[cursor->next++];
 	const Span key = cursor->key = item_key(cursor->batch.items, entry);
 	cursor->line = item_body(cursor->batch.items, entry);
-	cursor->prefixes[0] = entry->prefix;
-	cursor->prefixes[1] =
-		key_prefix(key.data + PREFIX_BYTES, key.size - min_size(key.size, PREFIX_BYTES));
+	const size_t rest = key.size - min_size(key.size, PREFIX_BYTES);
+	return (Player){entry->prefix, key_prefix(key.data + PREFIX_BYTES, rest), source};
 }
 
-ALWAYS_INLINE bool comes_first(const Cursor *cursors, size_t a, size_t b)
+ALWAYS_INLINE bool comes_first(const Merge *merge, Player a, Player b)
 {
-	const uint64_t *first = cursors[a].prefixes;
-	const uint64_t *second = cursors[b].prefixes;
-	const bool same_start = first[0] == second[0];
-	const bool same = same_start & (first[1] == second[1]);
-	if (UNLIKELY(same & ((first[1] & PREFIX_CONTINUES) != 0)) && !cursors[a].is_done) {
-		const int order = span_compare(cursors[a].key, cursors[b].key);
-		return order ? order < 0 : a < b;
+	const uint64_t unlike = (a.first ^ b.first) | (a.second ^ b.second);
+	if (UNLIKELY((unlike | (~a.second & PREFIX_CONTINUES)) == 0)) {
+		const int order =
+			span_compare(merge->cursors[a.source].key, merge->cursors[b.source].key);
+		return order ? order < 0 : a.source < b.source;
 	}
-	return (first[0] < second[0]) | (same_start & (first[1] < second[1])) | (same & (a < b));
+	/* One long subtraction. No prefix is all ones, so adding the borrow cannot wrap. */
+	return a.first < b.first + (a.second < b.second + (a.source < b.source));
+}
+
+ALWAYS_INLINE void swap_if(uint64_t *a, uint64_t *b, uint64_t mask)
+{
+	const uint64_t change = (*a ^ *b) & mask;
+	*a ^= change;
+	*b ^= change;
 }
 
 /* Plays a source up the tree. While the tree is being built, it waits at the first empty node. */
-ALWAYS_INLINE void replay(Merge *merge, size_t winner, bool is_building)
+ALWAYS_INLINE void replay(Merge *merge, size_t source, bool is_building)
 {
-	size_t node = (winner + merge->count) / 2;
-	for (; node > 0 && !(is_building && merge->losers[node] == SIZE_MAX); node /= 2) {
-		const size_t rival = merge->losers[node];
-		const size_t swap =
-			(rival ^ winner) & -(size_t)comes_first(merge->cursors, rival, winner);
-		merge->losers[node] = rival ^ swap;
-		winner ^= swap;
+	Player winner = advance(merge, source);
+	Player *const losers = merge->losers;
+	size_t node = (source + merge->count) / 2;
+	for (; node > 0 && !(is_building && losers[node].source == NO_SOURCE); node /= 2) {
+		Player rival = losers[node];
+		const uint64_t mask = -(uint64_t)comes_first(merge, rival, winner);
+		swap_if(&rival.first, &winner.first, mask);
+		swap_if(&rival.second, &winner.second, mask);
+		swap_if(&rival.source, &winner.source, mask);
+		losers[node] = rival;
 	}
-	merge->losers[node] = winner;
+	losers[node] = winner;
 }
 
 static void free_cursor(Cursor *cursor)
@@ -123,8 +139,8 @@ static uint64_t write_merged(Merge *merge, Sink *out)
 	Lane lane = {.sink = out};
 	Buffer last_key = {0};
 	uint64_t written = 0;
-	while (written < merge->rules->head && !merge->cursors[merge->losers[0]].is_done) {
-		Cursor *cursor = &merge->cursors[merge->losers[0]];
+	while (written < merge->rules->head && !merge->cursors[merge->losers[0].source].is_done) {
+		Cursor *cursor = &merge->cursors[merge->losers[0].source];
 		if (!merge->rules->unique || written == 0 ||
 		    !span_equal(cursor->key, buffer_span(&last_key))) {
 			buffer_add_padded(&lane.buffer, cursor->line);
@@ -134,8 +150,7 @@ static uint64_t write_merged(Merge *merge, Sink *out)
 			if (lane.buffer.size >= flush_size)
 				lane_flush(&lane);
 		}
-		advance(merge, cursor);
-		replay(merge, merge->losers[0], false);
+		replay(merge, (size_t)merge->losers[0].source, false);
 	}
 	lane_flush(&lane);
 	buffer_free(&lane.buffer);
@@ -150,11 +165,10 @@ uint64_t merge_sources(const SortRules *rules, Source *const *sources, size_t co
 	Merge merge = {.rules = rules,
 	               .cursors = allocate(count, sizeof(Cursor)),
 	               .count = count,
-	               .losers = allocate(count, sizeof(size_t))};
-	memset(merge.losers, 0xff, count * sizeof(size_t));
+	               .losers = allocate(count, sizeof(Player))};
+	memset(merge.losers, 0xff, count * sizeof(Player));
 	for (size_t i = 0; i < count; i++) {
 		merge.cursors[i].source = sources[i];
-		advance(&merge, &merge.cursors[i]);
 		replay(&merge, i, true);
 	}
 	const uint64_t written = write_merged(&merge, out);
