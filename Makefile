@@ -49,7 +49,7 @@ demo: export MR_COUNTERS =
 demo: export PATH := $(abspath $(BIN)):$(PATH)
 demo: all
 	@: <"$$MR_DEMO_FILE"
-	mr-counters run 'mr-map words -- "$$MR_DEMO_FILE" | mr-combine sum | mr-sort | '\
+	mr-counters run 'mr-map words --lower -- "$$MR_DEMO_FILE" | mr-combine sum | mr-sort | '\
 	'mr-reduce sum | mr-sort -k2,2nr --head 10'
 
 test: all

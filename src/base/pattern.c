@@ -63,8 +63,43 @@ static void find_required(Pattern *pattern)
 	buffer_add(&pattern->required, (Span){start, size});
 }
 
+/* The last byte of the bracket expression that starts here. */
+static const char *bracket_end(const char *at)
+{
+	at += 1 + (at[1] == '^');
+	for (const char *first = at; *at && (*at != ']' || at == first); at++) {
+		if (*at == '[' && at[1] && strchr(":.=", at[1])) {
+			const char *end = strstr(at + 2, (const char[]){at[1], ']', '\0'});
+			at = end ? end + 1 : at;
+		}
+	}
+	return *at ? at : at - 1;
+}
+
+/* The C library may take these in silence, and match something else: \d as the letter d. */
+static void refuse_perl_syntax(const char *expression)
+{
+	for (const char *at = expression; at[0] && at[1]; at++) {
+		const char *cure = NULL;
+		if (*at == '\\' && strchr("dD", at[1]))
+			cure = "write [0-9] for a digit";
+		else if (*at == '\\' && strchr("AZzhnprtux", at[1]))
+			cure = "write the character itself, or a class such as [[:blank:]]";
+		else if (strchr("*+", *at) && at[1] == '?')
+			cure = "to stop at the first x, write [^x]*";
+		if (cure)
+			fail_usage("bad regular expression '%s': %.2s is not supported; %s",
+			           expression, at, cure);
+		if (*at == '[')
+			at = bracket_end(at);
+		else if (*at == '\\')
+			at++;
+	}
+}
+
 Pattern *pattern_new(const char *expression)
 {
+	refuse_perl_syntax(expression);
 	Pattern *pattern = allocate(1, sizeof *pattern);
 	*pattern = (Pattern){.expression = expression, .is_utf8 = true};
 	for (Span rest = span_of(expression); rest.size > 0;)

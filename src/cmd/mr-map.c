@@ -11,11 +11,12 @@
 
 #include <stdlib.h>
 
-enum { COUNT = LONG_ONLY, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
+enum { COUNT = LONG_ONLY, LOWER, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
 
 /* Large enough that starting a program costs little, small enough to keep cores evenly busy. */
 static MapJob job = {.split_size = 16 * (size_t)MIB};
 static size_t share, share_count;
+static bool lowers;
 
 static void parse_share(const char *text)
 {
@@ -32,6 +33,8 @@ static void take_option(int id, const char *argument)
 {
 	if (id == 'e')
 		job.command = argument;
+	else if (id == LOWER)
+		lowers = true;
 	else if (id == COUNT)
 		add_match_counter(argument);
 	else if (id == SPLIT)
@@ -43,6 +46,7 @@ static void take_option(int id, const char *argument)
 static const OptionSet own_options = {
 	(const Option[]){
 		{'e', "exec", "CMD", "use a program as the mapper"},
+		{LOWER, "lower", NULL, "put records in lower case"},
 		{COUNT, "count", "GROUP,NAME=ERE", "count matches in the input; may be repeated"},
 		{SPLIT, "split", "I/N", "read only share I of N, counted from 0"},
 		{SPLIT_SIZE, "split-size", "SIZE",
@@ -56,7 +60,9 @@ static const Syntax syntax = {
 		 "Turns lines into records. MAPPER is one of:\n"
 		 "  words        WORD<tab>1 for each word\n"
 		 "  lines        each line\n"
-		 "  fields LIST  the chosen fields, such as 3,5-7,9-\n"
+		 "  fields LIST  the chosen fields, such as 3,5-7,9- or NAME,2:1-7,=TEXT,@file\n"
+		 "  match ERE    the groups of each match, or MATCH<tab>1\n"
+		 "  parse ERE    the groups of each line, which must match\n"
 		 "  -e CMD       what a program prints\n",
 	.sets = (const OptionSet *const[]){&dialect_options, &own_options, &program_options,
                                            &task_options, &bad_record_options, &common_options,
@@ -68,6 +74,8 @@ int main(int argc, char **argv)
 	Operands operands = stage_parse("mr-map", &syntax, argc, argv);
 	dialect_settle();
 	job.mapper = job.command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
+	if (lowers)
+		job.mapper = lowered(job.mapper);
 	Inputs inputs = inputs_named(operands);
 	if (share_count > 0)
 		inputs_keep_share(&inputs, share, share_count);

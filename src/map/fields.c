@@ -1,44 +1,31 @@
 /* fields LIST: the chosen fields, in the order given. */
 #include "map/mapper.h"
 
-#include "base/message.h"
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "map/columns.h"
+#include "map/escape.h"
 #include "record/grid.h"
 
-/* Counted from 0, and without `end`. */
-typedef struct {
-	size_t first;
-	size_t end; /* SIZE_MAX for all the rest */
-} Range;
+#include <stdlib.h>
 
+/* What the list means in one input. */
 typedef struct {
-	size_t least_width;
+	const Input *input;
+	FieldItem *items;
 	size_t count;
-	Range ranges[];
-} FieldList;
+	size_t least_width;
+	bool is_plain; /* whole fields and nothing else */
+} Choice;
 
-static size_t parse_field(Span number, Span item)
-{
-	int64_t field;
-	if (number.size == 0 || !is_digit(number.data[0]) || !span_to_integer(number, &field) ||
-	    field > INT32_MAX)
-		fail_usage("fields: '%s' is not a field; write a list such as 3,5-7,9-",
-		           excerpt(item));
-	if (field == 0)
-		fail_usage("fields: '%s' is not a field; fields count from 1", excerpt(item));
-	return (size_t)field;
-}
+typedef struct {
+	Choice choice;
+	Grid grid;
+} Chooser;
 
-static Range parse_range(Span item)
+static const void *plan_fields(const char *argument)
 {
-	Span last = item;
-	const size_t first = parse_field(span_cut(&last, '-'), item);
-	if (!span_has(item, '-'))
-		return (Range){first - 1, first};
-	const size_t end = last.size > 0 ? parse_field(last, item) : SIZE_MAX;
-	if (end < first)
-		fail_usage("fields: the range '%s' runs backwards; list its fields one by one",
-		           excerpt(item));
-	return (Range){first - 1, end};
+	return field_list_parse(argument);
 }
 
 static size_t width_needed(Range range)
@@ -46,28 +33,28 @@ static size_t width_needed(Range range)
 	return range.end == SIZE_MAX ? range.first + 1 : range.end;
 }
 
-static const void *plan_fields(const char *argument)
+static void choose(Choice *choice, const FieldList *list, const Input *input)
 {
-	Span items = span_of(argument);
-	size_t count = 1;
-	for (size_t i = 0; i < items.size; i++)
-		count += items.data[i] == ',';
-	FieldList *list = allocate(1, sizeof *list + count * sizeof(Range));
-	list->count = count;
-	for (size_t i = 0; i < count; i++) {
-		list->ranges[i] = parse_range(span_cut(&items, ','));
-		list->least_width = max_size(list->least_width, width_needed(list->ranges[i]));
+	*choice = (Choice){input, reallocate(choice->items, list->count, sizeof(FieldItem)),
+	                   list->count, 0, true};
+	for (size_t i = 0; i < list->count; i++) {
+		FieldItem item = list->items[i];
+		if (item.kind == ITEM_NAMED)
+			item = column_locate(item, input);
+		else if (item.kind == ITEM_PATH)
+			item.text = span_of(input->path);
+		choice->items[i] = item;
+		choice->least_width = max_size(choice->least_width, width_needed(item.fields));
+		choice->is_plain &= item.fields.end > 0 && item.characters.end == 0;
 	}
-	return list;
 }
 
 /* The first field in the list that a row of this width lacks, counted from 1. */
-static size_t missing_field(const FieldList *list, size_t width)
+static size_t missing_field(const FieldItem *item, size_t width)
 {
-	const Range *range = list->ranges;
-	while (width_needed(*range) <= width)
-		range++;
-	return max_size(range->first, width) + 1;
+	while (width_needed(item->fields) <= width)
+		item++;
+	return max_size(item->fields.first, width) + 1;
 }
 
 /* A CR left as it is could come to end a line, where the next reader would drop it. */
@@ -80,55 +67,85 @@ static void add_with_crs_escaped(Buffer *to, Span text)
 	buffer_add(to, text);
 }
 
-ALWAYS_INLINE void emit_row(Buffer *to, const FieldList *list, const Grid *grid, size_t row,
-                            bool has_cr)
+static Span characters_of(Span text, Range range)
 {
-	const size_t width = grid_width(grid, row);
-	for (const Range *range = list->ranges; range < list->ranges + list->count; range++) {
-		const Span fields =
-			grid_fields(grid, row, range->first, min_size(range->end, width));
-		if (UNLIKELY(has_cr)) {
-			add_with_crs_escaped(to, fields);
-			buffer_add_byte(to, '\t');
+	const Span rest = utf8_skip(text, range.first);
+	return span_between(rest.data, utf8_skip(rest, range.end - range.first).data);
+}
+
+ALWAYS_INLINE Span fields_of(const Grid *grid, size_t row, Range range)
+{
+	return grid_fields(grid, row, range.first, min_size(range.end, grid_width(grid, row)));
+}
+
+static void emit_any_row(Buffer *to, const Chooser *chooser, size_t row)
+{
+	for (size_t i = 0; i < chooser->choice.count; i++) {
+		const FieldItem *item = &chooser->choice.items[i];
+		if (item->fields.end == 0) {
+			add_as_field(to, item->text);
 		} else {
-			char *end = copy_padded(buffer_room(to, fields.size + 1), fields);
-			*end = '\t';
-			buffer_end_at(to, end + 1);
+			const Span fields = fields_of(&chooser->grid, row, item->fields);
+			if (item->characters.end > 0)
+				add_as_field(to, characters_of(fields, item->characters));
+			else
+				add_with_crs_escaped(to, fields);
 		}
+		buffer_add_byte(to, '\t');
+	}
+	to->data[to->size - 1] = '\n';
+}
+
+ALWAYS_INLINE void emit_plain_row(Buffer *to, const Choice *choice, const Grid *grid, size_t row)
+{
+	for (const FieldItem *item = choice->items; item < choice->items + choice->count; item++) {
+		const Span fields = fields_of(grid, row, item->fields);
+		char *end = copy_padded(buffer_room(to, fields.size + 1), fields);
+		*end = '\t';
+		buffer_end_at(to, end + 1);
 	}
 	to->data[to->size - 1] = '\n';
 }
 
 static void map_fields(const void *plan, void *state, const Block *block, MapOutput *output)
 {
-	const FieldList *list = plan;
-	grid_index(state, block->text, '\t');
-	/* A copy, which the compiler knows that no output byte can change. */
-	const Grid grid = *(const Grid *)state;
+	Chooser *chooser = state;
+	if (chooser->choice.input != block->input)
+		choose(&chooser->choice, plan, block->input);
+	grid_index(&chooser->grid, block->text, '\t');
+	/* Copies, which the compiler knows that no output byte can change. */
+	const Grid grid = chooser->grid;
+	const Choice choice = chooser->choice;
+	const bool is_plain = choice.is_plain && !block->has_cr;
 	for (size_t row = 0; row < grid.rows; row++) {
 		const size_t width = grid_width(&grid, row);
 		if (UNLIKELY(width == 1 && grid_line(&grid, row).size == 0))
 			output->empty_lines++;
-		else if (UNLIKELY(width < list->least_width))
-			bad_add(&output->bad, (BadRecord){.reason = MISSING_FIELD,
-			                                  .record = grid_line(&grid, row),
-			                                  .field = missing_field(list, width)});
+		else if (UNLIKELY(width < choice.least_width))
+			bad_add(&output->bad,
+			        (BadRecord){.reason = MISSING_FIELD,
+			                    .record = grid_line(&grid, row),
+			                    .field = missing_field(choice.items, width)});
+		else if (LIKELY(is_plain))
+			emit_plain_row(&output->lane.buffer, &choice, &grid, row);
 		else
-			emit_row(&output->lane.buffer, list, &grid, row, block->has_cr);
+			emit_any_row(&output->lane.buffer, chooser, row);
 		lane_relieve(&output->lane);
 	}
 }
 
 static void release_fields(void *state)
 {
-	grid_free(state);
+	Chooser *chooser = state;
+	free(chooser->choice.items);
+	grid_free(&chooser->grid);
 }
 
 const MapperType fields_mapper = {
 	.name = "fields",
 	.argument = "a list of fields, such as 3,5-7",
 	.plan = plan_fields,
-	.state_size = sizeof(Grid),
+	.state_size = sizeof(Chooser),
 	.map = map_fields,
 	.release = release_fields,
 };

@@ -2,7 +2,8 @@
 
 #include "base/message.h"
 
-static const MapperType *const types[] = {&words_mapper, &lines_mapper, &fields_mapper};
+static const MapperType *const types[] = {&words_mapper, &lines_mapper, &fields_mapper,
+                                          &match_mapper, &parse_mapper};
 
 static const MapperType *type_named(const char *name, const char *choices)
 {

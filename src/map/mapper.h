@@ -24,7 +24,7 @@ typedef struct {
 	void (*release)(void *state);
 } MapperType;
 
-extern const MapperType words_mapper, lines_mapper, fields_mapper;
+extern const MapperType words_mapper, lines_mapper, fields_mapper, match_mapper, parse_mapper;
 
 /* Constant, so any number of threads and tasks may use one. */
 typedef struct {
@@ -34,5 +34,7 @@ typedef struct {
 
 /* Removes the mapper's name and its argument from the operands; fails if they are wrong. */
 Mapper take_mapper(Operands *operands);
+/* The same mapper with its records in lower case. Call it once. */
+Mapper lowered(Mapper mapper);
 
 #endif

@@ -1,0 +1,124 @@
+#include "map/columns.h"
+
+#include "base/message.h"
+#include "base/utf8.h"
+#include "map/decode.h"
+#include "record/bad.h"
+
+#include <inttypes.h>
+
+enum { MOST_LISTED = 40 };
+
+typedef struct {
+	size_t count;
+	size_t fields[2]; /* the first ones, from 0 */
+} Namesakes;
+
+/* Spreadsheets pad with no-break spaces too. */
+static Span unpadded(Span name)
+{
+	const Span space = span_of("\xc2\xa0");
+	for (;;) {
+		name = span_trim(name);
+		if (span_starts_with(name, space))
+			name = span_after(name, space.size);
+		else if (name.size >= space.size &&
+		         span_equal(span_after(name, name.size - space.size), space))
+			name.size -= space.size;
+		else
+			return name;
+	}
+}
+
+static Namesakes columns_named(Span name, Span header)
+{
+	Namesakes found = {0};
+	Buffer wanted = {0}, column = {0};
+	utf8_add_lower(&wanted, unpadded(name));
+	for (size_t field = 0; header.size > 0; field++) {
+		column.size = 0;
+		utf8_add_lower(&column, unpadded(span_cut(&header, '\t')));
+		if (!span_equal(buffer_span(&column), buffer_span(&wanted)))
+			continue;
+		if (found.count < COUNT_OF(found.fields))
+			found.fields[found.count] = field;
+		found.count++;
+	}
+	buffer_free(&wanted);
+	buffer_free(&column);
+	return found;
+}
+
+/* Returns how many columns have a name. */
+static size_t list_names(Buffer *to, Span header)
+{
+	size_t count = 0;
+	while (header.size > 0) {
+		const Span name = unpadded(span_cut(&header, '\t'));
+		if (name.size > 0 && ++count <= MOST_LISTED)
+			buffer_format(to, "%s'%s'", count > 1 ? ", " : "", excerpt(name));
+	}
+	if (count > MOST_LISTED)
+		buffer_format(to, " and %zu more", count - MOST_LISTED);
+	return count;
+}
+
+static bool is_utf8(Span text)
+{
+	while (text.size > 0)
+		if (utf8_take(&text) == UTF8_INVALID)
+			return false;
+	return true;
+}
+
+static void add_cure(Buffer *to, Span name, size_t named_columns, const Input *input)
+{
+	const Span line = {input->header.data, input->header.size - 1};
+	const bool is_mentioned = span_find(line, unpadded(name));
+	const char *cure = separator_cure(line);
+	if (!is_utf8(line))
+		buffer_add_text(to, "; the header is not UTF-8: name its encoding, as in "
+		                    "--encoding WINDOWS-1252");
+	if (named_columns > 1)
+		return;
+	if (cure)
+		buffer_format(to, "; %s", cure);
+	else if (is_mentioned && span_has(span_trim(line), ' '))
+		buffer_add_text(to, "; the line has spaces: read it with mr-map -w");
+	if (!cure || !is_mentioned)
+		buffer_format(to, "; if it is a title, use --skip-lines %" PRIu64,
+		              input->header_line);
+}
+
+static _Noreturn void fail_unknown(Span name, Span header, const Input *input)
+{
+	Buffer known = {0};
+	add_cure(&known, name, list_names(&known, header), input);
+	fail_data("%s:%" PRIu64 ": no column '%s'; the header has %s", input->name,
+	          input->header_line, excerpt(name), buffer_text(&known));
+}
+
+FieldItem column_locate(FieldItem item, const Input *input)
+{
+	Buffer line = {0};
+	decode_header(input, &line);
+	Span rest = buffer_span(&line);
+	const Span header = span_cut(&rest, '\n');
+	/* What looks like a range of characters may be the end of a name. */
+	Namesakes found = columns_named(item.spelling, header);
+	if (found.count > 0)
+		item.characters = (Range){0, 0};
+	else
+		found = columns_named(item.text, header);
+	if (found.count == 0)
+		fail_unknown(item.text, header, input);
+	buffer_free(&line);
+	if (found.count > 1)
+		fail_data("%s:%" PRIu64
+		          ": the name '%s' is ambiguous: columns %zu and %zu have it; "
+		          "choose one by number",
+		          input->name, input->header_line, excerpt(item.text), found.fields[0] + 1,
+		          found.fields[1] + 1);
+	item.fields = (Range){found.fields[0], found.fields[0] + 1};
+	return item;
+}
