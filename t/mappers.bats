@@ -23,16 +23,16 @@ load helpers
 }
 
 @test "a wrong name gets its cure" {
-	printf 'a\tb\tB\n1\t2\t3\n' >tabs
+	printf 'a\tb\tB\n1\t2\t3\n' >tsv
 	printf 'a,b\n1,2\n' >commas
 	printf 'Sales\na\tb\n' >title
 	printf '\345r\tb\n1\t2\n' >latin
-	fails 1 'mr-map -H fields c tabs' "mr-map: tabs:1: no column 'c'; the header has 'a', 'b', 'B'"
-	fails 1 'mr-map -H fields b tabs' '*ambiguous: columns 2 and 3 *'
+	fails 1 'mr-map -H fields c tsv' "mr-map: tsv:1: no column 'c'; the header has 'a', 'b', 'B'"
+	fails 1 'mr-map -H fields b tsv' '*ambiguous: columns 2 and 3 *'
 	fails 1 'mr-map -H fields b commas' '*mr-map --csv'
 	fails 1 'mr-map -H fields b title' '*--skip-lines 1'
 	fails 1 'mr-map -H fields år latin' '*--encoding*'
-	fails 2 'mr-map fields a tabs' '*a name needs -H*'
+	fails 2 'mr-map fields a tsv' '*a name needs -H*'
 }
 
 @test "fields takes characters" {

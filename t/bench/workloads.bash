@@ -59,6 +59,11 @@ peer duckdb "$(duck wide.tsv "a: 'INTEGER', b: 'DATE', k: 'VARCHAR', d: 'VARCHAR
 	'SELECT k, sum(v), count(*) FROM t GROUP BY k ORDER BY k')" rounded
 peer tsv-summarize "tsv-summarize -g 3 --sum 7 --count wide.tsv | $sort -k1,1" rounded
 
+request='^([^ ]+) [^"]*"[A-Z]+ ([^ ]+) [^"]*" ([0-9]+) ([0-9]+) '
+workload parse 1 access.log "mr-map parse '$request' access.log"
+peer gawk "gawk -v OFS='\t' 'match(\$0, /$request/, m) { print m[1], m[2], m[3], m[4] }' access.log"
+peer sed "sed -E 's/$request.*/\1\t\2\t\3\t\4/' access.log"
+
 workload sort 7 many.tsv 'mr-sort many.tsv'
 peer sort "$big_sort -k1,1 many.tsv"
 peer duckdb "$(duck many.tsv "k: 'VARCHAR', v: 'INTEGER'" 'FROM t ORDER BY k')" ties_in_any_order
