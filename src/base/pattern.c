@@ -43,7 +43,10 @@ static void compile(Pattern *pattern, Mode mode)
 	if (error) {
 		char reason[128];
 		regerror(error, &pattern->compiled[mode], reason, sizeof reason);
-		fail_usage("bad regular expression '%s': %s", pattern->expression, reason);
+		fail_usage("bad regular expression '%s': %s%s", pattern->expression, reason,
+		           error == REG_ECOLLATE ? "; for a range beyond ASCII, list the "
+		                                   "characters or use [[:alpha:]]"
+		                                 : "");
 	}
 	pattern->is_compiled[mode] = true;
 	pattern->group_count = pattern->compiled[mode].re_nsub;
