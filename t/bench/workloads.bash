@@ -107,3 +107,10 @@ peer duckdb "$(duck few.tsv "k: 'VARCHAR', v: 'DOUBLE'" 'SELECT k, q[1], q[2]
 workload distinct 1 few.tsv 'mr-reduce -s distinct few.tsv'
 peer duckdb "$(duck few.tsv "k: 'VARCHAR', v: 'DECIMAL(4,1)'" \
 	'SELECT k, count(DISTINCT v) FROM t GROUP BY k ORDER BY k')"
+
+workload csv 2 quoted.csv 'mr-map --csv -H fields 3,6 quoted.csv | mr-reduce -s sum,count'
+peer duckdb "$(printf 'duckdb -init /dev/null -batch -bail -c %q' "
+	COPY (SELECT k, sum(v), count(*) FROM read_csv('quoted.csv', columns = {a: 'INTEGER',
+		b: 'DATE', k: 'VARCHAR', d: 'VARCHAR', e: 'VARCHAR', v: 'DECIMAL(9,2)'}, delim = ',',
+		quote = '\"', escape = '\"', header = true, auto_detect = false) GROUP BY k ORDER BY k)
+	TO '/dev/stdout' (format csv, delim '\t', header false)")" rounded
