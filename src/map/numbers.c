@@ -66,7 +66,7 @@ static char *write_plainly(char *out, Span field)
 	if (!is_digit(at[*at == decimal_mark]))
 		return NULL;
 	copy_integer(&out, &at);
-	if (*at == decimal_mark) {
+	if (*at == decimal_mark && is_digit(at[1])) {
 		*out++ = '.';
 		at++;
 		copy_bytes(&out, &at, digits_at(at));
