@@ -32,6 +32,12 @@ load helpers
 	fails 1 'mr-map -H fields b commas' '*mr-map --csv'
 	fails 1 'mr-map -H fields b title' '*--skip-lines 1'
 	fails 1 'mr-map -H fields år latin' '*--encoding*'
+	printf '"a"\t"b"\n1\t2\n' >quoted
+	printf 'Both\t\na\tb\n' >tiers
+	fails 1 'mr-map -H fields b quoted' '*quoted fields, use --csv*'
+	gives "mr-map --csv -t '\\t' -H fields b quoted" '2\n'
+	fails 1 'mr-map -H fields b tiers' '*--skip-lines 1'
+	fails 1 'tr , " " <commas | mr-map -H fields B' '*mr-map -w'
 	fails 2 'mr-map fields a tsv' '*a name needs -H*'
 }
 

@@ -49,8 +49,7 @@ static Namesakes columns_named(Span name, Span header)
 	return found;
 }
 
-/* Returns how many columns have a name. */
-static size_t list_names(Buffer *to, Span header)
+static void list_names(Buffer *to, Span header)
 {
 	size_t count = 0;
 	while (header.size > 0) {
@@ -60,7 +59,6 @@ static size_t list_names(Buffer *to, Span header)
 	}
 	if (count > MOST_LISTED)
 		buffer_format(to, " and %zu more", count - MOST_LISTED);
-	return count;
 }
 
 static bool is_utf8(Span text)
@@ -71,29 +69,51 @@ static bool is_utf8(Span text)
 	return true;
 }
 
-static void add_cure(Buffer *to, Span name, size_t named_columns, const Input *input)
+static bool is_mentioned(Span name, Span header)
+{
+	name = unpadded(name);
+	for (size_t at = 0; at + name.size <= header.size; at++)
+		if (span_equal_folded((Span){header.data + at, name.size}, name))
+			return true;
+	return false;
+}
+
+/* For a header that was read as one column. */
+static const char *splitting_cure(Span line)
+{
+	if (separator_cure(line))
+		return separator_cure(line);
+	return span_has(span_trim(line), ' ') ? "the line has spaces: read it with mr-map -w"
+	                                      : NULL;
+}
+
+static void add_cure(Buffer *to, Span name, Span header, const Input *input)
 {
 	const Span line = {input->header.data, input->header.size - 1};
-	const bool is_mentioned = span_find(line, unpadded(name));
-	const char *cure = separator_cure(line);
+	const bool is_one_column = !span_has(header, '\t');
+	const bool has_gaps = span_starts_with(header, span_of("\t")) ||
+	                      span_find(header, span_of("\t\t")) ||
+	                      (header.size > 0 && span_end(header)[-1] == '\t');
 	if (!is_utf8(line))
 		buffer_add_text(to, "; the header is not UTF-8: name its encoding, as in "
 		                    "--encoding WINDOWS-1252");
-	if (named_columns > 1)
-		return;
-	if (cure)
-		buffer_format(to, "; %s", cure);
-	else if (is_mentioned && span_has(span_trim(line), ' '))
-		buffer_add_text(to, "; the line has spaces: read it with mr-map -w");
-	if (!cure || !is_mentioned)
+	else if (is_one_column && is_mentioned(name, header) && splitting_cure(line))
+		buffer_format(to, "; %s", splitting_cure(line));
+	else if (!dialect.is_csv && span_has(header, '"'))
+		buffer_add_text(
+			to, "; for quoted fields, use --csv, with -t if need be ('\\t' is a tab)");
+	else if (is_one_column || has_gaps)
 		buffer_format(to, "; if it is a title, use --skip-lines %" PRIu64,
 		              input->header_line);
+	if (is_one_column && !is_mentioned(name, header) && separator_cure(line))
+		buffer_format(to, "; %s", separator_cure(line));
 }
 
 static _Noreturn void fail_unknown(Span name, Span header, const Input *input)
 {
 	Buffer known = {0};
-	add_cure(&known, name, list_names(&known, header), input);
+	list_names(&known, header);
+	add_cure(&known, name, header, input);
 	fail_data("%s:%" PRIu64 ": no column '%s'; the header has %s", input->name,
 	          input->header_line, excerpt(name), buffer_text(&known));
 }
