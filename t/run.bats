@@ -161,3 +161,8 @@ interrupt() {
 @test "SIGKILL ends every child and leaves nothing" {
 	interrupt KILL
 }
+
+@test "a late stage does not bring back the private counter file of a run that is gone" {
+	fails 2 'mr-counters run -q "echo \$MR_COUNTERS" >name; MR_COUNTERS=$(cat name) mr-sort name' '*cannot open*'
+	no_temp_files
+}

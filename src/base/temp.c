@@ -47,6 +47,13 @@ int temp_unnamed(void)
 	return fd;
 }
 
+bool is_temp_path(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	return name && strncmp(name, "/.mr-", 5) == 0 &&
+	       strspn(name + 5, "0123456789abcdef") == 16 && !name[21];
+}
+
 void remove_path(const char *path)
 {
 	if (unlink(path) == 0)

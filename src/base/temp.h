@@ -25,6 +25,8 @@ void temp_publish(Temp *temp, const char *target);
 /* Removes and frees it. */
 void temp_discard(Temp *temp);
 
+/* Whether it is some tool's Temp. Once removed, such a file must not be made again. */
+bool is_temp_path(const char *path);
 /* Removes a file, or a directory of files. Best effort. */
 void remove_path(const char *path);
 /* These return new strings. */

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/message.h"
+#include "base/temp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -72,7 +73,7 @@ CounterFile counter_file_create(const char *path)
 	/* Opened anew, a redirected stream would get a second position, and lose text. */
 	CounterFile file = {path, stream_named(path), false};
 	if (file.fd < 0) {
-		file.fd = open_file(path, O_RDWR | O_CREAT);
+		file.fd = open_file(path, O_RDWR | (is_temp_path(path) ? 0 : O_CREAT));
 		file.is_regular = is_regular_file(file.fd);
 	}
 	if (file.is_regular)
