@@ -4,6 +4,7 @@
 #include "aggregate/partial.h"
 #include "base/message.h"
 #include "base/settings.h"
+#include "record/pairs.h"
 #include "record/rejects.h"
 #include "record/writer.h"
 #include "sort/sorter.h"
@@ -16,6 +17,8 @@
 typedef struct {
 	Sink sink;
 	Program program;
+	Sink *in; /* leads to the program */
+	PairAdaptor joiner, cutter;
 	Grid grid;
 	uint32_t *rows; /* 0, 1, 2... */
 	size_t row_capacity;
@@ -53,7 +56,7 @@ static void give_block(Consumer *consumer, const Block *block)
 	const bool carries_on = history_add(&consumer->history, &consumer->stretches, block);
 	if (settings.trace)
 		trace_groups(consumer, carries_on);
-	sink_write(&consumer->program.sink, block->text);
+	sink_write(consumer->in, block->text);
 }
 
 static void give_lines(Sink *sink, Span lines)
@@ -65,6 +68,9 @@ static void start(Consumer *consumer, const char *command, Role role, Sink *out)
 {
 	Variables variables = {0};
 	*consumer = (Consumer){.sink = {give_lines}};
+	consumer->in = lines_from_pairs(&consumer->joiner, &consumer->program.sink);
+	out = role == ROLE_REDUCE ? results_from_lines(&consumer->cutter, out)
+	                          : pairs_from_lines(&consumer->cutter, out);
 	set_stage_variables(&variables, role);
 	program_start(&consumer->program, command, false, &variables, out,
 	              (Reporter){&stage_tally, &rejects_sink});
@@ -82,6 +88,27 @@ static void finish(Consumer *consumer, const char *kind)
 	stretches_free(&consumer->stretches);
 	grid_free(&consumer->grid);
 	free(consumer->rows);
+	buffer_free(&consumer->joiner.lines);
+	buffer_free(&consumer->cutter.lines);
+}
+
+static void discard(Sink *sink, Span lines)
+{
+	(void)sink;
+	(void)lines;
+}
+
+/* Hadoop ignores what a reducer with no input prints and counts. None of that is read before now.
+ */
+static void finish_reducer(Consumer *consumer)
+{
+	static Sink nowhere = {discard};
+	static Tally ignored;
+	if (pairs.is_on && stage_tally.measures[RECORDS_IN] == 0) {
+		consumer->program.out = &nowhere;
+		consumer->program.reporter.tally = &ignored;
+	}
+	finish(consumer, "reducer");
 }
 
 void reduce_with_program(const char *command, bool checks, Source *source, Sink *out)
@@ -96,7 +123,7 @@ void reduce_with_program(const char *command, bool checks, Source *source, Sink 
 		give_block(&consumer, &block);
 	}
 	buffer_free(&block.store);
-	finish(&consumer, "reducer");
+	finish_reducer(&consumer);
 }
 
 static void combine_buffer(void *context, Sorter *sorter)
@@ -104,7 +131,7 @@ static void combine_buffer(void *context, Sorter *sorter)
 	const Combiner *combiner = context;
 	Consumer consumer;
 	start(&consumer, combiner->command, ROLE_MAP, combiner->out);
-	sorter_drain(sorter, settings.trace ? &consumer.sink : &consumer.program.sink);
+	sorter_drain(sorter, settings.trace ? &consumer.sink : consumer.in);
 	finish(&consumer, "combiner");
 }
 
@@ -127,7 +154,7 @@ void sort_and_reduce_with_program(const char *command, Source *source, Sink *out
 	sorter_read(sorter, &screened.source);
 	start(&consumer, command, ROLE_REDUCE, out);
 	sorter_drain(sorter, &consumer.sink);
-	finish(&consumer, "reducer");
+	finish_reducer(&consumer);
 	sorter_free(sorter);
 }
 

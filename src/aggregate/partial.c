@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/settings.h"
+#include "record/pairs.h"
 
 #define MARK "\x1fmr-partial/"
 #define THIS_VERSION MARK "1 "
@@ -19,7 +20,7 @@ const char *find_partial_mark(Span text)
 
 void refuse_partials(const Block *block)
 {
-	const char *mark = find_partial_mark(block->text);
+	const char *mark = pairs.is_on ? NULL : find_partial_mark(block->text);
 	if (mark)
 		fail_data("%s: a partial record from mr-combine, which a program cannot read; use "
 		          "the same aggregates here, or mr-combine -e",

@@ -4,6 +4,7 @@
 #include "base/ending.h"
 #include "base/message.h"
 #include "record/bad.h"
+#include "record/pairs.h"
 #include "task/program.h"
 #include "tool/tool.h"
 
@@ -47,6 +48,8 @@ static _Noreturn void verify(Operands operands)
 		fail_usage("--verify needs -e CMD; the built-in aggregates are always safe");
 	if (bad_policy.skips)
 		fail_usage("--verify skips no record; leave out --skip-bad and --rejects");
+	if (pairs.is_on)
+		fail_usage("--verify and --hadoop do not go together");
 	dialect.refuses_utf16 = true;
 	stage.inputs = inputs_named(operands);
 	stage.reader = inputs_reader(stage.inputs);

@@ -5,6 +5,7 @@
 #include "map/dialect.h"
 #include "map/engine.h"
 #include "map/splits.h"
+#include "record/pairs.h"
 #include "record/rejects.h"
 #include "task/pool.h"
 #include "tool/tool.h"
@@ -71,12 +72,15 @@ static const Syntax syntax = {
 
 int main(int argc, char **argv)
 {
+	static PairAdaptor cutter;
 	Operands operands = stage_parse("mr-map", &syntax, argc, argv);
 	dialect_settle();
 	job.mapper = job.command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
 	if (lowers)
 		job.mapper = lowered(job.mapper);
 	Inputs inputs = inputs_named(operands);
+	if (pairs.largest_first)
+		inputs_put_largest_first(inputs);
 	if (share_count > 0)
 		inputs_keep_share(&inputs, share, share_count);
 	stage.report.runs_tasks = job.command || task_settings.pipeline;
@@ -85,8 +89,9 @@ int main(int argc, char **argv)
 	if (stage.report.runs_tasks)
 		map_in_tasks(job, inputs, &stage.report, &stage.writer.sink);
 	else
-		map_source(job.mapper, &stage.reader.source, thread_count(), &stage.meter.sink,
-		           &stage_tally, &rejects_sink);
+		map_source(job.mapper, &stage.reader.source, thread_count(),
+		           results_from_lines(&cutter, &stage.meter.sink), &stage_tally,
+		           &rejects_sink);
 	stage_finish();
 	end_tool(0);
 }

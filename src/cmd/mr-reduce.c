@@ -4,6 +4,7 @@
 #include "base/ending.h"
 
 #include "counters/matches.h"
+#include "record/pairs.h"
 #include "task/program.h"
 #include "tool/tool.h"
 
@@ -49,12 +50,14 @@ static const Syntax syntax = {
 
 static void reduce_with_aggregates(void)
 {
+	static PairAdaptor joiner;
+	Sink *out = results_from_pairs(&joiner, &stage.meter.sink);
 	tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (sorts) {
-		reduce_unsorted(&plan, &stage.reader.source, &stage.meter.sink);
+		reduce_unsorted(&plan, &stage.reader.source, out);
 		return;
 	}
-	Reducer *reducer = reducer_new(&plan, checks, &stage.meter.sink);
+	Reducer *reducer = reducer_new(&plan, checks, out);
 	reducer_read(reducer, &stage.reader.source);
 	reducer_finish(reducer);
 }

@@ -1,6 +1,7 @@
 #include "base/ending.h"
 #include "base/message.h"
 #include "base/settings.h"
+#include "record/pairs.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
 #include "tool/tool.h"
@@ -76,8 +77,10 @@ int main(int argc, char **argv)
 		           "of each line");
 	if ((action == 'c' || action == 'C') && stage.output_path)
 		fail_usage("-%c writes nothing, so it takes no -o", action);
-	order = order_by_keys(keys, flags, separator,
-	                      settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
+	order = pairs.is_on
+	                ? order_of_pairs(keys, flags)
+	                : order_by_keys(keys, flags, separator,
+	                                settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
 	stage_begin(ROLE_SORT, action == 'm' ? "-m" : action ? "-c" : NULL, inputs_named(operands));
 	if (action == 'm') {
 		merge_inputs(stage.inputs, &rules, &stage.meter.sink);

@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "map/numbers.h"
 #include "record/input.h"
+#include "record/pairs.h"
 
 enum { CSV = LONG_ONLY, SKIP_LINES, ENCODING, NUMBERS };
 
@@ -48,7 +49,8 @@ const OptionSet dialect_options = {
 
 void dialect_settle(void)
 {
-	dialect.reads_cr_lines = true;
+	dialect.reads_cr_lines = !pairs.is_on;
+	dialect.ends_lines_at_crs = pairs.is_on;
 	if (dialect.splits_at_blanks && (dialect.is_csv || dialect.separator.size > 0))
 		fail_usage(
 			"-w cannot go with -t or --csv; for quoted fields with one space between "

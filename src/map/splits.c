@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "map/engine.h"
+#include "record/pairs.h"
 #include "record/reader.h"
 #include "record/writer.h"
 #include "task/pool.h"
@@ -153,12 +154,14 @@ static char *attempt(void *context, Task *task)
 		task_start_pipeline(task, &pipeline, &task->out);
 	Meter meter = meter_new(task_settings.pipeline ? &pipeline.sink : &task->out,
 	                        task->reporter.tally);
+	PairAdaptor cutter = {0};
+	Sink *out = results_from_lines(&cutter, &meter.sink);
 	if (command)
-		program_start(&program, command, false, &task->variables, &meter.sink,
-		              task->reporter);
-	map_split(planner, task, &feeder, command ? &program.sink : &meter.sink);
+		program_start(&program, command, false, &task->variables, out, task->reporter);
+	map_split(planner, task, &feeder, command ? &program.sink : out);
 	char *failure = command ? program_finish(&program) : NULL;
 	char *later_failure = task_settings.pipeline ? program_finish(&pipeline) : NULL;
+	buffer_free(&cutter.lines);
 	if (!failure)
 		return later_failure;
 	free(later_failure);

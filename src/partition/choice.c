@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/settings.h"
 #include "partition/sample.h"
+#include "record/pairs.h"
 #include "record/reader.h"
 
 enum { RULE = LONG_ONLY, RANGE, CUTS };
@@ -123,6 +124,8 @@ Partitioner *choice_partitioner(Source **source)
 		*source = sample_source(*source);
 	if (range_option)
 		return range_partitioner(part_count, &order, &cuts);
+	if (pairs.is_on)
+		return pair_partitioner(part_count, keys);
 	if (keys.count)
 		return keyfield_partitioner(part_count, keys, given_key_fields);
 	return hash_partitioner(part_count, settings.key_fields);

@@ -1,10 +1,11 @@
-/* Hadoop's KeyFieldBasedPartitioner. */
+/* Hadoop's KeyFieldBasedPartitioner, and the hashes of pairs. */
 #include "partition/partitioner.h"
 
 #include "base/memory.h"
 #include "base/scan.h"
 #include "base/utf8.h"
 #include "partition/hadoop.h"
+#include "record/pairs.h"
 
 typedef struct {
 	Partitioner partitioner;
@@ -52,7 +53,7 @@ static uint32_t hash_key(const KeyDefs *keys, Span key)
 	uint32_t hash = 0;
 	Span range;
 	for (size_t i = 0; i < keys->count; i++)
-		if (keydef_locate_in_key(&keys->items[i], key, '\t', &range))
+		if (keydef_locate_in_key(&keys->items[i], key, pairs.key_separator, &range))
 			hash = hadoop_fold(hash, range);
 	return hash;
 }
@@ -79,4 +80,51 @@ Partitioner *keyfield_partitioner(size_t part_count, KeyDefs keys, size_t key_fi
 	*self = (KeyFieldPartitioner){
 		{part_count, assign}, keys, key_fields, divisor_of((uint32_t)part_count)};
 	return &self->partitioner;
+}
+
+/* Java's String.hashCode of valid UTF-8. */
+static uint32_t hash_string(Span text)
+{
+	enum { PLANE = 0x10000, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, HALF = 0x400 };
+	uint32_t hash = 0;
+	while (text.size > 0) {
+		const uint32_t code = utf8_take(&text);
+		if (code >= PLANE)
+			hash = 31 * hash + HIGH_SURROGATE + (code - PLANE) / HALF;
+		hash = 31 * hash + (code >= PLANE ? LOW_SURROGATE + code % HALF : code);
+	}
+	return hash;
+}
+
+static uint32_t hash_pair_key(const KeyDefs *keys, Span key, Buffer *room)
+{
+	if (keys->count == 0 && !pairs.hashes_strings)
+		return hadoop_fold(1, key);
+	if (!is_ascii(key))
+		key = as_java_decodes(key, room);
+	return keys->count > 0 ? hash_key(keys, key) : hash_string(key);
+}
+
+static void assign_pairs(Partitioner *partitioner, size_t worker, const Block *block,
+                         const Grid *grid, uint32_t *parts)
+{
+	(void)worker;
+	(void)block;
+	const KeyFieldPartitioner self = *(const KeyFieldPartitioner *)partitioner;
+	Buffer unpacked = {0}, decoded = {0};
+	for (size_t row = 0; row < grid->rows; row++) {
+		const Span packed = grid_field(grid, row, 0);
+		char *start = buffer_room(&unpacked, packed.size);
+		const Span key = span_between(start, unpack_key(start, packed));
+		parts[row] = hadoop_part(hash_pair_key(&self.keys, key, &decoded), self.divisor);
+	}
+	buffer_free(&unpacked);
+	buffer_free(&decoded);
+}
+
+Partitioner *pair_partitioner(size_t part_count, KeyDefs keys)
+{
+	Partitioner *partitioner = keyfield_partitioner(part_count, keys, 1);
+	partitioner->assign = assign_pairs;
+	return partitioner;
 }

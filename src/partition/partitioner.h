@@ -24,6 +24,8 @@ Partitioner *hash_partitioner(size_t part_count, size_t key_fields);
 
 /* Hadoop's KeyFieldBasedPartitioner. `keys` see only the first `key_fields` fields. */
 Partitioner *keyfield_partitioner(size_t part_count, KeyDefs keys, size_t key_fields);
+/* Hashes the unpacked keys of pairs: by `keys` if there are any, else as the settings say. */
+Partitioner *pair_partitioner(size_t part_count, KeyDefs keys);
 /* A part for each regular expression, and a last one for keys that match none. */
 Partitioner *rule_partitioner(const char *const *rules, size_t rule_count, size_t key_fields,
                               size_t workers);

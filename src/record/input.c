@@ -135,6 +135,20 @@ static uint64_t share_edge(uint64_t total, size_t index, size_t count)
 	return index == count ? UINT64_MAX : total / count * index + total % count * index / count;
 }
 
+static int largest_first(const void *a, const void *b)
+{
+	const Input *first = a, *second = b;
+	if (first->size != second->size)
+		return first->size > second->size ? -1 : 1;
+	return strcmp(first->path, second->path);
+}
+
+void inputs_put_largest_first(Inputs inputs)
+{
+	if (inputs.count > 1)
+		qsort(inputs.items, inputs.count, sizeof(Input), largest_first);
+}
+
 void inputs_keep_share(Inputs *inputs, size_t index, size_t count)
 {
 	const uint64_t start = share_edge(inputs_size(*inputs), index, count);

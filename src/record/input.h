@@ -8,7 +8,9 @@
 /* How input is written. The zero value is what the tools write themselves. */
 typedef struct {
 	bool refuses_utf16;
-	bool reads_cr_lines; /* if CR is a file's only line end */
+	bool reads_cr_lines;    /* if CR is a file's only line end */
+	bool ends_lines_at_crs; /* any CR, among other line ends */
+	bool keeps_bom;
 	const char *encoding;
 	size_t title_lines;
 	bool has_header;
@@ -50,6 +52,8 @@ typedef struct {
 Inputs inputs_named(Operands operands);
 /* Keeps the records of share `index` out of `count` equal ones. */
 void inputs_keep_share(Inputs *inputs, size_t index, size_t count);
+/* Ties go in name order. */
+void inputs_put_largest_first(Inputs inputs);
 /* The bytes that will be read; 0 if that is not known. */
 uint64_t inputs_size(Inputs inputs);
 

@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "base/settings.h"
 #include "base/utf8.h"
+#include "record/pairs.h"
 #include "record/quoting.h"
 
 #include <inttypes.h>
@@ -61,6 +62,8 @@ static void read_more(Reader *reader, Buffer *bytes)
 		!stream_read(&reader->stream, bytes, max_size(reader->block_size, old_size / 4));
 	if (reader->input && reader->input->has_cr_lines && !reader->stream.spool)
 		translate_crs(reader, bytes, old_size);
+	if (dialect.ends_lines_at_crs)
+		end_lines_at_crs(bytes, old_size);
 }
 
 /* By its byte order mark and a NUL, or by ASCII text with a NUL beside each character. */
@@ -122,7 +125,7 @@ static void start(Reader *reader)
 		reader->input->has_cr_lines = true;
 		translate_crs(reader, first, 0);
 	}
-	if (span_starts_with(buffer_span(first), UTF8_BOM)) {
+	if (!dialect.keeps_bom && span_starts_with(buffer_span(first), UTF8_BOM)) {
 		buffer_drop(first, UTF8_BOM.size);
 		reader->offset += UTF8_BOM.size;
 	}

@@ -1,6 +1,8 @@
 #include "sort/order.h"
 
+#include "base/memory.h"
 #include "base/message.h"
+#include "record/pairs.h"
 
 #include <float.h>
 #include <math.h>
@@ -34,6 +36,19 @@ Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields)
 	                    first->first_byte == 1 && !first->last_byte,
 		.plain_fields = first->last_field ? first->last_field : SIZE_MAX,
 	};
+}
+
+Order order_of_pairs(KeyDefs keys, unsigned flags)
+{
+	if (keys.count == 0 && flags == 0)
+		return order_by_fields(1);
+	Order order = order_by_keys(keys, flags, '\t', INT32_MAX);
+	for (size_t i = 0; i < order.keys.count; i++)
+		if (order.keys.items[i].flags & ~(unsigned)(KEY_NUMERIC | KEY_REVERSE))
+			fail_usage("with --hadoop a key takes only n and r");
+	order.is_plain = false;
+	order.is_of_pairs = true;
+	return order;
 }
 
 static void invert(Buffer *key, size_t from)
@@ -139,10 +154,42 @@ static void add_general(Buffer *to, Span text)
 		invert(to, start + 1);
 }
 
+/* A missing range is less than any other. To Hadoop, what starts with a blank is no number. */
+static void add_range(Buffer *to, const KeyDef *key, Span text)
+{
+	Span range;
+	const size_t start = to->size;
+	const bool is_found = keydef_locate_in_key(key, text, pairs.key_separator, &range);
+	buffer_add_byte(to, (char)is_found);
+	if (is_found && (key->flags & KEY_NUMERIC))
+		add_number(to, range.size > 0 && is_blank(range.data[0]) ? span_of("") : range);
+	else if (is_found)
+		add_text(to, range, false, true);
+	if (key->flags & KEY_REVERSE)
+		invert(to, start);
+}
+
+static void add_pair_key(const KeyDefs *keys, Span packed, Buffer *to)
+{
+	char short_room[4 * KIB];
+	char *room = packed.size <= sizeof short_room - PADDING
+	                     ? short_room
+	                     : allocate(packed.size + PADDING, 1);
+	const Span text = span_between(room, unpack_key(room, packed));
+	for (size_t i = 0; i < keys->count; i++)
+		add_range(to, &keys->items[i], text);
+	if (room != short_room)
+		free(room);
+}
+
 void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)
 {
 	if (order->is_plain) {
 		buffer_add_padded(to, grid_key(grid, row, order->plain_fields));
+		return;
+	}
+	if (UNLIKELY(order->is_of_pairs)) {
+		add_pair_key(&order->keys, grid_field(grid, row, 0), to);
 		return;
 	}
 	for (size_t i = 0; i < order->keys.count; i++) {

@@ -11,6 +11,7 @@ typedef struct {
 	/* Whether the key is just the line's first fields, which needs no encoding. */
 	bool is_plain;
 	size_t plain_fields;
+	bool is_of_pairs; /* the KEYDEFs see only a pair's unpacked key */
 } Order;
 
 /* By the first `fields` fields; with none, all records are equal. */
@@ -18,6 +19,8 @@ Order order_by_fields(size_t fields);
 /* As sort(1): keys with no flags of their own get `flags`; with no keys, the first `fields` are
  * one. */
 Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields);
+/* As Hadoop's KeyFieldBasedComparator; with no keys, the whole key of a pair is one. */
+Order order_of_pairs(KeyDefs keys, unsigned flags);
 
 /* Adds the row's encoded key. */
 void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to);

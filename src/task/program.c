@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/scan.h"
 #include "base/watch.h"
+#include "record/pairs.h"
 #include "record/reader.h"
 #include "task/shell.h"
 
@@ -82,13 +83,15 @@ static void take_output(Program *program, size_t stream)
 	Buffer *pending = &program->pending[stream];
 	char *fresh = buffer_room(pending, READ_SIZE);
 	const size_t got = read_some(program->fds[stream], fresh, READ_SIZE, "a command's output");
-	const size_t ended = whole_lines_size((Span){fresh, got});
-	const size_t old_size = pending->size;
+	size_t unsearched = pending->size;
 	pending->size += got;
+	if (pairs.is_on && !program->is_pipeline)
+		unsearched = end_lines_at_crs(pending, unsearched);
+	const size_t ended = whole_lines_size(span_after(buffer_span(pending), unsearched));
 	if (got == 0)
 		close_stream(program, stream);
 	if (ended > 0)
-		pass_on(program, stream, old_size + ended);
+		pass_on(program, stream, unsearched + ended);
 	if (pending->size > LONGEST_RECORD + 1)
 		fail_data("'%s' printed a line longer than 256 MiB", program->command);
 	if (stream == ERR && pending->size > LONGEST_COMPLAINT &&

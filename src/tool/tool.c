@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/watch.h"
 #include "record/bad.h"
+#include "record/pairs.h"
 #include "record/rejects.h"
 
 #include <inttypes.h>
@@ -17,6 +18,7 @@
 enum {
 	COUNTERS = LONG_ONLY,
 	TRACE,
+	HADOOP,
 	SKIP_BAD,
 	REJECTS,
 	MOST_KEY_FIELDS = 1000000,
@@ -48,6 +50,9 @@ static void take_option(int id, const char *argument)
 	case COUNTERS:
 		counters_path = argument;
 		break;
+	case HADOOP:
+		pairs_set(argument);
+		break;
 	case TRACE:
 		settings.trace = true;
 		break;
@@ -68,6 +73,7 @@ const OptionSet common_options = {
 		{'j', "jobs", "N", "run N threads or tasks at once"},
 		{COUNTERS, "counters", "FILE", "report counters to FILE (default $MR_COUNTERS)"},
 		{TRACE, "trace", NULL, "show on stderr what is taken in and emitted"},
+		{HADOOP, "hadoop", "SETTING", "act as Hadoop Streaming does; see mr-hadoop(7)"},
 		{0},
 	},
 	take_option};
@@ -95,6 +101,8 @@ Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **ar
 {
 	tool_start(name);
 	const Operands operands = parse_options(syntax, argc, argv);
+	if (pairs.is_on)
+		settings.key_fields = 1;
 	settings_complete();
 	return operands;
 }
@@ -122,7 +130,8 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 {
 	stage.inputs = inputs;
 	stage.reader = inputs_reader(inputs);
-	dialect.refuses_utf16 = role != ROLE_SORT && role != ROLE_PARTITION;
+	dialect.refuses_utf16 = role != ROLE_SORT && role != ROLE_PARTITION && !pairs.is_on;
+	dialect.keeps_bom = pairs.is_on && role != ROLE_MAP;
 	choose_counter_route(counters_path);
 	if (counter_file()) {
 		tally_note_number(&stage_tally, "pid", (uint64_t)getpid());

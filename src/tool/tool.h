@@ -6,7 +6,7 @@
 #include "record/reader.h"
 #include "record/writer.h"
 
-/* -K -o -S -T -j --counters --trace */
+/* -K -o -S -T -j --counters --trace --hadoop */
 extern const OptionSet common_options;
 /* --skip-bad --rejects */
 extern const OptionSet bad_record_options;
