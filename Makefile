@@ -55,6 +55,15 @@ demo: all
 test: all
 	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
 
+# Binaries that need no library on the machines that they are shipped to.
+.PHONY: static test-cluster
+static:
+	@$(MAKE) --no-print-directory BIN=.build/static/bin BUILD=.build/static \
+		LDFLAGS='$(LDFLAGS) -static' all
+
+test-cluster: static
+	@MR_BIN="$(abspath .build/static/bin)" t/cluster/run
+
 bench: all
 	@MR_BIN="$(abspath $(BIN))" t/bench/run $(WORKLOADS)
 
