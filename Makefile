@@ -21,7 +21,13 @@ C_FILES = $(wildcard src/*/*.c t/*.c t/*/*.c)
 .PHONY: all demo test bench lint-c tidy clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(TOOLS)
+all: $(TOOLS) $(BIN)/mr-streaming
+
+ifneq ($(abspath $(BIN)),$(abspath bin))
+$(BIN)/mr-streaming: bin/mr-streaming
+	@mkdir -p $(@D)
+	cp $< $@
+endif
 
 $(TOOLS): $(BIN)/%: $(BUILD)/cmd/%.o $(LIBRARY)
 	@mkdir -p $(@D)
