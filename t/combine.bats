@@ -42,3 +42,8 @@ load helpers
 	seq 20000 >in
 	gives 'cat in in | mr-combine -S 16K -T missing count | mr-reduce -s count | cut -f2 | uniq' '2\n'
 }
+
+@test "inside a Hadoop task, sorted keys stay sorted past a flush" {
+	seq 100000 140000 | mr-map words >in
+	gives 'mapreduce_task_id=t mr-combine -S 256K sum in | cmp - in' ''
+}

@@ -43,6 +43,7 @@ typedef struct {
 	Turn settling;
 	size_t reserve;
 	bool traces_groups;
+	bool keeps_order; /* even past a flush, which takes one table: several flush out of step */
 	pthread_mutex_t flushing; /* over `combined` and `has_flushed` */
 	Sink *combined;
 	bool has_flushed;
@@ -141,7 +142,7 @@ static size_t hash_source(Hashing *hashing, Source *source, size_t memory)
 {
 	hashing->threads = thread_count();
 	hashing->workers = allocate(hashing->threads, sizeof(Worker));
-	hashing->shard_count = min_size(hashing->threads, MOST_SHARDS);
+	hashing->shard_count = hashing->keeps_order ? 1 : min_size(hashing->threads, MOST_SHARDS);
 	hashing->settling = hashing->writing = hashing->picking = TURN_INIT;
 	pthread_mutex_init(&hashing->flushing, NULL);
 	for (size_t i = 0; i < hashing->shard_count; i++)
@@ -215,6 +216,8 @@ bool combine_source(const Plan *plan, Source *source, Sink *out)
 {
 	Hashing hashing = {
 		.plan = plan, .traces_groups = settings.trace, .combined = out, .out = out};
+	/* Hadoop gives its combiner sorted keys, and does not sort them again. */
+	hashing.keeps_order = environment("mapreduce_task_id") != NULL;
 	const size_t groups = hash_source(&hashing, source, settings.memory);
 	run_jobs((groups + GROUPS_PER_JOB - 1) / GROUPS_PER_JOB, hashing.threads, write_earliest,
 	         &hashing);
