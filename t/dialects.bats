@@ -146,3 +146,14 @@ make_rows() {
 	fails 1 'mr-map fields 2 in' "*in:1: *--csv -t ';' --skip-lines 1"
 	gives "mr-map --csv -t ';' --skip-lines 1 -H fields 2 in" '1\n'
 }
+
+@test "quotes that were not read as CSV, and signs around a number, get their cure" {
+	gives "printf 'a,1\n\"x, y\",2\n' | mr-map -t, fields 1" 'a\n"x\n' '*a quoted field seems to hold the separator; add --csv'
+	fails 1 "printf 'a\t1\n\"two words\nmore\"\t2\n' | mr-map fields 1,2" '*stdin:2:*open quote*--csv*'
+	for value in '$12' '(3)' '3-' '−3'; do
+		fails 1 "printf 'a\t1\na\t%s\n' '$value' | mr-reduce sum" '*no currency, unit or brackets*'
+	done
+	for value in inf '#DIV/0!'; do
+		fails 1 "printf 'a\t%s\n' '$value' | mr-reduce sum" '*name it with --missing'
+	done
+}

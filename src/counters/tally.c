@@ -41,8 +41,10 @@ static void add_to_counter(Tally *tally, Span key, int64_t amount)
 	tally->values[known] = 0;
 	int64_t *value = &tally->values[names_add(&tally->counters, key)];
 	int64_t sum;
-	if (__builtin_add_overflow(*value, amount, &sum))
-		fail_data("counter '%s' overflows 64 bits", excerpt(key));
+	if (__builtin_add_overflow(*value, amount, &sum)) {
+		const Span group = span_cut(&key, '\t');
+		fail_data("counter '%s,%s' overflows 64 bits", excerpt(group), excerpt(key));
+	}
 	*value = sum;
 }
 

@@ -51,10 +51,30 @@ static bool lacks_separator(Span line)
 	return true;
 }
 
+/* Whether, under -t alone, a field opens with a quote that it does not close. */
+static bool has_unread_quotes(Span lines)
+{
+	if (dialect.is_csv || dialect.separator.size != 1)
+		return false;
+	while (lines.size > 0) {
+		for (Span line = span_cut(&lines, '\n');
+		     span_has(line, dialect.separator.data[0]);) {
+			const Span field = span_cut(&line, dialect.separator.data[0]);
+			if (field.size > 0 && field.data[0] == '"' &&
+			    count_byte(field, '"') % 2 == 1 && span_has(line, '"'))
+				return true;
+		}
+	}
+	return false;
+}
+
 void doubt_separator(const Block *raw, bool picks_fields)
 {
 	static atomic_flag has_warned = ATOMIC_FLAG_INIT;
 	const Input *input = raw->input;
+	if (is_first_block(raw) && has_unread_quotes(raw->text) &&
+	    !atomic_flag_test_and_set(&has_warned))
+		warn("%s: a quoted field seems to hold the separator; add --csv", input->name);
 	if (!is_first_block(raw) ||
 	    (dialect.separator.size == 0 && !(picks_fields && is_named_csv(input))))
 		return;

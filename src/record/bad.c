@@ -57,6 +57,9 @@ const char *quoting_cure(Span record)
 
 static const char *missing_field_cure(Span line, bool is_first)
 {
+	if (!dialect.is_csv && count_byte(line, '"') % 2 == 1)
+		return "the line has an open quote: if a quoted field spans lines, read it with "
+		       "mr-map --csv -t SEP";
 	if (separator_cure(line))
 		return separator_cure(line);
 	if (dialect.separator.size == 0 && !dialect.splits_at_blanks && !span_has(line, '\t') &&
@@ -69,10 +72,11 @@ static const char *missing_field_cure(Span line, bool is_first)
 
 static const char *number_cure(Span value, bool is_first)
 {
-	static const char *const blanks[] = {"NA",   "N/A",  "#N/A", "NaN",
-	                                     "null", "none", "-",    "\\N"};
+	static const char *const blanks[] = {"NA", "N/A", "#N/A", "NaN",  "null",    "none",
+	                                     "-",  "\\N", "inf",  "-inf", "Infinity"};
 	for (size_t i = 0; i < COUNT_OF(blanks); i++)
-		if (span_equal_folded(span_trim(value), span_of(blanks[i])))
+		if (span_equal_folded(span_trim(value), span_of(blanks[i])) ||
+		    (value.data[0] == '#' && value.data[value.size - 1] == '!'))
 			return "if it stands for no value, name it with --missing";
 	size_t digits = 0, marks = 0;
 	for (size_t i = 0; i < value.size; i++) {
@@ -84,9 +88,10 @@ static const char *number_cure(Span value, bool is_first)
 		       "--numbers 1,234.5";
 	if (value.data[0] == '"')
 		return "for quoted fields, use mr-map --csv, with -t if need be";
-	return is_first && digits < value.size / 2 + 1
-	               ? "if this line is a header, read the file with mr-map -H"
-	               : SKIP_CURE;
+	if (digits > 0 && (!is_first || digits >= value.size / 2))
+		return "a number is ASCII digits after any sign, with no currency, unit or "
+		       "brackets; " SKIP_CURE;
+	return is_first ? "if this line is a header, read the file with mr-map -H" : SKIP_CURE;
 }
 
 static _Noreturn void stop(const BadRecord *bad, const Block *block)
