@@ -15,3 +15,7 @@ unit() {
 @test "so does the portable build" {
 	unit scan "$ROOT/src/base/scan.c" -DMR_PORTABLE
 }
+
+@test "fields and short numbers are read alike with and without AVX-512" {
+	unit bodies "$ROOT"/src/{base/cpu,record/grid,aggregate/column}.c
+}

@@ -1,6 +1,7 @@
 #include "aggregate/records.h"
 
 #include "aggregate/chain.h"
+#include "aggregate/column.h"
 #include "aggregate/hadoop.h"
 #include "aggregate/partial.h"
 #include "base/settings.h"
@@ -43,8 +44,8 @@ static void classify_rows(Records *records)
 	for (size_t row = 0; row < grid.rows; row++)
 		short_rows |=
 			(uint32_t)grid_width(&grid, row) - (uint32_t)max_size(least_fields, 2);
-	for (size_t row = 0; row < grid.rows && (records->has_partials || short_rows > INT32_MAX);
-	     row++) {
+	records->is_regular = !records->has_partials && short_rows <= INT32_MAX;
+	for (size_t row = 0; row < grid.rows && !records->is_regular; row++) {
 		if (records->has_partials && find_partial_mark(grid_line(&grid, row))) {
 			records->kinds[row] = ROW_PARTIAL;
 		} else if (grid_line(&grid, row).size == 0) {
@@ -75,11 +76,14 @@ static void read_numbers(Records *records, size_t field, Decimal *numbers)
 	const Grid grid = records->grid;
 	const uint8_t *kinds = records->kinds;
 	const bool names_missing = records->plan->missing.count > 0;
+	if (records->is_regular && read_short_numbers(&grid, field, numbers) && !names_missing)
+		return;
 	for (size_t row = 0; row < grid.rows; row++) {
 		if (UNLIKELY(kinds[row] != ROW_VALUES))
 			continue;
 		const Span text = grid_field(&grid, row, field);
-		const Decimal number = decimal_parse_short(text);
+		const Decimal number =
+			records->is_regular ? numbers[row] : decimal_parse_short(text);
 		numbers[row] = LIKELY(number != NO_DECIMAL && !names_missing)
 		                       ? number
 		                       : read_rare_number(records, row, field, text);
@@ -125,8 +129,12 @@ static void list_rows(Records *records)
 {
 	uint32_t *const rows = records->rows;
 	const uint8_t *const kinds = records->kinds;
-	size_t count = 0;
-	for (size_t row = 0, end = records->grid.rows; row < end; row++) {
+	/* After a block with no unused row, the list starts as the next such block needs it. */
+	const bool uses_all = records->empty_lines == 0 && records->bad.count == 0;
+	size_t count = uses_all ? min_size(records->listed_in_full, records->grid.rows) : 0;
+	records->listed_in_full =
+		uses_all ? max_size(records->listed_in_full, records->grid.rows) : 0;
+	for (size_t row = count, end = records->grid.rows; row < end; row++) {
 		rows[count] = (uint32_t)row;
 		count += kinds[row] != ROW_UNUSED;
 	}

@@ -20,6 +20,8 @@ typedef struct {
 	uint8_t *kinds; /* by row */
 	void **columns; /* of Decimal or of Span, by row */
 	size_t capacity;
+	size_t listed_in_full; /* up to here, rows[i] is i */
+	bool is_regular;       /* every row has values, in all the fields needed */
 	bool has_partials;
 	bool has_missing;
 	uint64_t empty_lines;

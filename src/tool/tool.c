@@ -1,5 +1,6 @@
 #include "tool/tool.h"
 
+#include "base/cpu.h"
 #include "base/hash.h"
 #include "base/message.h"
 #include "base/settings.h"
@@ -93,6 +94,7 @@ void tool_start(const char *name)
 	/* Threads allocate seldom, and an arena for each would use up a limited address space. */
 	mallopt(M_ARENA_MAX, 1);
 #endif
+	cpu_detect();
 	hash_seed();
 	watch_start();
 }
