@@ -114,3 +114,15 @@ peer duckdb "$(printf 'duckdb -init /dev/null -batch -bail -c %q' "
 		b: 'DATE', k: 'VARCHAR', d: 'VARCHAR', e: 'VARCHAR', v: 'DECIMAL(9,2)'}, delim = ',',
 		quote = '\"', escape = '\"', header = true, auto_detect = false) GROUP BY k ORDER BY k)
 	TO '/dev/stdout' (format csv, delim '\t', header false)")" rounded
+
+# Hadoop is a peer if .cache/hadoop holds hadoop-streaming, hadoop-client-api and
+# hadoop-client-runtime, with the jars that they depend on.
+jars=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)/.cache/hadoop
+job=$(printf '%q ' -input book.txt -output parts/out \
+	-mapper 'awk '\''{ for (i = 1; i <= NF; i++) print $i "\t1" }'\' \
+	-reducer 'awk -F "\t" '\''$1 "" != k { if (NR > 1) print k "\t" n; k = $1 ""; n = 0 } { n += $2 } END { print k "\t" n }'\')
+job+='2>log && cat parts/out/part-*'
+workload streaming 4 book.txt "mr-streaming $job"
+if compgen -G "$jars/hadoop-streaming*.jar" >/dev/null; then
+	peer java "java -cp $(printf %q "$jars/*") org.apache.hadoop.streaming.HadoopStreaming $job"
+fi
