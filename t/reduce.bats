@@ -109,3 +109,13 @@ load helpers
 	same 'mr-combine -j3 sum in | cut -f1' "cut -f1 in | awk '!seen[\$0]++'"
 	no_temp_files
 }
+
+@test "-o takes the place of neither the counter file nor the rejects" {
+	printf 'a\t1\n' >in
+	mr-counters add --counters c g,n 5
+	fails 2 'mr-reduce --counters c -o ./c sum in' '*-o: ./c is the counter file*'
+	gives 'mr-counters get --counters c g,n' '5\n' '*'
+	echo old >out
+	fails 2 'mr-reduce --rejects ./out -o out sum in' '*is also the output*'
+	gives 'cat out' 'old\n'
+}

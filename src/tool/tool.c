@@ -125,6 +125,9 @@ static void open_rejects(void)
 			           rejects_path);
 	if (counter_file() && is_same_file(rejects_path, counter_file()->path))
 		fail_usage("--rejects: %s is the counter file; name another file", rejects_path);
+	if (stage.output_path && (strcmp(stage.output_path, rejects_path) == 0 ||
+	                          is_same_file(rejects_path, stage.output_path)))
+		fail_usage("--rejects: %s is also the output; name another file", rejects_path);
 	rejects_open(rejects_path);
 }
 
@@ -149,6 +152,9 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 	report_open(report);
 	if (rejects_path)
 		open_rejects();
+	if (stage.output_path && counter_file() &&
+	    is_same_file(stage.output_path, counter_file()->path))
+		fail_usage("-o: %s is the counter file; name another file", stage.output_path);
 	writer_open(&stage.writer, stage.output_path);
 	stage.meter = meter_new(&stage.writer.sink, &stage_tally);
 }
