@@ -18,7 +18,7 @@ OBJECTS = $(patsubst src/%.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
 LIBRARY = $(BUILD)/libmr.a
 C_FILES = $(wildcard src/*/*.c t/*.c t/*/*.c)
 
-.PHONY: all demo test bench lint-c tidy clean FORCE
+.PHONY: all install uninstall dist demo test bench lint-c tidy clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(TOOLS) $(BIN)/mr-streaming
@@ -49,6 +49,33 @@ $(BUILD)/flags: FORCE
 	@printf '%s\n' "$$MR_FLAGS" | cmp -s - $@ || printf '%s\n' "$$MR_FLAGS" >$@
 
 -include $(OBJECTS:.o=.d)
+
+# The root goes through the environment, so that it may hold spaces and quotes.
+install uninstall: export MR_ROOT = $(DESTDIR)$(PREFIX)
+PROGRAMS = $(TOOLS) $(BIN)/mr-streaming
+PAGES = $(wildcard man/*.[1-8])
+INCLUDES = $(wildcard src/*.mk)
+
+install: all
+	umask 022 && mkdir -p "$$MR_ROOT/bin" "$$MR_ROOT/include"
+	install -m 755 $(PROGRAMS) "$$MR_ROOT/bin"
+	$(if $(INCLUDES),install -m 644 $(INCLUDES) "$$MR_ROOT/include")
+	umask 022 && for page in $(PAGES); do \
+		section="$$MR_ROOT/share/man/man$${page##*.}"; \
+		mkdir -p "$$section" && install -m 644 $$page "$$section" || exit; \
+	done
+
+uninstall:
+	for file in $(addprefix bin/,$(notdir $(PROGRAMS))) $(INCLUDES:src/%=include/%) \
+		$(foreach page,$(PAGES),share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))); do \
+		rm -f "$$MR_ROOT/$$file" || exit; \
+	done
+
+# The last commit, so that no stray file is released.
+DIST = mr-$(VERSION).tar.gz
+dist:
+	@test -e .git || { echo 'make dist: this is not a git checkout' >&2; exit 1; }
+	git archive --format=tar.gz --prefix=mr-$(VERSION)/ -o "$(DIST)" HEAD
 
 demo: export MR_DEMO_FILE = $(FILE)
 demo: export MR_COUNTERS =
