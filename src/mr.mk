@@ -1,0 +1,235 @@
+# mr.mk: a parallel, resumable and incremental job for GNU make 4. See mr.mk(5).
+#
+# Each include adds one rule. Its recipe plans, by listing in tasks.mk the tasks whose results
+# are not stored, and then hands that list to a second make. Planning waits until then because
+# an input may be the output of another job. Users' text travels in the environment, so neither
+# make nor a shell reads it twice.
+
+ifeq ($(filter undefine,$(.FEATURES)),)
+$(error mr.mk: GNU make 4 or later is needed)
+endif
+
+# The shell script behind every recipe. It is used through $(value), so $ is the shell's.
+# A stored result is a directory named after all that it depends on. It arrives by a rename from
+# tmp and leaves by a rename to tmp, so one that exists is whole and current.
+define mr.script
+set -eu
+unset MR_ATTEMPT MR_JOURNAL MR_TASK
+out=$MR_MK_OUTPUT work=$MR_MK_WORK parts=$MR_MK_PARTS nl='
+'
+
+die() {
+	printf 'mr.mk: %s\n' "$1" | tr '\001-\011\013-\037\177' '[?*]' >&2
+	exit 1
+}
+
+check_output() {
+	[ -e "$out" ] || [ -h "$out" ] || return 0
+	refusal="$out: not an earlier output; move it, or change MR_OUTPUT"
+	[ -d "$out" ] && [ ! -h "$out" ] && [ -r "$out" ] || die "$refusal"
+	for file in "$out"/* "$out"/.[!.]* "$out"/..?*; do
+		[ -e "$file" ] || [ -h "$file" ] || continue
+		[ -f "$file" ] && [ ! -h "$file" ] && [ -f "$out/_SUCCESS" ] || die "$refusal"
+		case ${file##*/} in
+		part-[0-9][0-9][0-9][0-9][0-9] | _SUCCESS | _counters) ;;
+		*) die "$refusal" ;;
+		esac
+	done
+}
+
+list_file() {
+	case $1 in *"$nl"*) die "$1: make cannot handle a newline in a name; rename it" ;; esac
+	[ -e "$1" ] || die "$1: no such input; make cannot handle a space in a name, so if that is the cause, name its directory"
+	[ -f "$1" ] || die "$1: not a regular file; name the files themselves in MR_INPUT"
+	case $1 in -*) printf './%s\n' "$1" ;; *) printf '%s\n' "$1" ;; esac
+}
+
+list_inputs() {
+	for input in $MR_MK_INPUT; do
+		[ -d "$input" ] || { list_file "$input"; continue; }
+		[ ! "$input" -ef "$out" ] || die "$input: both input and output; change MR_OUTPUT"
+		[ -r "$input" ] || die "$input: cannot read this directory"
+		[ ! -e "$input/_PENDING" ] || die "$input: holds _PENDING; finish the job that writes it"
+		for file in "$input"/[!_.]*; do
+			if [ -e "$file" ] || [ -h "$file" ]; then list_file "$file"; fi
+		done
+	done
+}
+
+# Prints a key for each input: the commands, its identity, its name, and which mention it is.
+list_keys() {
+	if stat -c %i . >/dev/null 2>&1; then set -- -c '%i %s %y %z'; else set -- -f '%i %z %Fm %Fc'; fi
+	tr '\n' '\0' <"$work/inputs" | TZ=UTC0 xargs -0 stat -L "$@" >"$work/tmp/identities"
+	commands=$(printf '%s\0' 1 "$MR_MK_MAP" "$MR_MK_COMBINE" "$parts" "$MR_MK_KEY_FIELDS" | cksum)
+	awk -v commands="$commands" '
+	BEGIN { for (i = 1; i < 256; i++) code[sprintf("%c", i)] = i }
+	{
+		getline name <(ENVIRON["MR_MK_WORK"] "/inputs")
+		hash = 0
+		for (i = 1; i <= length(name); i++)
+			hash = (hash * 257 + code[substr(name, i, 1)]) % 2147483647
+		key = commands " " $0 " " hash " " (++mentions[name])
+		gsub(/[-:.+]/, "", key)
+		gsub(/ /, "-", key)
+		print key
+	}' <"$work/tmp/identities"
+}
+
+is_published() {
+	[ -f "$out/_SUCCESS" ] && cmp -s "$work/plan" "$work/published" || return
+	cmp -s "$out/_counters" "$work/counters" || return
+	set -- "$out"/part-*
+	[ -f "$1" ] && [ $# -eq "$parts" ]
+}
+
+# Drops the results that are no longer wanted, and prints the rules for those that are missing.
+list_tasks() {
+	ls "$work/runs" >"$work/tmp/stored"
+	awk 'BEGIN { while ((getline key <(ENVIRON["MR_MK_WORK"] "/keys")) > 0) wanted[key] = 1 }
+		!($0 in wanted)' <"$work/tmp/stored" |
+		while read -r key; do mv "$work/runs/$key" "$work/tmp/"; done
+	step='@sh -c "$$MR_MK_SCRIPT" mr.mk'
+	echo "publish: maps; $step publish $1"
+	echo '.PHONY: publish maps'
+	n=0
+	while read -r key; do
+		n=$((n + 1))
+		[ -d "$work/runs/$key" ] || echo "maps .PHONY: map-$n${nl}map-$n:; $step map $n $key"
+	done <"$work/keys"
+	n=0
+	while [ $n -lt "$parts" ]; do
+		[ -d "$work/parts/$1-$n" ] || echo "publish .PHONY: reduce-$n${nl}reduce-$n: maps; $step reduce $n $1"
+		n=$((n + 1))
+	done
+}
+
+plan() {
+	export LC_ALL=C
+	case $parts in 0* | *[!0-9]* | ???????*) parts=0 ;; esac
+	[ "$parts" -ge 1 ] && [ "$parts" -le 100000 ] || die "$out: MR_PARTS must be from 1 to 100000"
+	case $MR_MK_KEY_FIELDS in 0* | *[!0-9]*) die "$out: MR_KEY_FIELDS must be 1 or more" ;; esac
+	check_output
+	rm -rf "$work/tmp" "$work/tasks.mk"
+	mkdir -p "$work/tmp" "$work/runs" "$work/parts"
+	list_inputs >"$work/inputs"
+	[ -s "$work/inputs" ] || die "$out: MR_INPUT holds no files"
+	list_keys >"$work/keys"
+	{ cat "$work/keys"; printf '%s\0' "$MR_MK_REDUCE"; } >"$work/plan"
+	version=$(cksum <"$work/plan" | tr ' \t' '--')
+	printf '%s\n' "$MR_MK_CHECK" >>"$work/plan"
+	if is_published; then return; fi
+	for part in "$work"/parts/*; do
+		case ${part##*/} in "$version"-* | '*') ;; *) mv "$part" "$work/tmp/" ;; esac
+	done
+	list_tasks "$version" >"$work/tmp/tasks.mk"
+	mv "$work/tmp/tasks.mk" "$work/tasks.mk"
+}
+
+# attempt NAME RESULT PIPELINE: each has a counter file of its own, kept only with its result.
+attempt() {
+	export MR_MK_TMP="$work/tmp/$$"
+	mkdir "$MR_MK_TMP"
+	MR_COUNTERS=$(cd "$MR_MK_TMP" && pwd)/counters mr-counters run -q --task "$1" "$3" </dev/null ||
+		die "$out: $1 failed"
+	mv "$MR_MK_TMP" "$2"
+}
+
+# map LINE KEY
+map() {
+	file=$(sed -n "$1{p;q;}" "$work/inputs")
+	export mapreduce_map_input_file="$file"
+	case $file in
+	*.gz) source='gzip -dc <"$mapreduce_map_input_file" |' ;;
+	*.bz2) source='bzip2 -dc <"$mapreduce_map_input_file" |' ;;
+	*.xz) source='xz -dc <"$mapreduce_map_input_file" |' ;;
+	*.zst) source='zstd -dcq <"$mapreduce_map_input_file" |' ;;
+	*) source='exec <"$mapreduce_map_input_file";' ;;
+	esac
+	sort="mr-sort -K $MR_MK_KEY_FIELDS"
+	if [ "$parts" = 1 ]; then
+		sink="$sort"' >"$MR_MK_TMP/part-00000"'
+	else
+		sink="mr-partition -p $parts -K $MR_MK_KEY_FIELDS -x '$sort'"' -d "$MR_MK_TMP/sorted"'
+	fi
+	combine=${MR_MK_COMBINE:+"( $MR_MK_COMBINE$nl) |"}
+	attempt "map ${2##*-} of $file" "$work/runs/$2" "$source ( ${MR_MK_MAP:-cat}$nl) | $combine $sink"
+}
+
+# reduce PART VERSION
+reduce() {
+	MR_MK_RUN=$(printf part-%05d "$1")
+	[ "$parts" = 1 ] || MR_MK_RUN=sorted/$MR_MK_RUN
+	export MR_MK_RUN
+	merge='(keys=$(cat "$MR_MK_WORK/keys"); cd "$MR_MK_WORK/runs"
+		mr-sort -m -K "$MR_MK_KEY_FIELDS" $(printf "%s/$MR_MK_RUN\n" $keys))'
+	attempt "reduce $1" "$work/parts/$2-$1" "$merge | ( ${MR_MK_REDUCE:-cat}$nl)"' >"$MR_MK_TMP/output"'
+}
+
+# publish VERSION
+publish() {
+	new=$work/tmp/new
+	mkdir "$new"
+	(cd "$work/runs" && sed 's|$|/counters|' ../keys | xargs cat) >"$new/_counters"
+	n=0
+	while [ $n -lt "$parts" ]; do
+		part=$work/parts/$1-$n name=$(printf part-%05d $n) n=$((n + 1))
+		cat "$part/counters" >>"$new/_counters"
+		ln "$part/output" "$new/$name" 2>/dev/null || cp "$part/output" "$new/$name"
+	done
+	printf '%s\n' "$MR_MK_CHECK" | while read -r words; do
+		[ -z "$words" ] || eval 'mr-counters check --counters "$new/_counters"' "$words" ||
+			die "$out: not written, as MR_CHECK failed; the counters are in $new/_counters"
+	done
+	: >"$new/_SUCCESS"
+	check_output
+	rm -f "$work/published" "$work/tasks.mk"
+	cp "$new/_counters" "$work/counters"
+	mv "$work/parts" "$work/tmp/parts"
+	[ ! -e "$out" ] || mv "$out" "$work/tmp/old"
+	mv "$new" "$out"
+	cp "$work/plan" "$work/published"
+	rm -rf "$work/tmp"
+}
+
+unset CDPATH
+"$@"
+endef
+
+mr.output := $(patsubst %/,%,$(strip $(MR_OUTPUT)))
+mr.inputs := $(patsubst %/,%,$(MR_INPUT))
+mr.special := : ; = % | * ? [ ( ) $$ \# $(subst x,,\x)
+mr.refused := $(strip $(foreach mr.name,$(mr.output) $(mr.inputs),\
+	$(if $(strip $(foreach mr.byte,$(mr.special),$(findstring $(mr.byte),$(mr.name)))),$(mr.name))))
+
+ifneq ($(words $(mr.output)),1)
+$(error mr.mk: MR_OUTPUT must name one directory, with no spaces)
+else ifneq ($(filter . .. ~% -%,$(notdir $(mr.output)) $(mr.output)),)
+$(error mr.mk: $(mr.output): cannot be MR_OUTPUT; name a directory of its own, without a leading - or ~)
+else ifneq ($(filter $(abspath $(mr.output)),$(mr.outputs)),)
+$(error mr.mk: $(mr.output): already the output of a job; set MR_OUTPUT before each include)
+else ifeq ($(strip $(mr.inputs)),)
+$(error mr.mk: $(mr.output): MR_INPUT is empty; set it before the include)
+else ifneq ($(mr.refused),)
+$(error mr.mk: $(firstword $(mr.refused)): make cannot handle a name with any of $(mr.special); rename it, name its directory, or use $$(wildcard) for a pattern)
+endif
+mr.outputs := $(mr.outputs) $(abspath $(mr.output))
+
+$(mr.output): export MR_MK_SCRIPT := $(value mr.script)
+$(mr.output): export MR_MK_OUTPUT := $(mr.output)
+$(mr.output): export MR_MK_WORK := $(dir $(mr.output)).$(notdir $(mr.output)).mr
+$(mr.output): export MR_MK_INPUT := $(mr.inputs)
+$(mr.output): export MR_MK_MAP := $(MR_MAP)
+$(mr.output): export MR_MK_COMBINE := $(if $(strip $(MR_COMBINE)),$(MR_COMBINE))
+$(mr.output): export MR_MK_REDUCE := $(MR_REDUCE)
+$(mr.output): export MR_MK_CHECK := $(MR_CHECK)
+$(mr.output): export MR_MK_PARTS := $(or $(strip $(MR_PARTS)),1)
+$(mr.output): export MR_MK_KEY_FIELDS := $(or $(strip $(MR_KEY_FIELDS)),1)
+
+$(mr.output): $(mr.inputs) mr.always
+	@sh -c "$$MR_MK_SCRIPT" mr.mk plan
+	@test ! -f "$$MR_MK_WORK/tasks.mk" || $(MAKE) --no-print-directory -f "$$MR_MK_WORK/tasks.mk"
+
+# A missing input is left for the plan to explain.
+$(mr.inputs):
+.PHONY: mr.always
+.PRECIOUS: $(mr.output)
