@@ -88,6 +88,26 @@ demo: all
 test: all
 	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
 
+# The suite against other builds, and installation from the sources as they are released.
+.PHONY: test-portable test-musl test-arm64 test-install
+VARIANT = --no-print-directory BIN=.build/$(@:test-%=%)/bin BUILD=.build/$(@:test-%=%)
+QEMU = qemu-aarch64
+
+test-portable:
+	@$(MAKE) $(VARIANT) CPPFLAGS='$(CPPFLAGS) -DMR_PORTABLE' test
+
+test-musl:
+	@$(MAKE) $(VARIANT) CC=musl-gcc test
+
+test-arm64:
+	@$(MAKE) $(VARIANT) CC=aarch64-linux-gnu-gcc LDFLAGS='$(LDFLAGS) -static' all
+	@t/emulate $(QEMU) .build/arm64/bin .build/arm64/emulated
+	@MR_BIN="$(abspath .build/arm64/emulated)" MR_EMULATOR=$(QEMU) \
+		CC='aarch64-linux-gnu-gcc -static' t/run $(TESTS)
+
+test-install:
+	@MAKE='$(MAKE)' t/from-source
+
 # Binaries that need no library on the machines that they are shipped to.
 .PHONY: static test-cluster
 static:

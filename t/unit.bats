@@ -5,7 +5,7 @@ load helpers
 # unit NAME ARGUMENT...: compiles t/unit/NAME.c with the arguments, and runs it.
 unit() {
 	${CC:-cc} -std=c11 -O1 -D_GNU_SOURCE -I"$ROOT/src" -o unit "$ROOT/t/unit/$1.c" "${@:2}"
-	gives ./unit ''
+	gives "${MR_EMULATOR-} ./unit" ''
 }
 
 @test "vector scanning agrees with plain scanning" {
