@@ -90,9 +90,11 @@ static void share_out(const Hashing *hashing, Worker *worker)
 	Probe *ends[MOST_SHARDS];
 	if (grid.rows > worker->probe_capacity) {
 		worker->probe_capacity = grid.rows + grid.rows / 4;
-		for (size_t i = 0; i < shard_count; i++)
-			worker->probes[i] = reallocate(worker->probes[i], worker->probe_capacity,
-			                               sizeof(Probe));
+		for (size_t i = 0; i < shard_count; i++) {
+			free(worker->probes[i]);
+			worker->probes[i] =
+				allocate(worker->probe_capacity + PROBES_AHEAD, sizeof(Probe));
+		}
 	}
 	memcpy(ends, worker->probes, sizeof ends);
 	for (const uint32_t *row = records->rows, *end = row + records->count; row < end; row++) {

@@ -39,17 +39,21 @@ ALWAYS_INLINE size_t home_of(uint32_t hash, size_t slot_count)
 	return (size_t)((uint64_t)hash * slot_count >> 32);
 }
 
+/* Of two groups that want one slot, the older gets it: frequent keys tend to come early. */
 static void grow_slots(Table *table)
 {
 	const size_t count = max_size(FIRST_SLOTS, 2 * table->slot_count);
 	uint64_t *slots = pages_map(count * sizeof *slots);
 	for (size_t i = 0; i < table->slot_count; i++) {
-		const uint64_t slot = table->slots[i];
-		size_t at = home_of((uint32_t)(slot >> 32), count);
-		while (slot && slots[at])
-			at = (at + 1) & (count - 1);
-		if (slot)
-			slots[at] = slot;
+		uint64_t slot = table->slots[i];
+		for (size_t at = home_of((uint32_t)(slot >> 32), count); slot;
+		     at = (at + 1) & (count - 1)) {
+			const uint64_t other = slots[at];
+			if ((uint32_t)slot - 1 < (uint32_t)other - 1) {
+				slots[at] = slot;
+				slot = other;
+			}
+		}
 	}
 	pages_unmap(table->slots, table->slot_count * sizeof *slots);
 	table->slots = slots;
@@ -103,16 +107,6 @@ static Group *find_slowly(Table *table, const Probe *probe, uint64_t base)
 	}
 }
 
-/* The group that the first `width` slots point to for a hash, or else the first group. */
-ALWAYS_INLINE uint32_t guess_group(const uint64_t *slots, size_t width, uint32_t hash)
-{
-	uint64_t found = 1;
-	for (size_t i = width; i-- > 0;)
-		found ^= (found ^ slots[i]) &
-		         -(uint64_t)((slots[i] >> 32 == hash) & (slots[i] != 0));
-	return (uint32_t)found - 1;
-}
-
 /* A table that fits the cache is sparse, so a key is nearly always in its first slot. */
 static size_t guess_nearby(const Table *table, const Probe *probes, size_t count, char **states,
                            uint32_t *misses)
@@ -130,35 +124,34 @@ static size_t guess_nearby(const Table *table, const Probe *probes, size_t count
 	return miss_count;
 }
 
-/*
- * Loops that do nothing but load keep the most requests to memory in flight; a processor may
- * drop as many prefetches.
- */
+/* Asks for slots and for groups well before it reads them. The slots' padding ends a walk. */
 static size_t guess_far_off(const Table *table, const Probe *probes, size_t count, char **states,
                             uint32_t *misses)
 {
-	enum { WIDTH = 3 };
 	const Table own = *table;
-	uint64_t homes[FOLD_ROWS][WIDTH];
-	PackedKey keys[FOLD_ROWS];
-	for (size_t i = 0; i < count; i++)
-		memcpy(homes[i], &own.slots[home_of(probes[i].hash, own.slot_count)],
-		       sizeof homes[i]);
-	for (size_t i = 0; i < count; i++)
-		states[i] = table_group(&own, guess_group(homes[i], WIDTH, probes[i].hash))->states;
-	for (size_t i = 0; i < count; i++)
-		memcpy(&keys[i], states[i] - sizeof(Group), sizeof keys[i]);
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(&own.slots[home_of(probes[i + PROBES_AHEAD].hash, own.slot_count)]);
+		const uint32_t hash = probes[i].hash;
+		const uint64_t *slot = &own.slots[home_of(hash, own.slot_count)];
+		while (UNLIKELY(*slot >> 32 != hash) && *slot)
+			slot++;
+		Group *guess = table_group(&own, (uint32_t)*slot - (*slot != 0));
+		__builtin_prefetch(guess);
+		states[i] = guess->states;
+	}
 	size_t miss_count = 0;
 	for (size_t i = 0; i < count; i++) {
-		misses[miss_count] = (uint32_t)i;
-		miss_count += !packed_equal(keys[i], probes[i].key);
-		if (UNLIKELY(is_long_key(keys[i])))
-			__builtin_prefetch(long_key(keys[i]).data);
+		const PackedKey key = ((const Group *)(states[i] - sizeof(Group)))->key;
+		if (UNLIKELY(!packed_equal(key, probes[i].key))) {
+			misses[miss_count++] = (uint32_t)i;
+			if (is_long_key(key))
+				__builtin_prefetch(long_key(key).data);
+		}
 	}
 	return miss_count;
 }
 
-/* Guesses every group without a branch that waits for memory, then searches for the wrong ones. */
+/* Guesses every group in loops that seldom wait for memory, then searches for the wrong ones. */
 void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, char **states)
 {
 	uint32_t misses[FOLD_ROWS];

@@ -5,6 +5,8 @@
 #include "aggregate/aggregate.h"
 #include "aggregate/key.h"
 
+enum { PROBES_AHEAD = 96 };
+
 /* A long key is its address in `low`, and in `high` LONG_KEY above its size. */
 typedef struct {
 	PackedKey key;
@@ -43,7 +45,8 @@ ALWAYS_INLINE uint64_t probe_for(Probe *probe, Span key, size_t row)
 Table table_new(size_t states_size, size_t memory);
 /*
  * Finds or adds up to FOLD_ROWS groups in a table that is not full, and gives their states.
- * A new group was first seen at `base` plus its row.
+ * A new group was first seen at `base` plus its row. PROBES_AHEAD more probes are read, as a hint
+ * of what comes next.
  */
 void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, char **states);
 /* Whether it has used up its memory, counting `reserve` more bytes for each group. */
