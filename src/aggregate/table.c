@@ -130,7 +130,8 @@ static size_t guess_far_off(const Table *table, const Probe *probes, size_t coun
 {
 	const Table own = *table;
 	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(&own.slots[home_of(probes[i + PROBES_AHEAD].hash, own.slot_count)]);
+		__builtin_prefetch(
+			&own.slots[home_of(probes[i + PROBES_AHEAD].hash, own.slot_count)]);
 		const uint32_t hash = probes[i].hash;
 		const uint64_t *slot = &own.slots[home_of(hash, own.slot_count)];
 		while (UNLIKELY(*slot >> 32 != hash) && *slot)

@@ -44,12 +44,14 @@ void make_pipe(int ends[2])
 	allow_ending();
 }
 
-void widen_pipe(int fd)
+void widen_pipe(int fd, int size)
 {
 #if defined(F_SETPIPE_SZ) && !defined(MR_PORTABLE)
-	(void)fcntl(fd, F_SETPIPE_SZ, 256 * KIB);
+	if (fcntl(fd, F_GETPIPE_SZ) < size)
+		(void)fcntl(fd, F_SETPIPE_SZ, size);
 #else
 	(void)fd;
+	(void)size;
 #endif
 }
 

@@ -15,8 +15,12 @@ void close_file(int fd, const char *name);
 bool is_regular_file(int fd);
 /* Both ends are close-on-exec. */
 void make_pipe(int ends[2]);
-/* Asks for a pipe buffer that holds a whole block; harmless on anything else. */
-void widen_pipe(int fd);
+
+/* Linux rations a user's pipe buffers, so the long one is not for tasks, which are many. */
+enum { BLOCK_PIPE = 256 * KIB, LONG_PIPE = MIB };
+
+/* Asks for a pipe buffer of at least this size; harmless on anything else. */
+void widen_pipe(int fd, int size);
 
 /* At most `size` bytes; 0 at the end. */
 size_t read_some(int fd, char *to, size_t size, const char *name);

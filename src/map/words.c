@@ -1,6 +1,7 @@
 /* words: WORD<tab>1 for each run of bytes other than ASCII white space. */
 #include "map/mapper.h"
 
+#include "base/cpu.h"
 #include "base/scan.h"
 
 /* Edges are listed for this many bytes at a time, which stay in the nearest cache. */
@@ -39,9 +40,54 @@ static void emit_words(Buffer *buffer, const char *text, const uint32_t *edges, 
 	buffer_end_at(buffer, to);
 }
 
+#ifdef AVX512_BODY
+#include <immintrin.h>
+
+/* Gives each of 16 bytes four places: a letter keeps one, a word's end three, a space none. */
+AVX512_BODY ALWAYS_INLINE char *emit_sixteen(char *to, const char *text, uint64_t letters,
+                                             uint64_t ends)
+{
+	const uint64_t firsts = UINT64_C(0x1111111111111111);
+	const uint64_t kept = _pdep_u64(letters, firsts) | _pdep_u64(ends, firsts) * 7;
+	const __m512i places =
+		_mm512_mask_set1_epi32(_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)text)),
+	                               (__mmask16)ends, '\t' | '1' << 8 | '\n' << 16);
+	_mm512_storeu_si512(to, _mm512_mask_compress_epi8(places, kept, places));
+	return to + __builtin_popcountll(kept);
+}
+
+AVX512_BODY static void map_words_avx512(Span text, Lane *lane)
+{
+	uint64_t in_word = 0;
+	for (size_t at = 0; at < text.size; at += SCAN_WIDTH) {
+		const __m512i bytes = _mm512_loadu_si512(text.data + at);
+		const uint64_t spaces =
+			_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(' ')) |
+			_mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8('\t')),
+		                               _mm512_set1_epi8('\r' - '\t'));
+		const uint64_t letters = mask_within(~spaces, text.size - at);
+		const uint64_t ends = ~letters & (letters << 1 | in_word);
+		char *to = buffer_room(&lane->buffer, 3 * (size_t)SCAN_WIDTH);
+		for (size_t i = 0; i < SCAN_WIDTH; i += 16)
+			to = emit_sixteen(to, text.data + at + i, letters >> i, ends >> i);
+		buffer_end_at(&lane->buffer, to);
+		in_word = letters >> (SCAN_WIDTH - 1);
+		/* The size first, as the other test is hard to predict. */
+		if (UNLIKELY(lane->buffer.size >= MIB) && !in_word)
+			lane_relieve(lane);
+	}
+}
+#endif
+
 static void map_words(const void *plan, void *state, const Block *block, MapOutput *output)
 {
 	(void)plan;
+#ifdef AVX512_BODY
+	if (has_avx512) {
+		map_words_avx512(block->text, &output->lane);
+		return;
+	}
+#endif
 	uint32_t *const edges = ((Edges *)state)->places;
 	bool in_word = false;
 	for (size_t from = 0; from < block->text.size; from += STRETCH) {

@@ -20,7 +20,7 @@ static void start_decompressor(Stream *stream)
 	int output[2], complaints[2];
 	make_pipe(output);
 	make_pipe(complaints);
-	widen_pipe(output[0]);
+	widen_pipe(output[0], BLOCK_PIPE);
 	/* It may say more than a pipe holds; the start is enough. */
 	(void)fcntl(complaints[1], F_SETFL, O_NONBLOCK);
 	stream->decompressor =
@@ -43,7 +43,7 @@ Stream stream_open(const Input *input, uint64_t offset, uint64_t end)
 	if (input->decompressor)
 		start_decompressor(&stream);
 	else if (!stream.is_regular)
-		widen_pipe(stream.fd);
+		widen_pipe(stream.fd, BLOCK_PIPE);
 	if (stream.converts) {
 		stream.converter = iconv_open("UTF-8", dialect.encoding);
 		if ((intptr_t)stream.converter == -1)

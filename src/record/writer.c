@@ -60,7 +60,7 @@ void writer_open(Writer *writer, const char *path)
 		open_path(writer, path);
 	writer->is_regular = is_regular_file(writer->fd);
 	writer->is_terminal = isatty(writer->fd);
-	widen_pipe(writer->fd);
+	widen_pipe(writer->fd, environment("MR_TASK") ? BLOCK_PIPE : LONG_PIPE);
 }
 
 void writer_close(Writer *writer)

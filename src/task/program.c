@@ -181,8 +181,8 @@ void program_start(Program *program, const char *command, bool is_pipeline, Vari
 	int pipes[3][2];
 	for (size_t stream = IN; stream <= ERR; stream++)
 		make_pipe(pipes[stream]);
-	widen_pipe(pipes[IN][1]);
-	widen_pipe(pipes[OUT][0]);
+	widen_pipe(pipes[IN][1], BLOCK_PIPE);
+	widen_pipe(pipes[OUT][0], BLOCK_PIPE);
 	if (fcntl(pipes[IN][1], F_SETFL, O_NONBLOCK) != 0)
 		fail_system("cannot set up a pipe");
 	*program = (Program){{program_write}, command,
