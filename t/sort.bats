@@ -2,6 +2,22 @@
 
 load helpers
 
+@test "a merge keeps ties in order, and cuts -u and --head, across its rounds" {
+	local part options
+	for part in 1 2 3 4 5; do
+		awk -v part=$part 'BEGIN { srand(part); for (i = 0; i < 4000 * part; i++) {
+			key = int(rand() ^ part * 300)
+			printf "%03d\t%d.%d%s\n", key, part, i, rand() < 0.0005 ? sprintf("%5000s", "") : ""
+		} }' | sort -s -k1,1 >$part
+	done
+	for options in '-S 16K' '-j1' '-j3'; do
+		same "mr-sort -m $options 3 1 5 2 4" 'sort -s -k1,1 3 1 5 2 4'
+		same "mr-sort -m $options -u -k1,1n 3 1 5 2 4" 'sort -s -u -k1,1 3 1 5 2 4'
+		same "mr-sort -m $options --head 31234 5 4 3" 'sort -s -k1,1 5 4 3 | sed -n 1,31234p'
+		same "mr-sort -m $options -u -k1,1 --head 77 5 4" 'sort -s -u -k1,1 5 4 | sed -n 1,77p'
+	done
+}
+
 SORT="sort -s -t '$TAB'"
 
 need_gnu_sort() {

@@ -233,8 +233,7 @@ static const Group *group_of(Items items, const Entry *entry)
 	return group;
 }
 
-static void write_results(void *context, size_t number, size_t piece, const Entry *entries,
-                          size_t count)
+static void write_results(void *context, size_t number, size_t piece, Entry *entries, size_t count)
 {
 	enum { AHEAD = 8 };
 	Hashing *hashing = context;

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "base/settings.h"
 #include "record/pairs.h"
+#include "sort/checker.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
 #include "tool/tool.h"
@@ -85,7 +86,10 @@ int main(int argc, char **argv)
 	if (action == 'm') {
 		merge_inputs(stage.inputs, &rules, &stage.meter.sink);
 	} else if (action) {
-		check_sorted(&rules, &stage.reader.source, action == 'C');
+		check_sorted((Checker){.order = &order,
+		                       .purpose = action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD,
+		                       .refuses_repeats = rules.unique},
+		             &stage.reader.source);
 	} else {
 		static Sorter *sorter;
 		sorter = sorter_new(rules, settings.memory);

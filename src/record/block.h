@@ -5,8 +5,8 @@
 #include "record/input.h"
 
 typedef struct {
-	Span text; /* padded, not empty; every line ends with a bare LF */
-	size_t lines;
+	Span text;       /* padded, not empty; every line ends with a bare LF */
+	size_t lines;    /* set by a Reader */
 	bool has_cr;     /* inside a line */
 	Input *input;    /* NULL for a stage's own data */
 	uint64_t before; /* lines of the input before this block */

@@ -87,6 +87,16 @@ void batch_add(Batch *batch, Span key, Span body)
 	use_store(batch);
 }
 
+size_t drop_repeats(Items items, Entry *entries, size_t count)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < count; i++)
+		if (kept == 0 ||
+		    !span_equal(item_key(items, &entries[kept - 1]), item_key(items, &entries[i])))
+			entries[kept++] = entries[i];
+	return kept;
+}
+
 void batch_free(Batch *batch)
 {
 	free(batch->entries);

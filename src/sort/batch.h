@@ -70,4 +70,7 @@ void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const 
 void batch_add(Batch *batch, Span key, Span body);
 void batch_free(Batch *batch);
 
+/* Of sorted entries, keeps the first with each key; returns how many that is. */
+size_t drop_repeats(Items items, Entry *entries, size_t count);
+
 #endif

@@ -1,4 +1,4 @@
-/* Merging sorted sources, and checking that one is sorted. */
+/* Merging sorted sources, on every thread. */
 #ifndef MR_SORT_MERGE_H
 #define MR_SORT_MERGE_H
 
@@ -18,8 +18,5 @@ typedef struct {
  * fails the tool if it is out of order. Returns the number of records written.
  */
 uint64_t merge_sources(const SortRules *rules, Source *const *sources, size_t count, Sink *out);
-
-/* Fails at the first record that is out of order, or that repeats a key under `unique`. */
-void check_sorted(const SortRules *rules, Source *source, bool quiet);
 
 #endif

@@ -8,8 +8,7 @@
 #include "sort/batch.h"
 
 /* Called on several threads. Pieces are numbered in key order; equal keys share a piece. */
-typedef void Deliver(void *context, size_t worker, size_t number, const Entry *entries,
-                     size_t count);
+typedef void Deliver(void *context, size_t worker, size_t number, Entry *entries, size_t count);
 
 typedef struct {
 	Items items;

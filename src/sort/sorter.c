@@ -86,29 +86,24 @@ static void write_head(Sink *sink, Span lines)
 	sink_write(outlet->out, (Span){lines.data, lines.size - rest.size});
 }
 
-static void write_piece(void *context, size_t worker, size_t number, const Entry *entries,
-                        size_t count)
+static void write_piece(void *context, size_t worker, size_t number, Entry *entries, size_t count)
 {
 	Outlet *outlet = context;
 	const Sorter *sorter = outlet->sorter;
 	const Items items = items_of(sorter);
 	const bool has_head = sorter->rules.head != UINT64_MAX;
-	const bool unique = sorter->rules.unique;
 	Lane lane = {sorter->loaders[worker].lane.buffer, has_head ? &outlet->sink : outlet->out,
 	             &outlet->turn, number};
-	size_t kept = 0;
+	if (sorter->rules.unique)
+		count = drop_repeats(items, entries, count);
 	for (size_t i = 0; i < count; i++) {
 		if (i + COPY_AHEAD < count)
 			__builtin_prefetch(item_start(items, &entries[i + COPY_AHEAD]));
-		if (unique && i > 0 &&
-		    span_equal(item_key(items, &entries[i - 1]), item_key(items, &entries[i])))
-			continue;
 		buffer_add_padded(&lane.buffer, item_body(items, &entries[i]));
 		lane_relieve(&lane);
-		kept++;
 	}
 	lane_flush(&lane);
-	outlet->written += has_head ? 0 : kept;
+	outlet->written += has_head ? 0 : count;
 	sorter->loaders[worker].lane.buffer = lane.buffer;
 	turn_pass(&outlet->turn);
 }

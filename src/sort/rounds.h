@@ -1,0 +1,26 @@
+/*
+ * Cuts sorted sources into rounds: blocks that hold a slice of each source, in the sources' order.
+ * Sorting each round stably and joining the results merges the sources.
+ */
+#ifndef MR_SORT_ROUNDS_H
+#define MR_SORT_ROUNDS_H
+
+#include "sort/checker.h"
+
+typedef struct {
+	Source source;
+	_Atomic bool is_stopped; /* set it to end the rounds early */
+	Checker checker;
+	struct Cursor *cursors;
+	size_t count;
+	size_t window;
+	Block fresh;
+	Buffer probed_key;
+} Rounds;
+
+/* A source that reads an input goes through a Checker. */
+void rounds_begin(Rounds *rounds, const Order *order, Source *const *sources, size_t count);
+/* Checks what is left of the inputs. */
+void rounds_end(Rounds *rounds);
+
+#endif
