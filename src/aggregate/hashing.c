@@ -71,7 +71,6 @@ static void write_group(const Hashing *hashing, Emitter *emitter, const Group *g
 static void flush_table(Hashing *hashing, Worker *worker, Table *table)
 {
 	Lane *lane = &worker->emitter.lane;
-	table_seal(table);
 	pthread_mutex_lock(&hashing->flushing);
 	*lane = (Lane){.buffer = lane->buffer, .sink = hashing->combined};
 	for (size_t i = 0; i < table->count; i++)

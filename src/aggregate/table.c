@@ -160,8 +160,9 @@ void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, 
 		table->groups = pages_map(table->groups_size);
 	if (needs_more_slots(table))
 		grow_slots(table);
-	const size_t miss_count = (table->slot_count > CACHED_SLOTS ? guess_far_off : guess_nearby)(
-		table, probes, count, states, misses);
+	const bool is_far_off = table->slot_count > CACHED_SLOTS && table->count > 0;
+	const size_t miss_count =
+		(is_far_off ? guess_far_off : guess_nearby)(table, probes, count, states, misses);
 	for (size_t i = 0; i < miss_count; i++)
 		states[misses[i]] = find_slowly(table, &probes[misses[i]], base)->states;
 }
@@ -175,7 +176,8 @@ void table_seal(Table *table)
 
 void table_clear(Table *table)
 {
-	table_seal(table);
+	if (table->slots)
+		memset(table->slots, 0, table->slot_count * sizeof *table->slots);
 	pages_unmap(table->groups, table->groups_size);
 	table->groups = NULL;
 	table->count = 0;

@@ -53,6 +53,7 @@ void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, 
 bool table_is_full(const Table *table, size_t reserve);
 /* Frees what only table_find needs. */
 void table_seal(Table *table);
+/* Frees the groups. Unless it is sealed, the table keeps its slots for as many again. */
 void table_clear(Table *table);
 
 static inline Group *table_group(const Table *table, size_t number)
