@@ -56,11 +56,26 @@ list_inputs() {
 	done
 }
 
+# describe COMMAND: the text, and the content of each script that it names.
+describe() (
+	set -f
+	printf '%s\0' "$1"
+	for word in $(printf %s "$1" | tr "\"'();|&" '[ *]'); do
+		case $word in *.awk | *.sed | *.sh | *.py | *.pl | *.rb | *.js | *.R) ;; *) [ -x "$word" ] || continue ;; esac
+		[ ! -f "$word" ] || cat <"$word"
+	done
+)
+
 # Prints a key for each input: the commands, its identity, its name, and which mention it is.
 list_keys() {
 	if stat -c %i . >/dev/null 2>&1; then set -- -c '%i %s %y %z'; else set -- -f '%i %z %Fm %Fc'; fi
 	tr '\n' '\0' <"$work/inputs" | TZ=UTC0 xargs -0 stat -L "$@" >"$work/tmp/identities"
-	commands=$(printf '%s\0' 1 "$MR_MK_MAP" "$MR_MK_COMBINE" "$parts" "$MR_MK_KEY_FIELDS" | cksum)
+	{
+		describe "1 $parts $MR_MK_KEY_FIELDS $MR_MK_MAP"
+		describe "$MR_MK_COMBINE"
+		for file in $MR_MK_DEPENDS; do cksum <"$file"; done
+	} >"$work/tmp/commands"
+	commands=$(cksum <"$work/tmp/commands")
 	awk -v commands="$commands" '
 	BEGIN { for (i = 1; i < 256; i++) code[sprintf("%c", i)] = i }
 	{
@@ -70,7 +85,7 @@ list_keys() {
 			hash = (hash * 257 + code[substr(name, i, 1)]) % 2147483647
 		key = commands " " $0 " " hash " " (++mentions[name])
 		gsub(/[-:.+]/, "", key)
-		gsub(/ /, "-", key)
+		gsub(/[ \t]/, "-", key)
 		print key
 	}' <"$work/tmp/identities"
 }
@@ -109,12 +124,15 @@ plan() {
 	[ "$parts" -ge 1 ] && [ "$parts" -le 100000 ] || die "$out: MR_PARTS must be from 1 to 100000"
 	case $MR_MK_KEY_FIELDS in 0* | *[!0-9]*) die "$out: MR_KEY_FIELDS must be 1 or more" ;; esac
 	check_output
-	rm -rf "$work/tmp" "$work/tasks.mk"
+	# By rename, so that a task left over from a killed make cannot store half a result.
+	rm -rf "$work/abandoned"
+	[ ! -d "$work/tmp" ] || mv "$work/tmp" "$work/abandoned"
+	rm -rf "$work/abandoned" "$work/tasks.mk"
 	mkdir -p "$work/tmp" "$work/runs" "$work/parts"
 	list_inputs >"$work/inputs"
 	[ -s "$work/inputs" ] || die "$out: MR_INPUT holds no files"
 	list_keys >"$work/keys"
-	{ cat "$work/keys"; printf '%s\0' "$MR_MK_REDUCE"; } >"$work/plan"
+	{ cat "$work/keys"; describe "$MR_MK_REDUCE"; } >"$work/plan"
 	version=$(cksum <"$work/plan" | tr ' \t' '--')
 	printf '%s\n' "$MR_MK_CHECK" >>"$work/plan"
 	if is_published; then return; fi
@@ -198,7 +216,7 @@ endef
 mr.output := $(patsubst %/,%,$(strip $(MR_OUTPUT)))
 mr.inputs := $(patsubst %/,%,$(MR_INPUT))
 mr.special := : ; = % | * ? [ ( ) $$ \# $(subst x,,\x)
-mr.refused := $(strip $(foreach mr.name,$(mr.output) $(mr.inputs),\
+mr.refused := $(strip $(foreach mr.name,$(mr.output) $(mr.inputs) $(MR_DEPENDS),\
 	$(if $(strip $(foreach mr.byte,$(mr.special),$(findstring $(mr.byte),$(mr.name)))),$(mr.name))))
 
 ifneq ($(words $(mr.output)),1)
@@ -218,6 +236,7 @@ $(mr.output): export MR_MK_SCRIPT := $(value mr.script)
 $(mr.output): export MR_MK_OUTPUT := $(mr.output)
 $(mr.output): export MR_MK_WORK := $(dir $(mr.output)).$(notdir $(mr.output)).mr
 $(mr.output): export MR_MK_INPUT := $(mr.inputs)
+$(mr.output): export MR_MK_DEPENDS := $(MR_DEPENDS)
 $(mr.output): export MR_MK_MAP := $(MR_MAP)
 $(mr.output): export MR_MK_COMBINE := $(if $(strip $(MR_COMBINE)),$(MR_COMBINE))
 $(mr.output): export MR_MK_REDUCE := $(MR_REDUCE)
@@ -225,7 +244,10 @@ $(mr.output): export MR_MK_CHECK := $(MR_CHECK)
 $(mr.output): export MR_MK_PARTS := $(or $(strip $(MR_PARTS)),1)
 $(mr.output): export MR_MK_KEY_FIELDS := $(or $(strip $(MR_KEY_FIELDS)),1)
 
-$(mr.output): $(mr.inputs) mr.always
+# A combiner left over from this job could change the result of the next.
+undefine MR_COMBINE
+
+$(mr.output): $(mr.inputs) $(MR_DEPENDS) mr.always
 	@sh -c "$$MR_MK_SCRIPT" mr.mk plan
 	@test ! -f "$$MR_MK_WORK/tasks.mk" || $(MAKE) --no-print-directory -f "$$MR_MK_WORK/tasks.mk"
 

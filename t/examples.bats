@@ -24,7 +24,7 @@ check_page() {
 	examples=$(mktemp -d "$PWD/page.XXXXXX")
 	mkdir "$examples/cwd"
 	EXAMPLES=$examples awk -f "$ROOT/t/examples.awk" "$1" >"$examples/script" || return
-	(cd "$examples/cwd" && EXAMPLES=$examples bash ../script </dev/null 3>&-) || true
+	(cd "$examples/cwd" && EXAMPLES=$examples MAKEFLAGS=-I${ROOT// /\\ }/src bash ../script </dev/null 3>&-) || true
 	for ((n = 1; ; n++)); do
 		[[ -e $examples/$n.command ]] || return "$result"
 		matches "$examples/$n.wanted" "$examples/$n.got" && continue

@@ -1,0 +1,98 @@
+# The manual agrees with the tools and with itself, and the source with mr-internals(7).
+
+load helpers
+
+# help_options TOOL: the options that --help lists. An entry's names end at its description.
+help_options() {
+	"$1" --help | awk '/^ +-/ {
+		sub(/^ +/, ""); sub(/  .*/, "")
+		for (i = 1; i <= NF; i++) if ($i ~ /^--?[A-Za-z]/) { sub(/[,=].*/, "", $i); print $i }
+	}' | sort -u
+}
+
+# page_options PAGE 'ERE': the options on the lines that match. ".Fl a , b" names two.
+page_options() {
+	grep -E "$2" "$ROOT/man/$1" | awk '{
+		for (i = 1; i < NF; i++) {
+			if ($i ~ /^\.?Fl$/) is_flag = 1
+			else if ($i ~ /^\.?[A-Z][a-z]$/) is_flag = 0
+			if (is_flag && $i ~ /^(\.?Fl|,)$/ && $(i + 1) != "Fl") print "-" $(i + 1)
+		}
+		is_flag = 0
+	}' | sort -u
+}
+
+# none 'WHAT IS WRONG': fails, and shows the lines, if there are any on stdin.
+none() {
+	! sed "s|^|$1: |" | grep .
+}
+
+tools() {
+	local tool
+	for tool in "${MR_BIN:-$ROOT/bin}"/mr-*; do
+		echo "${tool##*/}"
+	done
+}
+
+@test "every option in --help is on the tool's page" {
+	for tool in $(tools); do
+		help_options "$tool" >help
+		[[ -s help ]]
+		page_options "$tool.1" '^\.(It )?Fl ' >page
+		# mr-streaming takes each option with one dash or two.
+		[[ $tool != mr-streaming ]] || { sed 's/^/-/' page | sort -u - page >both && mv both page; }
+		comm -23 help page | none "$tool.1 lacks"
+	done
+}
+
+@test "every option that a page describes is in --help" {
+	for tool in $(tools); do
+		"$tool" --help | tr -cs 'A-Za-z-' '\n' | sort -u >help
+		page_options "$tool.1" '^\.It Fl ' >page
+		[[ -s page ]]
+		comm -23 page help | none "$tool --help lacks"
+	done
+}
+
+@test "every page has EXIT STATUS, and a tool's has the other usual sections" {
+	cd "$ROOT/man"
+	grep -L '^\.Sh EXIT STATUS$' ./* | none 'no EXIT STATUS'
+	for section in SYNOPSIS ENVIRONMENT EXAMPLES 'SEE ALSO'; do
+		grep -L "^\.Sh $section\$" ./*.1 | none "no $section"
+	done
+}
+
+@test "every page that is referred to exists" {
+	ls "$ROOT/man" >pages
+	{
+		sed -n 's/.*Xr \(mr[-.a-z]*\) \([1-8]\).*/\1.\2/p' "$ROOT"/man/*
+		for tool in $(tools); do "$tool" --help; done | cat - "$ROOT/README.md" |
+			tr -cs 'a-z0-9.(-' '\n' | sed -n 's/^\(mr[-.a-z]*\)(\([1-8]\)$/\1.\2/p'
+	} | sort -u >named
+	[[ -s named ]]
+	comm -23 named pages | none 'no such page'
+}
+
+@test "mr(7) and the README point to every page" {
+	for page in "$ROOT"/man/*; do
+		page=${page##*/}
+		grep -qF "(man/$page)" "$ROOT/README.md" || echo "README.md: $page"
+		[[ $page == mr.7 ]] || grep -qF "Xr ${page%.*} ${page##*.}" "$ROOT/man/mr.7" ||
+			echo "mr.7: $page"
+	done | none 'not listed'
+}
+
+@test "includes point one way" {
+	cd "$ROOT/src"
+	awk -F '["/]' '
+		BEGIN {
+			n = split("base number counters record task sort map,aggregate,partition,ledger tool cmd",
+				layers, " ")
+			for (i = 1; i <= n; i++)
+				for (j = split(layers[i], peers, ","); j > 0; j--) rank[peers[j]] = i
+		}
+		/^#include "/ {
+			own = FILENAME; sub("/.*", "", own)
+			if ($2 != own && !(rank[$2] && rank[$2] < rank[own])) print FILENAME ": " $0
+		}' [a-z]*/*.[ch] 2>&1 | none 'wrong way'
+}

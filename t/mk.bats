@@ -1,0 +1,197 @@
+# mr.mk: jobs that make runs in parallel, resumes and keeps current.
+# shellcheck disable=SC2016 # make's variables
+
+load helpers
+
+# job [LINE...]: a word count of logs/*, whose mapper notes each file in ./mapped.
+job() {
+	mkdir -p logs
+	printf '%s\n' 'MR_INPUT = $(wildcard logs/*)' \
+		'MR_MAP = echo "$$mapreduce_map_input_file" >>mapped; mr-map words' \
+		'MR_COMBINE = mr-combine sum' 'MR_REDUCE = mr-reduce sum' 'MR_OUTPUT = out' "$@" \
+		"include $ROOT/src/mr.mk" >Makefile
+}
+
+two_logs() {
+	job "$@"
+	echo 'a b a' >logs/1
+	echo 'b c' >logs/2
+}
+
+# remakes 'FILES MAPPED' 'SORTED OUTPUT'
+remakes() {
+	: >mapped
+	gives 'make -s -j3 && sort mapped' "$1"
+	gives 'sort out/part-*' "$2"
+}
+
+steady_counters() {
+	mr-counters show --format tsv out/_counters | grep -viE 'time|memory'
+}
+
+counters_are_fresh() {
+	steady_counters >kept
+	grep -q 'Map input records' kept
+	rm -r out .out.mr
+	gives 'make -s' ''
+	steady_counters | diff kept -
+}
+
+@test "a job gives its parts, counters and mark, and then is left alone" {
+	two_logs 'MR_PARTS = 2'
+	remakes 'logs/1\nlogs/2\n' 'a\t2\nb\t2\nc\t1\n'
+	gives 'ls out' '_SUCCESS\n_counters\npart-00000\npart-00001\n'
+	same 'cat out/part-00001' 'sort out/part-* | mr-partition -p2 | grep ^1 | cut -f2-'
+	MR_COUNTERS=out/_counters counts MAP_INPUT_RECORDS 2 MAP_OUTPUT_RECORDS 5 REDUCE_OUTPUT_RECORDS 3
+	before=$(ls -di out)
+	remakes '' 'a\t2\nb\t2\nc\t1\n'
+	[[ $(ls -di out) == "$before" ]]
+	no_temp_files
+}
+
+@test "with 200 logs done, one more maps only that file" {
+	job
+	for day in $(seq 100 299); do echo "all day$((day % 2))" >"logs/$day"; done
+	gives 'make -s -j4' ''
+	echo 'all new' >logs/300
+	remakes 'logs/300\n' 'all\t201\nday0\t100\nday1\t100\nnew\t1\n'
+	MR_COUNTERS=out/_counters counts MAP_INPUT_RECORDS 201
+}
+
+@test "a removed input, or one replaced by an older file of its size, is noticed" {
+	two_logs 'MR_PARTS = 2'
+	echo d >logs/3
+	gives 'make -s' ''
+	rm logs/3
+	remakes '' 'a\t2\nb\t2\nc\t1\n'
+	touch -r logs/2 times
+	echo 'x y' >logs/2
+	touch -r times logs/2
+	remakes 'logs/2\n' 'a\t2\nb\t1\nx\t1\ny\t1\n'
+	echo 'z z' >older
+	touch -t 200001010000 older
+	mv older logs/2
+	remakes 'logs/2\n' 'a\t2\nb\t1\nz\t2\n'
+	counters_are_fresh
+}
+
+@test "a changed command, script or table redoes what it should" {
+	two_logs
+	gives 'make -s' ''
+	job 'MR_REDUCE = mr-reduce max'
+	remakes '' 'a\t2\nb\t1\nc\t1\n'
+	job 'MR_PARTS = 3'
+	remakes 'logs/1\nlogs/2\n' 'a\t2\nb\t2\nc\t1\n'
+	echo '!/^a/' >keep.awk
+	echo c >stop
+	job 'MR_MAP += | awk -f keep.awk | grep -vf stop' 'MR_DEPENDS = stop'
+	remakes 'logs/1\nlogs/2\n' 'b\t2\n'
+	gives 'ls out/part-*' 'out/part-00000\n'
+	echo 1 >keep.awk
+	remakes 'logs/1\nlogs/2\n' 'a\t2\nb\t2\n'
+	echo a >stop
+	remakes 'logs/1\nlogs/2\n' 'b\t2\nc\t1\n'
+	counters_are_fresh
+}
+
+@test "a damaged output is made again without mapping" {
+	two_logs 'MR_PARTS = 2'
+	gives 'make -s' ''
+	rm out/part-00001
+	remakes '' 'a\t2\nb\t2\nc\t1\n'
+	rm -r out
+	remakes '' 'a\t2\nb\t2\nc\t1\n'
+}
+
+@test "tasks run at once under -j" {
+	two_logs 'MR_MAP = touch "$$mapreduce_map_input_file.here"; n=0; \' \
+		'until [ -e logs/1.here -a -e logs/2.here ]; do [ $$((n += 1)) -lt 200 ]; sleep 0.05; done; mr-map words'
+	remakes '' 'a\t2\nb\t2\nc\t1\n'
+}
+
+@test "after kill -9, make does only what is left" {
+	two_logs 'MR_MAP += && if [ -e trap -a "$$mapreduce_map_input_file" = logs/2 ]; then rm trap; sleep 60; fi'
+	touch trap
+	set -m
+	make -s >/dev/null 2>&1 3>&- &
+	set +m
+	for _ in $(seq 200); do [[ -e trap ]] && sleep 0.05; done
+	kill -9 -- "-$!"
+	wait "$!" || true
+	[[ ! -e out && ! -e trap ]]
+	remakes 'logs/2\n' 'a\t2\nb\t2\nc\t1\n'
+	counters_are_fresh
+}
+
+@test "a failed task names its input and keeps the old output" {
+	two_logs
+	gives 'make -s' ''
+	seq 10000 | gzip | head -c 100 >logs/3.gz
+	fails 2 'make -s' '*mr.mk: out: map 1 of logs/3.gz failed*'
+	gives 'cat out/part-*' 'a\t2\nb\t2\nc\t1\n'
+	echo c | gzip >logs/3.gz
+	remakes 'logs/3.gz\n' 'a\t2\nb\t2\nc\t2\n'
+	counters_are_fresh
+}
+
+@test "MR_CHECK fails before output appears, and again" {
+	two_logs 'define MR_CHECK' 'MAP_INPUT_RECORDS -gt 0' "'Map output records' -ge 6" endef
+	for _ in 1 2; do
+		fails 2 'make -s' "*check failed: 'Map output records' is 5*MR_CHECK failed*"
+		[[ ! -e out ]]
+	done
+	echo c >logs/3
+	remakes 'logs/3\n' 'a\t2\nb\t2\nc\t2\n'
+	job 'MR_CHECK = MAP_INPUT_RECORDS -gt 3'
+	fails 2 'make -s' '*MR_CHECK failed*'
+	gives 'cat out/part-*' 'a\t2\nb\t2\nc\t2\n'
+}
+
+@test "a chained job follows the first, and does not inherit its combiner" {
+	two_logs
+	printf '%s\n' 'MR_INPUT = out' 'MR_MAP = mr-map fields 2' 'MR_REDUCE = mr-reduce count' \
+		'MR_OUTPUT = spread' "include $ROOT/src/mr.mk" >>Makefile
+	gives 'make -s -j3 spread && cat spread/part-*' '1\t1\n2\t2\n'
+	echo c >logs/3
+	gives 'make -s -j3 spread && cat spread/part-*' '2\t3\n'
+}
+
+@test "a key of several fields stays together, in input order" {
+	job 'MR_MAP =' 'MR_COMBINE =' 'MR_KEY_FIELDS = 2' 'MR_PARTS = 3' 'MR_REDUCE = mr-reduce -K2 list'
+	printf 'a\tx\t9\na\ty\t2\n' >logs/1
+	printf 'a\tx\t1\n' >logs/2
+	remakes '' 'a\tx\t9,1\na\ty\t2\n'
+}
+
+@test "a name that make cannot handle is refused, and works through its directory" {
+	for name in 'a:b' 'a;b' 'a#b' 'a%b' 'a=b' 'a$(b)' 'a b'; do
+		job
+		echo word >"logs/$name"
+		fails 2 'make -s' '*mr.mk: *make cannot handle a*name*'
+		[[ ! -e out ]]
+		job 'MR_INPUT = logs'
+		remakes "logs/${name//%/%%}\n" 'word\t1\n'
+		rm -r logs out
+	done
+}
+
+@test "quotes in a name stay text" {
+	job
+	for name in "it's" '"q"' '`>x`' '&'; do echo word >"logs/$name"; done
+	gives 'make -s && cat out/part-*' 'word\t4\n'
+	[[ ! -e x ]]
+}
+
+@test "wrong settings are named, and a stranger's directory is kept" {
+	job
+	fails 2 'make -s' '*MR_INPUT is empty*'
+	two_logs 'MR_PARTS = many'
+	fails 2 'make -s' '*MR_PARTS must be from 1 to 100000*'
+	job 'MR_INPUT = absent'
+	fails 2 'make -s' '*absent: no such input*'
+	job 'MR_OUTPUT ='
+	fails 2 'make -s' '*MR_OUTPUT must name one directory*'
+	job 'MR_OUTPUT = logs'
+	fails 2 'make -s' '*logs: not an earlier output*'
+	gives 'ls logs' '1\n2\n'
+}
