@@ -89,7 +89,7 @@ test: all
 	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
 
 # The suite against other builds, and installation from the sources as they are released.
-.PHONY: test-portable test-musl test-arm64 test-install
+.PHONY: test-portable test-musl test-arm64 test-faults test-install
 VARIANT = --no-print-directory BIN=.build/$(@:test-%=%)/bin BUILD=.build/$(@:test-%=%)
 QEMU = qemu-aarch64
 
@@ -104,6 +104,9 @@ test-arm64:
 	@t/emulate $(QEMU) .build/arm64/bin .build/arm64/emulated
 	@MR_BIN="$(abspath .build/arm64/emulated)" MR_EMULATOR=$(QEMU) \
 		CC='aarch64-linux-gnu-gcc -static' t/run $(TESTS)
+
+test-faults: all
+	@MR_BIN="$(abspath $(BIN))" t/faults/run
 
 test-install:
 	@MAKE='$(MAKE)' t/from-source
@@ -125,8 +128,10 @@ lint-c:
 	$(COMPILE) -fsyntax-only $(C_FILES)
 
 tidy: $(C_FILES:%=tidy/%)
+# The analyzer's own budget for each function would take five minutes in all.
 tidy/%: FORCE
-	clang-tidy --quiet $* -- $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $* -- $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=30000
 
 clean:
 	rm -rf .build $(TOOLS)

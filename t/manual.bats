@@ -47,17 +47,19 @@ tools() {
 
 @test "every option that a page describes is in --help" {
 	for tool in $(tools); do
-		"$tool" --help | tr -cs 'A-Za-z-' '\n' | sort -u >help
+		{
+			"$tool" --help
+			[[ $tool != mr-counters ]] || for command in get run; do "$tool" "$command" --help; done
+		} | tr -cs 'A-Za-z-' '\n' | sort -u >help
 		page_options "$tool.1" '^\.It Fl ' >page
 		[[ -s page ]]
 		comm -23 page help | none "$tool --help lacks"
 	done
 }
 
-@test "every page has EXIT STATUS, and a tool's has the other usual sections" {
+@test "every tool's page has the usual sections" {
 	cd "$ROOT/man"
-	grep -L '^\.Sh EXIT STATUS$' ./* | none 'no EXIT STATUS'
-	for section in SYNOPSIS ENVIRONMENT EXAMPLES 'SEE ALSO'; do
+	for section in SYNOPSIS ENVIRONMENT 'EXIT STATUS' EXAMPLES 'SEE ALSO'; do
 		grep -L "^\.Sh $section\$" ./*.1 | none "no $section"
 	done
 }

@@ -115,18 +115,19 @@ bool multiset_add(Multiset *set, Span text, uint64_t count, Arena *arena)
 void multiset_add_feed(const Feed *feed)
 {
 	const Feed own = *feed;
+	const size_t count = own.count;
 	Sought sought[FOLD_ROWS];
-	for (size_t i = 0; i < own.count; i++)
+	for (size_t i = 0; i < count; i++)
 		sought[i] = seek(own.texts[own.rows[i]]);
 	/* Loading every first place in one tight loop overlaps the waits for memory. */
-	for (size_t i = 0; i < own.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const Multiset *set = state_at(&own, i);
 		if (set->capacity > 0)
 			(void)*(const volatile uint64_t *)&set
 				->members[sought[i].hash & (set->capacity - 1)]
 				.count;
 	}
-	for (size_t i = 0; i < own.count; i++)
+	for (size_t i = 0; i < count; i++)
 		if (own.texts[own.rows[i]].size > 0)
 			member_for(state_at(&own, i), own.texts[own.rows[i]], sought[i],
 			           &own.store->collections)

@@ -101,7 +101,7 @@ static pid_t spawn(const char *const argv[], const int streams[3], char *const e
 	return child;
 }
 
-Guard guard_start(const char *script, const char *argument)
+Guard guard_start(const char *script, const char *first, const char *second)
 {
 	char *program =
 		format_text("trap '' HUP INT QUIT TERM TSTP TTIN TTOU; read -r line; %s", script);
@@ -111,7 +111,7 @@ Guard guard_start(const char *script, const char *argument)
 	make_pipe(lifeline);
 	const int nowhere = open_file("/dev/null", O_WRONLY);
 	const pid_t pid =
-		spawn((const char *[]){"/bin/sh", "-c", program, "mr-guard", argument, NULL},
+		spawn((const char *[]){"/bin/sh", "-c", program, "mr-guard", first, second, NULL},
 	              (const int[]){lifeline[0], nowhere, nowhere}, entries, 0);
 	allow_ending();
 	close(lifeline[0]);
@@ -156,7 +156,7 @@ static void dismiss_group(void)
 	const Guard old = leader;
 	leader.pid = 0;
 	char *group = format_text("-%ld", (long)old.pid);
-	const Guard relief = guard_start("kill -s KILL -- \"$1\"", group);
+	const Guard relief = guard_start("kill -s KILL -- \"$1\"", group, "");
 	free(group);
 	guard_dismiss(old);
 	if (!await_group(old.pid) && kill(-old.pid, SIGKILL) == 0)
@@ -197,7 +197,8 @@ pid_t child_start(const char *const argv[], const int streams[3], const Variable
 		 */
 		(void)prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
-		leader = guard_start("kill -s TERM 0; kill -s CONT 0; sleep 1; kill -s KILL 0", "");
+		leader = guard_start("kill -s TERM 0; kill -s CONT 0; sleep 1; kill -s KILL 0", "",
+		                     "");
 		at_ending(stop_at_ending);
 	}
 	const pid_t child = spawn(argv, streams, entries, leader.pid);

@@ -39,8 +39,8 @@ typedef struct {
 	int lifeline;
 } Guard;
 
-/* The script sees `argument` as $1. */
-Guard guard_start(const char *script, const char *argument);
+/* The script sees the arguments as $1 and $2. */
+Guard guard_start(const char *script, const char *first, const char *second);
 /* Pid 0 stands for a guard that has already gone. */
 void guard_dismiss(Guard guard);
 

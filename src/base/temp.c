@@ -84,7 +84,8 @@ static Temp *create(const char *directory, bool is_directory)
 	delay_ending();
 	at_ending(discard_all);
 	/* Children may add to a directory until their own guard has killed them. */
-	temp->guard = guard_start("rm -rf -- \"$1\" || { sleep 2; rm -rf -- \"$1\"; }", temp->path);
+	temp->guard =
+		guard_start("rm -rf -- \"$1\" || { sleep 2; rm -rf -- \"$1\"; }", temp->path, "");
 	if (!is_directory)
 		temp->fd = open(temp->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (is_directory ? mkdir(temp->path, 0700) != 0 : temp->fd < 0) {

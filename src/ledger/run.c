@@ -219,6 +219,7 @@ static int run(Operands operands)
 		fail_by_status(status);
 	judge_stages(&totals);
 	writer_close(&output);
+	journal_seal();
 	if (forwards_counts)
 		forward_counts(&totals);
 	/* From here on, a signal would part the counts from the output. */

@@ -160,14 +160,19 @@ static void restore(Ending ending)
 		warn("%s: the earlier output is now in %s", home, aside);
 }
 
-/* The earlier output is no Temp, which would be removed if the tool were killed half-way. */
+/* If the tool is killed half-way, the journal or else a guard puts the earlier output back. */
 static void replace(Directory *directory)
 {
 	struct stat old;
+	Guard guard = {0};
 	at_ending(restore);
 	aside = format_text("%s-old", directory->temp->path);
 	if (is_journalled())
 		journal_add(directory->target, aside);
+	else
+		guard = guard_start(
+			"if [ -e \"$2\" ]; then rm -rf -- \"$1\"; else mv -- \"$1\" \"$2\"; fi",
+			aside, directory->target);
 	if (stat(directory->target, &old) != 0 || rename(directory->target, aside) != 0)
 		fail_system("%s: cannot move the earlier output aside", directory->name);
 	home = directory->target;
@@ -176,10 +181,8 @@ static void replace(Directory *directory)
 	(void)chmod(directory->target, old.st_mode & 0777);
 	if (is_journalled())
 		return;
-	remove_path(aside);
-	if (access(aside, F_OK) == 0)
-		warn("%s: cannot remove the earlier output, which is now in %s", directory->name,
-		     aside);
+	remove_displaced(directory->name, aside);
+	guard_dismiss(guard);
 }
 
 void directory_publish(Directory *directory)

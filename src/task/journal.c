@@ -2,6 +2,7 @@
 
 #include "base/ending.h"
 #include "base/io.h"
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/settings.h"
 #include "base/temp.h"
@@ -27,7 +28,15 @@ static const char undo_script[] =
 	"  [ -z \"$old\" ] || { [ ! -e \"$new\" ] && mv -- \"$old\" \"$new\"; } || status=1\n"
 	"done; exit $status; }";
 
+typedef struct {
+	char *directory, *displaced;
+	char *pending, *success; /* the paths of its marks */
+} Entry;
+
 static Temp *journal;
+static Buffer sealed;
+static Entry *entries;
+static size_t entry_count, entry_capacity;
 
 bool is_journalled(void)
 {
@@ -85,7 +94,7 @@ void journal_begin(Variables *variables)
 	journal = temp_file(settings.temp_dir);
 	char *path = resolve_path(journal->path);
 	const Guard remover = journal->guard;
-	journal->guard = guard_start(undo_script, path);
+	journal->guard = guard_start(undo_script, path, "");
 	guard_dismiss(remover);
 	at_ending(undo);
 	allow_ending();
@@ -93,55 +102,58 @@ void journal_begin(Variables *variables)
 	free(path);
 }
 
-/* The pipeline may have removed the directory since, or written it twice. */
-static void mark_success(const char *directory, const char *displaced)
+static char *unescaped(Span escaped)
 {
-	(void)displaced;
-	char *pending = format_text("%s/_PENDING", directory);
-	char *success = format_text("%s/_SUCCESS", directory);
-	if (rename(pending, success) != 0 && errno != ENOENT && errno != ENOTDIR)
-		fail_system("%s: cannot create", success);
-	free(pending);
-	free(success);
+	Buffer text = {0};
+	add_unescaped(&text, escaped);
+	char *copy = copy_text(buffer_span(&text));
+	buffer_free(&text);
+	return copy;
 }
 
-static void remove_displaced(const char *directory, const char *displaced)
+void journal_seal(void)
 {
-	if (!*displaced)
-		return;
+	read_all(journal->fd, &sealed, journal->path);
+	for (Span lines = buffer_span(&sealed); span_has(lines, '\n');) {
+		Span line = span_cut(&lines, '\n');
+		entries = grow(entries, &entry_capacity, entry_count + 1, sizeof *entries);
+		Entry *entry = &entries[entry_count++];
+		entry->directory = unescaped(span_cut(&line, '\t'));
+		entry->displaced = unescaped(line);
+		entry->pending = format_text("%s/_PENDING", entry->directory);
+		entry->success = format_text("%s/_SUCCESS", entry->directory);
+	}
+}
+
+void remove_displaced(const char *directory, const char *displaced)
+{
 	remove_path(displaced);
 	if (access(displaced, F_OK) == 0)
 		warn("%s: cannot remove the earlier output, which is now in %s", directory,
 		     displaced);
 }
 
-static void for_each_line(Span lines, void (*act)(const char *directory, const char *displaced))
+static void make_final(void)
 {
-	while (span_has(lines, '\n')) {
-		Span line = span_cut(&lines, '\n');
-		Buffer directory = {0}, displaced = {0};
-		add_unescaped(&directory, span_cut(&line, '\t'));
-		add_unescaped(&displaced, line);
-		act(buffer_text(&directory), buffer_text(&displaced));
-		buffer_free(&directory);
-		buffer_free(&displaced);
-	}
+	/* The pipeline may have removed a directory since, or written it twice. */
+	for (size_t i = 0; i < entry_count; i++)
+		if (rename(entries[i].pending, entries[i].success) != 0 && errno != ENOENT &&
+		    errno != ENOTDIR)
+			fail_system("%s: cannot create", entries[i].success);
+	for (size_t i = 0; i < entry_count; i++)
+		if (*entries[i].displaced)
+			remove_displaced(entries[i].directory, entries[i].displaced);
 }
 
 void journal_commit(void)
 {
-	Buffer lines = {0};
 	delay_ending();
-	read_all(journal->fd, &lines, journal->path);
-	if (!is_journalled()) {
-		for_each_line(buffer_span(&lines), mark_success);
-		for_each_line(buffer_span(&lines), remove_displaced);
-	} else if (lines.size > 0) {
-		append(buffer_span(&lines));
-	}
+	if (!is_journalled())
+		make_final();
+	else if (sealed.size > 0)
+		append(buffer_span(&sealed));
 	close(journal->fd);
 	temp_discard(journal);
 	journal = NULL;
 	allow_ending();
-	buffer_free(&lines);
 }

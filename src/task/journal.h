@@ -18,7 +18,12 @@ void journal_add(const char *directory, const char *displaced);
  * it, even by SIGKILL, the new directories are removed and the displaced ones put back.
  */
 void journal_begin(Variables *variables);
-/* Makes the directories final, or leaves that to the attempt around this one. */
+/* Reads the journal, once its writers have ended, so that committing it needs no more memory. */
+void journal_seal(void);
+/* Makes a sealed journal's directories final, or leaves that to the attempt around this one. */
 void journal_commit(void);
+
+/* Removes the earlier output that `directory` displaced, or says where it still is. */
+void remove_displaced(const char *directory, const char *displaced);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tool/tool.h"
 
+#include "base/child.h"
 #include "base/cpu.h"
 #include "base/hash.h"
 #include "base/message.h"
@@ -167,6 +168,8 @@ void stage_finish(void)
 	if (bad > 0)
 		warn("skipped %" PRIu64 " bad record%s%s%s", bad, bad == 1 ? "" : "s",
 		     rejects_path ? "; see " : "", rejects_path ? rejects_path : "");
+	/* This can fail, so it must not be left until the output has been replaced. */
+	stop_children();
 	report_succeed(&stage.report);
 	writer_publish(&stage.writer);
 }
