@@ -157,10 +157,10 @@ map() {
 	file=$(sed -n "$1{p;q;}" "$work/inputs")
 	export mapreduce_map_input_file="$file"
 	case $file in
-	*.gz) source='gzip -dc <"$mapreduce_map_input_file" |' ;;
-	*.bz2) source='bzip2 -dc <"$mapreduce_map_input_file" |' ;;
-	*.xz) source='xz -dc <"$mapreduce_map_input_file" |' ;;
-	*.zst) source='zstd -dcq <"$mapreduce_map_input_file" |' ;;
+	*.[gG][zZ]) source='gzip -dc <"$mapreduce_map_input_file" |' ;;
+	*.[bB][zZ]2) source='bzip2 -dc <"$mapreduce_map_input_file" |' ;;
+	*.[xX][zZ]) source='xz -dc <"$mapreduce_map_input_file" |' ;;
+	*.[zZ][sS][tT]) source='zstd -dcq <"$mapreduce_map_input_file" |' ;;
 	*) source='exec <"$mapreduce_map_input_file";' ;;
 	esac
 	sort="mr-sort -K $MR_MK_KEY_FIELDS"

@@ -33,6 +33,14 @@ total() {
 	same 'cat c c | mr-counters -' 'cat wanted'
 }
 
+@test "a version 1 file with every note gives the same views" {
+	cp "$FIXTURES"/counters-v1-notes* .
+	same 'mr-counters flow counters-v1-notes' 'cat counters-v1-notes.flow'
+	gives 'mr-counters tasks counters-v1-notes | grep -c halfway' '1\n'
+	gives 'mr-counters add --counters counters-v1-notes g,n 1' ''
+	MR_COUNTERS=counters-v1-notes counts g,n 6 'Bad Records,' 1
+}
+
 @test "get takes full names, unique names, constants and groups" {
 	export MR_COUNTERS=$FIXTURES/counters-v1
 	counts 'Map-Reduce Framework,Map input records' 10 'Map input records' 10 \
@@ -128,6 +136,7 @@ total() {
 	report b/2 stage ok 20
 	report b run failed
 	total 3 "mr-counters: run 'job b' failed; its counts are left out"
+	gives 'mr-counters get g,n' '3\n' "mr-counters: run 'job b' failed; its counts are left out"
 	report a/1 stage failed 1
 	report d stage running 40
 	total 2 "*'job a/1' failed*'job b' failed*'job d' died*"

@@ -157,3 +157,8 @@ make_rows() {
 		fails 1 "printf 'a\t%s\n' '$value' | mr-reduce sum" '*name it with --missing'
 	done
 }
+
+@test "a quote inside a CSV field does not hide the line ends" {
+	printf '5" nail,"a\rb"\nnut,c\n' >in
+	gives 'mr-map --csv lines in' '5" nail\ta\\rb\nnut\tc\n'
+}

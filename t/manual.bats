@@ -51,7 +51,9 @@ tools() {
 			"$tool" --help
 			[[ $tool != mr-counters ]] || for command in get run; do "$tool" "$command" --help; done
 		} | tr -cs 'A-Za-z-' '\n' | sort -u >help
-		page_options "$tool.1" '^\.It Fl ' >page
+		# Spellings that are there only for sort(1)'s sake stay out of --help.
+		page_options "$tool.1" '^\.It Fl ' |
+			grep -vxE -e '--(buffer-size|field-separator|temporary-directory)' >page
 		[[ -s page ]]
 		comm -23 page help | none "$tool --help lacks"
 	done

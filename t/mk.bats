@@ -195,3 +195,10 @@ counters_are_fresh() {
 	fails 2 'make -s' '*logs: not an earlier output*'
 	gives 'ls logs' '1\n2\n'
 }
+
+@test "compressed inputs are read, whatever the case of their suffix" {
+	job
+	echo a | gzip >logs/1.gz
+	echo a | gzip >logs/2.GZ
+	remakes 'logs/1.gz\nlogs/2.GZ\n' 'a\t2\n'
+}

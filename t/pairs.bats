@@ -116,4 +116,12 @@ row() {
 	fails 2 'mr-map --hadoop key-fields=x lines' '*key-fields*'
 	fails 2 'mr-sort --hadoop key-separator=ab' '*not one byte*'
 	fails 2 'mr-sort --hadoop pairs -k1,1f' '*only n and r*'
+	fails 2 'mr-sort --hadoop pairs -K2' '*-K and --hadoop do not go together*'
+}
+
+@test "a result that is too long for one write stays one line" {
+	seq 500000 | sed "s/^/k$TAB/" >in
+	echo "m${TAB}1" >>in
+	mr-reduce list,count in | sed "s/$TAB/=/" >wanted
+	same 'mr-reduce -S1M --hadoop output== list,count in' 'cat wanted'
 }

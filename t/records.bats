@@ -133,3 +133,31 @@ compressed() {
 	gives "printf 'b\t1\na\t2\n' | mr-sort --trace" 'a\t2\nb\t1\n' \
 		"*take b${TAB}1*take a${TAB}2*emit a${TAB}2*emit b${TAB}1"
 }
+
+@test "a closed stderr under --trace is no success" {
+	seq 100000 >in
+	mkfifo closed
+	fails 2 'MR_ATTEMPT=a mr-map --trace lines in 2>closed >out & : <closed; wait $!' ''
+}
+
+@test "-o and --rejects add to a stream that the shell opened" {
+	printf 'a\t1\nb\tx\n' >in
+	for name in /dev/stderr /dev/fd/2 /dev/fd/7; do
+		echo old >log
+		gives "mr-sort -o $name in 2>>log 7>>log; cat log" 'old\na\t1\nb\tx\n'
+		gives "{ echo old >&2; mr-reduce --rejects $name sum in; } 2>log 7>&2; cut -f1,2 log | head -n2" \
+			'a\t1\nold\nin\t2\n'
+	done
+	fails 2 'mr-sort --counters c -o /dev/fd/77 in' 'mr-sort: /dev/fd/77: that descriptor is not open'
+}
+
+@test "--rejects may not be the output under another name" {
+	fails 2 'echo | mr-reduce --rejects ./new -o new sum' '*is also the output*'
+	[[ ! -e new ]]
+}
+
+@test "an option that would have no effect is refused" {
+	fails 2 'echo | mr-reduce --missing NA -e cat' '*--missing is for the built-in*'
+	fails 2 'echo | mr-combine --missing NA -e cat' '*--missing is for the built-in*'
+	fails 2 'echo | mr-map --retries 1 words' '*needs -e CMD or -x PIPELINE*'
+}

@@ -161,3 +161,8 @@ export -f shares
 		mr-partition -p3 -j2 -k1,1 -x "mr-sort -K2 | mr-reduce -e \"awk -f join.awk\"" | mr-sort' \
 		'Ada\tink\nBo\tpen\nBo\tcap\n'
 }
+
+@test "a BOM in the middle of a file is data, wherever a split starts" {
+	printf 'a\n\357\273\277b\n' >in
+	same 'mr-map --split-size 1b -x mr-sort lines in' 'cat in'
+}

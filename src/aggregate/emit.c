@@ -2,7 +2,7 @@
 
 #include "aggregate/chain.h"
 #include "base/settings.h"
-#include "record/writer.h"
+#include "record/meter.h"
 
 void trace_group(const Plan *plan, Span key, const char *states)
 {

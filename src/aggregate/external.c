@@ -4,9 +4,9 @@
 #include "aggregate/partial.h"
 #include "base/message.h"
 #include "base/settings.h"
+#include "record/meter.h"
 #include "record/pairs.h"
 #include "record/rejects.h"
-#include "record/writer.h"
 #include "sort/sorter.h"
 #include "task/program.h"
 #include "task/variables.h"
@@ -98,8 +98,7 @@ static void discard(Sink *sink, Span lines)
 	(void)lines;
 }
 
-/* Hadoop ignores what a reducer with no input prints and counts. None of that is read before now.
- */
+/* Hadoop ignores what a reducer with no input prints and counts. None of it has been read yet. */
 static void finish_reducer(Consumer *consumer)
 {
 	static Sink nowhere = {discard};

@@ -6,7 +6,6 @@
 #include "aggregate/table.h"
 #include "base/settings.h"
 #include "counters/matches.h"
-#include "record/writer.h"
 #include "sort/radix.h"
 #include "sort/sorter.h"
 

@@ -129,6 +129,12 @@ void plan_add_missing(Plan *plan, const char *spelling)
 	names_add(&plan->missing, span_trim(span_of(spelling)));
 }
 
+void plan_refuse_options(const Plan *plan)
+{
+	if (plan->missing.count > 0)
+		fail_usage("--missing is for the built-in aggregates; -e CMD gets every value");
+}
+
 void plan_parse(Plan *plan, const char *list)
 {
 	plan->is_plain = true;

@@ -52,6 +52,8 @@ typedef struct {
 	"  distinct unique mode; or the word aggregate alone, for Hadoop's\n"
 
 void plan_add_missing(Plan *plan, const char *spelling);
+/* For a stage that runs a program instead: fails if an option of the aggregates was given. */
+void plan_refuse_options(const Plan *plan);
 /* Fails with a usage error if `list` is not a list of aggregates. */
 void plan_parse(Plan *plan, const char *list);
 

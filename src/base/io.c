@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +21,28 @@ int open_file(const char *path, int flags)
 	if (fd < 0)
 		fail_system("%s: cannot open", path);
 	return fd;
+}
+
+int stream_named(const char *path)
+{
+	const Span prefix = span_of("/dev/fd/"), name = span_of(path);
+	int64_t fd;
+	if (span_starts_with(name, prefix) && span_to_integer(span_after(name, prefix.size), &fd))
+		return fd >= 0 && fd <= INT_MAX ? (int)fd : -1;
+	return span_is(name, "/dev/stdout")   ? STDOUT_FILENO
+	       : span_is(name, "/dev/stderr") ? STDERR_FILENO
+	                                      : -1;
+}
+
+int copy_stream(int fd, const char *name)
+{
+	/* All that the tool opens for itself is close-on-exec. */
+	if (fcntl(fd, F_GETFD) != 0)
+		fail_usage("%s: that descriptor is not open", name);
+	const int copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (copy < 0)
+		fail_system("%s: cannot open", name);
+	return copy;
 }
 
 void close_file(int fd, const char *name)
@@ -114,6 +137,12 @@ void write_all(int fd, Span bytes, const char *name)
 	if (errno == EPIPE)
 		end_by_closed_pipe();
 	fail_system("%s: cannot write", name);
+}
+
+void write_to_stderr(Span bytes)
+{
+	if (!try_write(STDERR_FILENO, bytes))
+		fail_system("standard error: cannot write");
 }
 
 bool lock_byte(int fd, int type, off_t offset, bool wait)

@@ -11,6 +11,13 @@ extern _Atomic uint64_t file_bytes_read, file_bytes_written;
 
 /* Opens close-on-exec, or fails. A new file gets the user's usual mode. */
 int open_file(const char *path, int flags);
+/*
+ * The descriptor that /dev/stdout, /dev/stderr or /dev/fd/N names, or -1 for any other path. Opened
+ * anew, a redirected stream would get a second position, and lose text.
+ */
+int stream_named(const char *path);
+/* A close-on-exec copy of a descriptor that the tool was started with, or fails. */
+int copy_stream(int fd, const char *name);
 void close_file(int fd, const char *name);
 bool is_regular_file(int fd);
 /* Both ends are close-on-exec. */
@@ -33,6 +40,8 @@ void read_all(int fd, Buffer *to, const char *name);
 bool try_write(int fd, Span bytes);
 /* Fails on an error; a closed pipe ends the tool quietly. */
 void write_all(int fd, Span bytes, const char *name);
+/* Fails on a closed pipe too, since the output may still be wanted. */
+void write_to_stderr(Span bytes);
 
 /* Sets or, with F_UNLCK, clears an fcntl lock on one byte. False, with errno set, if it cannot. */
 bool lock_byte(int fd, int type, off_t offset, bool wait);

@@ -128,7 +128,7 @@ void settings_complete(void)
 		settings.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
 }
 
-size_t core_count(void)
+static size_t core_count(void)
 {
 #ifdef CPU_COUNT
 	cpu_set_t allowed;

@@ -23,7 +23,6 @@ const char *environment(const char *name);
 /* Reads a size as sort(1) spells it. A bare number counts `unit` bytes. `what` is for messages. */
 size_t parse_size(const char *text, size_t unit, const char *what);
 
-size_t core_count(void);
 /* How many threads built-in work should use. */
 size_t thread_count(void);
 /* How much input a thread takes at a time. */

@@ -7,7 +7,8 @@
 
 /*
  * The first member of whatever implements it. One thread writes at a time. Stages write padded
- * spans of whole lines; only a file may be given a piece of a line.
+ * spans of whole lines. Only a reducer's long results come in pieces, cut after the key and its
+ * tab.
  */
 typedef struct Sink {
 	void (*write)(struct Sink *sink, Span bytes);

@@ -50,22 +50,30 @@ void spool_read(const Spool *spool, char *to, size_t size, uint64_t offset)
 		memcpy(to + done, spool->tail.data + (offset + done - on_disk), size - done);
 }
 
+void spool_replay_range(const Spool *spool, uint64_t offset, uint64_t size, Buffer *lines,
+                        Sink *sink)
+{
+	for (const uint64_t end = offset + size; offset < end;) {
+		const size_t step =
+			end - offset < block_size() ? (size_t)(end - offset) : block_size();
+		char *fresh = buffer_room(lines, step);
+		spool_read(spool, fresh, step, offset);
+		offset += step;
+		const size_t ended = whole_lines_size((Span){fresh, step});
+		const size_t whole = lines->size + ended;
+		lines->size += step;
+		if (ended > 0 && whole >= block_size() / 2) {
+			sink_write(sink, (Span){lines->data, whole});
+			buffer_drop(lines, whole);
+		}
+	}
+}
+
 void spool_replay(const Spool *spool, Sink *sink)
 {
 	Buffer lines = {0};
-	for (uint64_t offset = 0; offset < spool->size;) {
-		const size_t size = spool->size - offset < block_size()
-		                            ? (size_t)(spool->size - offset)
-		                            : block_size();
-		char *fresh = buffer_room(&lines, size);
-		spool_read(spool, fresh, size, offset);
-		offset += size;
-		const size_t ended = whole_lines_size((Span){fresh, size});
-		const size_t whole = ended ? lines.size + ended : 0;
-		lines.size += size;
-		sink_write(sink, (Span){lines.data, whole});
-		buffer_drop(&lines, whole);
-	}
+	spool_replay_range(spool, 0, spool->size, &lines, sink);
+	sink_write(sink, buffer_span(&lines));
 	buffer_free(&lines);
 }
 

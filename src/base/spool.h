@@ -17,6 +17,9 @@ Spool spool_new(size_t memory_limit);
 void spool_read(const Spool *spool, char *to, size_t size, uint64_t offset);
 /* Writes the contents, which must be whole lines, to `sink`. */
 void spool_replay(const Spool *spool, Sink *sink);
+/* The same for a stretch. `lines` gathers small stretches: write what is left after the last. */
+void spool_replay_range(const Spool *spool, uint64_t offset, uint64_t size, Buffer *lines,
+                        Sink *sink);
 /* Leaves it empty, and ready for more. */
 void spool_clear(Spool *spool);
 

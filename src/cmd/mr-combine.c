@@ -63,6 +63,8 @@ static _Noreturn void verify(Operands operands)
 int main(int argc, char **argv)
 {
 	Operands operands = stage_parse("mr-combine", &syntax, argc, argv);
+	if (command)
+		plan_refuse_options(&plan);
 	if (verifying_reducer)
 		verify(operands);
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");

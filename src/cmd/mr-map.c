@@ -75,6 +75,8 @@ int main(int argc, char **argv)
 	static PairAdaptor cutter;
 	Operands operands = stage_parse("mr-map", &syntax, argc, argv);
 	dialect_settle();
+	if (task_settings.retries > 0 && !job.command && !task_settings.pipeline)
+		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");
 	job.mapper = job.command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
 	if (lowers)
 		job.mapper = lowered(job.mapper);

@@ -66,7 +66,9 @@ int main(int argc, char **argv)
 {
 	Operands operands = stage_parse("mr-reduce", &syntax, argc, argv);
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
-	if (!command)
+	if (command)
+		plan_refuse_options(&plan);
+	else
 		plan_parse(&plan, what);
 	stage_begin(ROLE_REDUCE, what, inputs_named(operands));
 	if (!command)

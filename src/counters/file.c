@@ -11,7 +11,8 @@
 
 static const char header[] = COUNTER_MAGIC "1\n";
 
-void check_counter_header(Span text, const char *path)
+/* Fails unless `text` starts a file that this release reads, or is cut off in its header. */
+static void check_counter_header(Span text, const char *path)
 {
 	if (span_starts_with(text, span_of(header)) || span_starts_with(span_of(header), text))
 		return;
@@ -58,21 +59,10 @@ static size_t check_start(const CounterFile *file)
 	return size;
 }
 
-/* -1 unless the path names stdout or stderr. */
-static int stream_named(const char *path)
-{
-	if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/fd/1") == 0)
-		return STDOUT_FILENO;
-	if (strcmp(path, "/dev/stderr") == 0 || strcmp(path, "/dev/fd/2") == 0)
-		return STDERR_FILENO;
-	return -1;
-}
-
 CounterFile counter_file_create(const char *path)
 {
-	/* Opened anew, a redirected stream would get a second position, and lose text. */
 	CounterFile file = {path, stream_named(path), false};
-	if (file.fd < 0) {
+	if (file.fd != STDOUT_FILENO && file.fd != STDERR_FILENO) {
 		file.fd = open_file(path, O_RDWR | (is_temp_path(path) ? 0 : O_CREAT));
 		file.is_regular = is_regular_file(file.fd);
 	}
@@ -110,8 +100,7 @@ uint64_t counter_file_append(const CounterFile *file, Span report)
 
 bool counter_file_rewrite(const CounterFile *file, Span report, uint64_t offset, size_t id_end)
 {
-	/* If the file was cut inside the old report, others may have taken the rest of its place.
-	 */
+	/* If the file was cut inside the old report, others may have taken its place. */
 	Buffer old = {0};
 	const bool there = read_at(file->fd, buffer_room(&old, report.size), report.size, offset,
 	                           file->path) == report.size &&

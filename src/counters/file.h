@@ -21,10 +21,6 @@ CounterFile counter_file_create(const char *path);
 /* Opens it for reading; "-" is stdin. */
 CounterFile counter_file_open(const char *path);
 
-/* Fails unless `text` starts a counter file that this release reads, or is cut off in its header.
- */
-void check_counter_header(Span text, const char *path);
-
 /* F_RDLCK, F_WRLCK or F_UNLCK. The functions below need it held. */
 void counter_file_lock(const CounterFile *file, int type);
 

@@ -159,7 +159,7 @@ void send_counter(Span group, Span name, int64_t value)
 	add_protocol_word(&line, group);
 	add_protocol_word(&line, name);
 	buffer_format(&line, "%" PRId64 "\n", value);
-	write_all(STDERR_FILENO, buffer_span(&line), "standard error");
+	write_to_stderr(buffer_span(&line));
 	buffer_free(&line);
 }
 

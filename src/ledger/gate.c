@@ -58,7 +58,7 @@ Gate gate_of(Operands words)
 	if (words.count < MOST_WORDS - 1 || words.count > MOST_WORDS)
 		fail_usage("check: give COUNTER OP LIMIT [COUNTER]; quote a name that has spaces");
 	const Gate gate = {words.words[0], relation_named(words.words[1]), words.words[2],
-	                   words.count == MOST_WORDS ? words.words[3] : NULL, NULL};
+	                   words.count == MOST_WORDS ? words.words[3] : NULL};
 	Wide share;
 	if (gate.whole)
 		parse_share(&share, gate.limit);
@@ -107,15 +107,7 @@ Gate gate_parse(const char *words)
 	char *split[COUNT_OF(starts)];
 	for (size_t i = 0; i < count; i++)
 		split[i] = text.data + starts[i];
-	Gate gate = gate_of((Operands){split, count});
-	gate.storage = text.data;
-	return gate;
-}
-
-void gate_free(Gate *gate)
-{
-	free(gate->storage);
-	*gate = (Gate){0};
+	return gate_of((Operands){split, count});
 }
 
 static bool allows(const Relation *relation, int order)

@@ -10,14 +10,12 @@ typedef struct {
 	const struct Relation *relation;
 	const char *limit; /* a whole number, or a percentage of `whole` */
 	const char *whole; /* a counter, or NULL */
-	char *storage;
 } Gate;
 
 /* The words must outlive it. Fails with a usage error if they are malformed. */
 Gate gate_of(Operands words);
 /* The same, after splitting `words` by sh's quotes. Nothing is expanded. */
 Gate gate_parse(const char *words);
-void gate_free(Gate *gate);
 
 /* Warns, with the values, if it does not hold. An unknown counter fails the tool. */
 bool gate_holds(const Gate *gate, const Totals *totals);

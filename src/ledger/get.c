@@ -26,6 +26,7 @@ static int64_t value_of(const char *counter)
 		return default_value;
 	Ledger ledger = {0};
 	load_ledger(&ledger, (Operands){0});
+	warn_of_problems(&ledger);
 	Totals totals = totals_of(&ledger);
 	ledger_free(&ledger);
 	int64_t value = default_value;

@@ -143,6 +143,25 @@ void ledger_free(Ledger *ledger)
 	*ledger = (Ledger){0};
 }
 
+bool next_count(Span *rest, Count *count)
+{
+	const Span mark = span_of("count\t");
+	while (rest->size > 0) {
+		const Span line = span_cut(rest, '\n');
+		if (!span_starts_with(line, mark))
+			continue;
+		Span fields = span_after(line, mark.size);
+		const Span group = span_cut(&fields, '\t');
+		const Span name = span_cut(&fields, '\t');
+		int64_t value;
+		const bool is_sound = span_to_integer(span_cut(&fields, '\t'), &value);
+		*count = (Count){line, span_between(group.data, span_end(name)),
+		                 is_sound ? value : 0, !is_sound};
+		return true;
+	}
+	return false;
+}
+
 Span entry_note(const Entry *entry, const char *key)
 {
 	const Span mark = span_of("note\t"), wanted = span_of(key);

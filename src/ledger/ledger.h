@@ -77,6 +77,17 @@ static inline bool is_problem(const Entry *entry)
 /* Names the first few problems on stderr; returns how many there are. */
 size_t warn_of_problems(const Ledger *ledger);
 
+/* A count line. Its key is GROUP<tab>NAME. */
+typedef struct {
+	Span line;
+	Span key;
+	int64_t value; /* 0 if damaged */
+	bool is_damaged;
+} Count;
+
+/* Takes the next count line from any text of a counter file; false if there is none. */
+bool next_count(Span *rest, Count *count);
+
 /* A note's text, still escaped; its data is NULL if there is no such note. */
 Span entry_note(const Entry *entry, const char *key);
 /* 0 if there is no such note, or it is not a number. */

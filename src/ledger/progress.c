@@ -3,7 +3,9 @@
 #include "base/io.h"
 #include "base/watch.h"
 #include "ledger/figures.h"
+#include "ledger/outline.h"
 
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -19,14 +21,16 @@ static bool is_outer_stage(const Entry *entry)
 	return entry->kind == KIND_STAGE;
 }
 
-/* The shell starts a pipeline from the left, so the lowest process id is the furthest upstream. */
+/* The one that is furthest upstream. */
 static const Entry *first_running_stage(const Ledger *ledger)
 {
+	Node *root = outline_of(ledger);
 	const Entry *first = NULL;
-	for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++)
-		if (entry->state == STATE_RUNNING && is_outer_stage(entry) &&
-		    (!first || entry_number(entry, "pid") < entry_number(first, "pid")))
-			first = entry;
+	size_t depth = 0;
+	for (const Node *node = root; !first && (node = outline_step(node, &depth));)
+		if (node->entry->state == STATE_RUNNING && is_outer_stage(node->entry))
+			first = node->entry;
+	free(root);
 	return first;
 }
 

@@ -25,7 +25,7 @@ static bool is_quiet;
 static Gate *gates;
 static size_t gate_count, gate_capacity;
 
-static Report attempt = {.kind = KIND_RUN, .tally = &stage_tally, .runs_stages = true};
+static Report attempt = {.kind = KIND_RUN, .tally = &stage_tally};
 static Writer output;
 static char *counters_path; /* absolute */
 static bool forwards_counts;

@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "base/message.h"
 #include "counters/builtin.h"
+#include "ledger/ledger.h"
 
 #include <inttypes.h>
 
@@ -15,38 +16,17 @@ int64_t add_weight(int64_t weight, int64_t value)
 	return overflows ? INT64_MAX : weight;
 }
 
-/* Moves past the next count line; false if there is none. */
-static bool next_count(Span *rest, Span *key, int64_t *value)
-{
-	const Span mark = span_of("count\t");
-	while (rest->size > 0) {
-		const Span line = span_cut(rest, '\n');
-		if (!span_starts_with(line, mark))
-			continue;
-		Span fields = span_after(line, mark.size);
-		const Span group = span_cut(&fields, '\t');
-		const Span name = span_cut(&fields, '\t');
-		if (span_to_integer(span_cut(&fields, '\t'), value)) {
-			*key = span_between(group.data, span_end(name));
-			return true;
-		}
-	}
-	return false;
-}
-
 static int64_t weigh(Span text, int64_t weight)
 {
-	Span key;
-	for (int64_t value; next_count(&text, &key, &value);)
-		weight = add_weight(weight, value);
+	for (Count count; next_count(&text, &count);)
+		weight = add_weight(weight, count.value);
 	return weight;
 }
 
 static bool has_counter(Span text, Span wanted)
 {
-	Span key;
-	for (int64_t value; next_count(&text, &key, &value);)
-		if (span_equal(key, wanted))
+	for (Count count; next_count(&text, &count);)
+		if (!count.is_damaged && span_equal(count.key, wanted))
 			return true;
 	return false;
 }
@@ -82,10 +62,9 @@ static void refuse_if_full(Span text, const char *path)
 {
 	Names keys = {0};
 	size_t count = 0;
-	Span key;
-	for (int64_t value; next_count(&text, &key, &value);) {
+	for (Count line; next_count(&text, &line);) {
 		const size_t known = keys.count;
-		count += names_add(&keys, key) == known && !is_builtin(key);
+		count += names_add(&keys, line.key) == known && !is_builtin(line.key);
 	}
 	names_free(&keys);
 	if (count >= MOST_COUNTERS)

@@ -67,20 +67,13 @@ static void add_count(Adder *adder, const Entry *entry, Span key, int64_t value)
 
 static void add_entry(Adder *adder, const Entry *entry)
 {
-	const Span mark = span_of("count\t");
-	for (Span rest = entry->body; rest.size > 0;) {
-		const Span line = span_cut(&rest, '\n');
-		if (!span_starts_with(line, mark))
-			continue;
-		Span fields = span_after(line, mark.size);
-		const Span group = span_cut(&fields, '\t');
-		const Span name = span_cut(&fields, '\t');
-		int64_t value;
-		if (span_to_integer(span_cut(&fields, '\t'), &value))
-			add_count(adder, entry, span_between(group.data, span_end(name)), value);
+	Span rest = entry->body;
+	for (Count count; next_count(&rest, &count);) {
+		if (!count.is_damaged)
+			add_count(adder, entry, count.key, count.value);
 		else if (entry->verdict == VERDICT_COUNTED)
 			fail_data("%s: a count is damaged: '%s'; mend or remove that line",
-			          adder->ledger->sources[entry->source].path, excerpt(line));
+			          adder->ledger->sources[entry->source].path, excerpt(count.line));
 	}
 }
 

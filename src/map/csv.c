@@ -1,5 +1,6 @@
 #include "map/csv.h"
 
+#include "map/escape.h"
 #include "record/quoting.h"
 
 /* Both places move a whole record at a time, so a record can be begun again. */

@@ -14,15 +14,4 @@ typedef struct {
 /* `records` is padded and whole, without CRs before its LFs. */
 void csv_decode(Span records, Buffer *tsv, CsvNotes *notes);
 
-/* Writes a byte of a field's value. */
-static inline char *write_escaped(char *out, char byte)
-{
-	if (byte == '\t' || byte == '\n' || byte == '\r') {
-		*out++ = '\\';
-		byte = (char)(byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
-	}
-	*out = byte;
-	return out + 1;
-}
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "map/csv.h"
+#include "map/escape.h"
 #include "map/numbers.h"
 #include "record/quoting.h"
 

@@ -4,19 +4,22 @@
 
 #include "base/buffer.h"
 
-/* Adds `text`, with each tab, CR and LF written \t, \r and \n. */
+/* Writes a byte; a tab, CR or LF as \t, \r or \n. */
+static inline char *write_escaped(char *out, char byte)
+{
+	if (UNLIKELY(byte == '\t' || byte == '\n' || byte == '\r')) {
+		*out++ = '\\';
+		byte = (char)(byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
+	}
+	*out = byte;
+	return out + 1;
+}
+
 static inline void add_as_field(Buffer *to, Span text)
 {
 	char *out = buffer_room(to, 2 * text.size);
-	for (size_t i = 0; i < text.size; i++) {
-		const char byte = text.data[i];
-		if (UNLIKELY(byte == '\t' || byte == '\r' || byte == '\n')) {
-			*out++ = '\\';
-			*out++ = (char)(byte == '\t' ? 't' : byte == '\r' ? 'r' : 'n');
-		} else {
-			*out++ = byte;
-		}
-	}
+	for (size_t i = 0; i < text.size; i++)
+		out = write_escaped(out, text.data[i]);
 	buffer_end_at(to, out);
 }
 

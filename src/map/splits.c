@@ -2,9 +2,9 @@
 
 #include "base/settings.h"
 #include "map/engine.h"
+#include "record/meter.h"
 #include "record/pairs.h"
 #include "record/reader.h"
-#include "record/writer.h"
 #include "task/pool.h"
 #include "task/variables.h"
 

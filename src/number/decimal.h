@@ -20,8 +20,6 @@ enum {
 	/* Limits on what users write. */
 	MOST_DIGITS = 1000,
 	MOST_EXPONENT = 999,
-	/* The longest text that decimal_format gives for a decimal that is not wide. */
-	LONGEST_NARROW = 24,
 };
 
 typedef enum { NUMBER_OK, NUMBER_MALFORMED, NUMBER_TOO_LONG } NumberStatus;
@@ -94,14 +92,6 @@ ALWAYS_INLINE void decimal_add(Decimal *sum, Decimal value, Arena *arena)
 }
 
 int decimal_compare_unlike(Decimal a, Decimal b);
-
-/* Both have values. */
-ALWAYS_INLINE bool decimal_less(Decimal a, Decimal b)
-{
-	return LIKELY(decimal_tag(a) == decimal_tag(b) && !is_wide(a))
-	               ? a < b
-	               : decimal_compare_unlike(a, b) < 0;
-}
 
 /* Keeps the greater or the lesser of two. Either may be NO_DECIMAL. */
 ALWAYS_INLINE void decimal_keep_extreme(Decimal *kept, Decimal value, bool greater, Arena *arena)

@@ -7,7 +7,7 @@
 
 /*
  * Adds the keys to `keys`; its `part_count` is only the limit on them. With `are_variables`, a key
- * that the environment cannot hold is an error. Release with free().
+ * that the environment cannot hold is an error.
  */
 Partitioner *keyed_partitioner(Names *keys, size_t key_fields, bool are_variables);
 

@@ -17,7 +17,7 @@ typedef struct Partitioner {
 	               const Grid *grid, uint32_t *parts);
 } Partitioner;
 
-/* Hadoop's HashPartitioner, over the first `key_fields` fields. Release with free(). */
+/* Hadoop's HashPartitioner, over the first `key_fields` fields. */
 Partitioner *hash_partitioner(size_t part_count, size_t key_fields);
 
 /* These borrow their arguments, and last as long as the tool. */

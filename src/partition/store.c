@@ -97,24 +97,6 @@ uint64_t part_store_records(const PartStore *store, size_t part)
 }
 
 /* `lines` carries over what is too little to be worth a write, or no whole line. */
-static void replay_extent(const Spool *spool, Extent extent, Buffer *lines, Sink *sink)
-{
-	for (uint64_t done = 0; done < extent.size;) {
-		const uint64_t left = extent.size - done;
-		const size_t size = left < block_size() ? (size_t)left : block_size();
-		char *fresh = buffer_room(lines, size);
-		spool_read(spool, fresh, size, extent.offset + sizeof extent + done);
-		done += size;
-		const size_t ended = whole_lines_size((Span){fresh, size});
-		const size_t whole = lines->size + ended;
-		lines->size += size;
-		if (ended > 0 && whole >= block_size() / 2) {
-			sink_write(sink, (Span){lines->data, whole});
-			buffer_drop(lines, whole);
-		}
-	}
-}
-
 void part_store_replay(const PartStore *store, size_t part, Sink *sink)
 {
 	Extent *extents = NULL;
@@ -125,8 +107,9 @@ void part_store_replay(const PartStore *store, size_t part, Sink *sink)
 		spool_read(&store->spool, (char *)&extent, sizeof extent, extent.offset);
 	}
 	Buffer lines = {0};
-	while (count > 0)
-		replay_extent(&store->spool, extents[--count], &lines, sink);
+	while (count-- > 0)
+		spool_replay_range(&store->spool, extents[count].offset + sizeof(Extent),
+		                   extents[count].size, &lines, sink);
 	sink_write(sink, buffer_span(&lines));
 	sink_write(sink, buffer_span(&store->parts[part].pending));
 	buffer_free(&lines);

@@ -4,7 +4,7 @@
 
 #include "partition/partitioner.h"
 
-/* Fails at the first record whose tag is no part's number. Release with free(). */
+/* Fails at the first record whose tag is no part's number. */
 Partitioner *tagged_partitioner(size_t part_count);
 /* Sets `to` to the grid's lines without their first fields. */
 void remove_tags(Buffer *to, const Grid *grid);

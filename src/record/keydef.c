@@ -38,7 +38,8 @@ static bool take_position(const char **text, size_t *field, size_t *byte, unsign
 	return true;
 }
 
-bool keydef_parse(const char *text, KeyDef *key)
+/* False if `text` is no KEYDEF. */
+static bool keydef_parse(const char *text, KeyDef *key)
 {
 	*key = (KeyDef){.first_byte = 1};
 	if (!take_position(&text, &key->first_field, &key->first_byte, &key->flags,

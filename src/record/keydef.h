@@ -29,8 +29,6 @@ typedef struct {
 	size_t capacity;
 } KeyDefs;
 
-/* False if `text` is no KEYDEF. */
-bool keydef_parse(const char *text, KeyDef *key);
 /* Fails with a usage error if `text` is no KEYDEF. */
 void keydefs_parse(KeyDefs *keys, const char *text);
 void keydefs_add(KeyDefs *keys, KeyDef key);

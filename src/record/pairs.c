@@ -116,7 +116,8 @@ ALWAYS_INLINE void rewrite(PairAdaptor *adaptor, Span lines, KeyChange change)
 		for (size_t i = 0; i < separator.size; i++)
 			*out++ = separator.data[i];
 		out = copy_padded(out, value);
-		*out++ = '\n';
+		if (lines.size > 0 || !adaptor->is_mid_line)
+			*out++ = '\n';
 		buffer_end_at(to, out);
 		if (to->size >= MIB || lines.size == 0) {
 			sink_write(adaptor->next, buffer_span(to));
@@ -138,6 +139,13 @@ static void write_rejoined(Sink *sink, Span lines)
 static void write_unpacked(Sink *sink, Span lines)
 {
 	PairAdaptor *adaptor = (PairAdaptor *)sink;
+	const bool ends_mid_line = lines.data[lines.size - 1] != '\n';
+	if (adaptor->is_mid_line) {
+		const char *start = lines.data;
+		span_cut(&lines, '\n');
+		sink_write(adaptor->next, span_between(start, lines.data));
+	}
+	adaptor->is_mid_line = ends_mid_line;
 	if (span_is(adaptor->separator, "\t") && !span_has(lines, ESCAPE))
 		sink_write(adaptor->next, lines);
 	else

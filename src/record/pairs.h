@@ -39,6 +39,7 @@ typedef struct {
 	Sink *next;
 	Span separator;
 	Buffer lines;
+	bool is_mid_line;
 } PairAdaptor;
 
 /* Each returns the sink to write to, which is `next` itself if there is nothing to do. */

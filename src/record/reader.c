@@ -82,13 +82,17 @@ static bool looks_like_utf16(Span start)
 /* A spreadsheet that ends rows with CR still writes LF inside quoted cells. */
 static bool has_only_cr_ends(Span start)
 {
-	bool quoted = false;
+	bool quoted = false, may_open = true;
 	if (!span_has(start, '\r') || !dialect.is_csv)
 		return span_has(start, '\r') && !span_has(start, '\n');
-	for (size_t i = 0; i < start.size; i++) {
-		quoted ^= start.data[i] == '"';
-		if (start.data[i] == '\n' && (!quoted || (i > 0 && start.data[i - 1] == '\r')))
+	for (size_t i = span_starts_with(start, UTF8_BOM) ? UTF8_BOM.size : 0; i < start.size;
+	     i++) {
+		const char byte = start.data[i];
+		if (byte == '\n' && (!quoted || (i > 0 && start.data[i - 1] == '\r')))
 			return false;
+		const bool is_mark = byte == '"' && (quoted || may_open);
+		quoted ^= is_mark;
+		may_open = is_mark || byte == '\r' || byte == csv_separator();
 	}
 	return true;
 }
@@ -103,6 +107,13 @@ static void refuse_separator_line(const Input *input, Span start)
 		fail_data("%s:1: '%s' names the separator; read the file with mr-map --csv -t '%s' "
 		          "--skip-lines 1",
 		          input->name, excerpt(line), excerpt(span_after(line, prefix.size)));
+}
+
+/* A pipe into a task holds some piece from the middle of the job's input. */
+static bool is_start_of_file(const Reader *reader)
+{
+	return reader->stream.is_regular || strcmp(reader->input->path, "-") != 0 ||
+	       !environment("MR_TASK");
 }
 
 static void start(Reader *reader)
@@ -125,7 +136,8 @@ static void start(Reader *reader)
 		reader->input->has_cr_lines = true;
 		translate_crs(reader, first, 0);
 	}
-	if (!dialect.keeps_bom && span_starts_with(buffer_span(first), UTF8_BOM)) {
+	if (!dialect.keeps_bom && span_starts_with(buffer_span(first), UTF8_BOM) &&
+	    is_start_of_file(reader)) {
 		buffer_drop(first, UTF8_BOM.size);
 		reader->offset += UTF8_BOM.size;
 	}

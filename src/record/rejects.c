@@ -34,12 +34,12 @@ void add_reject(Buffer *to, const char *file, uint64_t line, const char *reason,
 }
 
 /* Stages that run at once may share a file: only the first empties it. */
-static int open_emptied(Span escaped_path)
+static int open_emptied(const char *path)
 {
-	Buffer path = {0};
-	add_unescaped(&path, escaped_path);
-	const int fd = open_file(buffer_text(&path), O_RDWR | O_CREAT | O_APPEND);
-	if (is_regular_file(fd) && !span_starts_with(escaped_path, span_of("/dev/std"))) {
+	if (stream_named(path) >= 0)
+		return copy_stream(stream_named(path), path);
+	const int fd = open_file(path, O_RDWR | O_CREAT | O_APPEND);
+	if (is_regular_file(fd)) {
 		(void)lock_byte(fd, F_WRLCK, WRITING_BYTE, true);
 		struct flock user = {.l_type = F_WRLCK,
 		                     .l_whence = SEEK_SET,
@@ -47,11 +47,10 @@ static int open_emptied(Span escaped_path)
 		                     .l_len = 1};
 		if ((fcntl(fd, F_GETLK, &user) != 0 || user.l_type == F_UNLCK) &&
 		    ftruncate(fd, 0) != 0)
-			fail_system("%s: cannot empty", path.data);
+			fail_system("%s: cannot empty", path);
 		(void)lock_byte(fd, F_RDLCK, IN_USE_BYTE, true);
 		(void)lock_byte(fd, F_UNLCK, WRITING_BYTE, true);
 	}
-	buffer_free(&path);
 	return fd;
 }
 
@@ -62,7 +61,10 @@ static int descriptor_for(Span path)
 	if (number == known) {
 		descriptors =
 			grow(descriptors, &descriptor_capacity, known + 1, sizeof *descriptors);
-		descriptors[number] = open_emptied(path);
+		Buffer unescaped = {0};
+		add_unescaped(&unescaped, path);
+		descriptors[number] = open_emptied(buffer_text(&unescaped));
+		buffer_free(&unescaped);
 	}
 	return descriptors[number];
 }

@@ -3,7 +3,6 @@
 #include "base/child.h"
 #include "base/io.h"
 #include "base/message.h"
-#include "base/temp.h"
 
 #include <errno.h>
 #include <fcntl.h>

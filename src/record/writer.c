@@ -2,7 +2,6 @@
 
 #include "base/io.h"
 #include "base/message.h"
-#include "base/scan.h"
 #include "base/settings.h"
 
 #include <fcntl.h>
@@ -42,6 +41,10 @@ static void open_path(Writer *writer, const char *path)
 {
 	struct stat status;
 	writer->name = path;
+	if (stream_named(path) >= 0) {
+		writer->fd = copy_stream(stream_named(path), path);
+		return;
+	}
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
 		writer->fd = open_file(path, O_WRONLY);
 		return;
@@ -56,7 +59,7 @@ static void open_path(Writer *writer, const char *path)
 void writer_open(Writer *writer, const char *path)
 {
 	*writer = (Writer){.sink = {writer_write}, .fd = STDOUT_FILENO, .name = "standard output"};
-	if (path && strcmp(path, "-") != 0 && strcmp(path, "/dev/stdout") != 0)
+	if (path && strcmp(path, "-") != 0 && stream_named(path) != STDOUT_FILENO)
 		open_path(writer, path);
 	writer->is_regular = is_regular_file(writer->fd);
 	writer->is_terminal = isatty(writer->fd);
@@ -79,40 +82,4 @@ void writer_publish(Writer *writer)
 	if (writer->temp)
 		temp_publish(writer->temp, writer->target);
 	free(writer->target);
-}
-
-static void meter_write(Sink *sink, Span bytes)
-{
-	const Meter *meter = (Meter *)sink;
-	meter->tally->measures[RECORDS_OUT] += count_byte(bytes, '\n');
-	meter->tally->measures[BYTES_OUT] += bytes.size;
-	trace_lines("emit", bytes);
-	sink_write(meter->next, bytes);
-}
-
-Meter meter_new(Sink *next, Tally *tally)
-{
-	return (Meter){{meter_write}, next, tally};
-}
-
-void trace(const char *verb, Span text)
-{
-	if (!settings.trace)
-		return;
-	Buffer line = {0};
-	buffer_format(&line, "%s: %s ", tool_name, verb);
-	while (span_has(text, '\t')) {
-		buffer_add_visible(&line, span_cut(&text, '\t'));
-		buffer_add_byte(&line, '\t');
-	}
-	buffer_add_visible(&line, text);
-	buffer_add_byte(&line, '\n');
-	write_all(STDERR_FILENO, buffer_span(&line), "standard error");
-	buffer_free(&line);
-}
-
-void trace_lines(const char *verb, Span lines)
-{
-	while (settings.trace && lines.size > 0)
-		trace(verb, span_cut(&lines, '\n'));
 }

@@ -1,10 +1,9 @@
-/* The one writer, and the meter that counts and traces what a stage emits. */
+/* The one writer of a tool's output. */
 #ifndef MR_RECORD_WRITER_H
 #define MR_RECORD_WRITER_H
 
 #include "base/sink.h"
 #include "base/temp.h"
-#include "counters/tally.h"
 
 typedef struct {
 	Sink sink;
@@ -23,18 +22,5 @@ void writer_open(Writer *writer, const char *path);
 /* Flushes and closes; fails if anything could not be written. */
 void writer_close(Writer *writer);
 void writer_publish(Writer *writer);
-
-/* Adds what passes to a tally's RECORDS_OUT and BYTES_OUT. */
-typedef struct {
-	Sink sink;
-	Sink *next;
-	Tally *tally;
-} Meter;
-
-Meter meter_new(Sink *next, Tally *tally);
-
-/* Under --trace, prints "TOOL: VERB TEXT". */
-void trace(const char *verb, Span text);
-void trace_lines(const char *verb, Span lines);
 
 #endif

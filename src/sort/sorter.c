@@ -2,7 +2,7 @@
 
 #include "base/scan.h"
 #include "base/settings.h"
-#include "record/writer.h"
+#include "record/meter.h"
 #include "sort/radix.h"
 #include "sort/runs.h"
 

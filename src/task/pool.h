@@ -49,8 +49,7 @@ typedef struct Pool {
 	void *context;
 	/* Called in task order, one at a time. False if there are no more tasks. */
 	bool (*plan)(void *context, Task *task);
-	/* Returns NULL, or what program_finish returned. Must be repeatable if there are retries.
-	 */
+	/* Returns NULL, or what program_finish returned. Retries call it again. */
 	char *(*attempt)(void *context, Task *task);
 	/* Frees `work` once the task has succeeded. */
 	void (*release)(void *context, Task *task);

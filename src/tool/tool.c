@@ -11,6 +11,7 @@
 #include "record/rejects.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -30,12 +31,14 @@ enum {
 Stage stage;
 static const char *counters_path;
 static const char *rejects_path;
+static bool has_key_fields;
 
 static void take_option(int id, const char *argument)
 {
 	switch (id) {
 	case 'K':
 		settings.key_fields = parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
+		has_key_fields = true;
 		break;
 	case 'o':
 		stage.output_path = argument;
@@ -104,6 +107,8 @@ Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **ar
 {
 	tool_start(name);
 	const Operands operands = parse_options(syntax, argc, argv);
+	if (pairs.is_on && has_key_fields && settings.key_fields != 1)
+		fail_usage("-K and --hadoop do not go together; use --hadoop key-fields=N with -e");
 	if (pairs.is_on)
 		settings.key_fields = 1;
 	settings_complete();
@@ -118,6 +123,18 @@ static bool is_same_file(const char *path, const char *other)
 	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+/* Neither need exist yet. */
+static bool is_same_output(const char *path, const char *other)
+{
+	if (strncmp(path, "/dev/", 5) == 0 || strncmp(other, "/dev/", 5) == 0)
+		return strcmp(path, other) == 0;
+	char *a = resolve_path(path), *b = resolve_path(other);
+	const bool is_same = strcmp(a, b) == 0 || is_same_file(a, b);
+	free(a);
+	free(b);
+	return is_same;
+}
+
 static void open_rejects(void)
 {
 	for (size_t i = 0; i < stage.inputs.count; i++)
@@ -126,8 +143,7 @@ static void open_rejects(void)
 			           rejects_path);
 	if (counter_file() && is_same_file(rejects_path, counter_file()->path))
 		fail_usage("--rejects: %s is the counter file; name another file", rejects_path);
-	if (stage.output_path && (strcmp(stage.output_path, rejects_path) == 0 ||
-	                          is_same_file(rejects_path, stage.output_path)))
+	if (stage.output_path && is_same_output(rejects_path, stage.output_path))
 		fail_usage("--rejects: %s is also the output; name another file", rejects_path);
 	rejects_open(rejects_path);
 }

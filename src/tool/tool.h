@@ -3,6 +3,7 @@
 #define MR_TOOL_TOOL_H
 
 #include "counters/report.h"
+#include "record/meter.h"
 #include "record/reader.h"
 #include "record/writer.h"
 
