@@ -111,6 +111,24 @@ test-faults: all
 test-install:
 	@MAKE='$(MAKE)' t/from-source
 
+# The fuzzer holds the tools, each with its main renamed, and wraps what would end or outlive one.
+.PHONY: fuzz
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+WRAPPED = calloc realloc free mmap64 munmap exit posix_spawnp watch_start thread_start
+
+fuzz:
+	@$(MAKE) --no-print-directory BUILD=.build/fuzz CC=clang CPPFLAGS='-include t/fuzz/sections.h' \
+		CFLAGS='-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link' .build/fuzz/fuzzer
+	@t/fuzz/run .build/fuzz/fuzzer $(TARGETS)
+
+$(BUILD)/main-%.o: $(BUILD)/cmd/mr-%.o
+	objcopy --redefine-sym main=main_$* $< $@
+
+$(BUILD)/fuzzer: $(wildcard t/fuzz/*.c) $(TOOLS:$(BIN)/mr-%=$(BUILD)/main-%.o) $(LIBRARY)
+	$(CC) $(MR_CPPFLAGS) $(MR_CFLAGS) -O2 -g -fsanitize=address,fuzzer \
+		-fno-sanitize-coverage=trace-cmp,inline-8bit-counters,pc-table \
+		$(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -lm
+
 # Binaries that need no library on the machines that they are shipped to.
 .PHONY: static test-cluster
 static:

@@ -1,0 +1,122 @@
+/*
+ * The fuzzer's entry. $FUZZ_TARGET names a parser; an input's first byte picks one of its commands.
+ * Where a command has %, the input's first line takes that place. The rest is standard input.
+ * A command runs twice, under two memory limits, and must give the same result.
+ */
+#include "sandbox.h"
+
+#include "base/io.h"
+#include "task/reporter.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+Main main_map, main_partition, main_sort, main_reduce, main_counters;
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum { MOST_WORDS = 12 };
+
+#define EVERY_AGGREGATE                                                                            \
+	"count,count:2,sum,min,max,mean,var,stddev,median,p99.5,first,last,list,distinct,unique,"  \
+	"mode"
+
+static void discard(Sink *sink, Span bytes)
+{
+	(void)sink;
+	(void)bytes;
+}
+
+static int main_reporter(int argc, char **argv)
+{
+	(void)argc;
+	Buffer lines = {0};
+	read_all(STDIN_FILENO, &lines, argv[0]);
+	buffer_add_byte(&lines, '\n');
+	reporter_take(&(Reporter){&stage_tally, &(Sink){discard}}, buffer_span(&lines));
+	return 0;
+}
+
+/* A % follows an option that needs an argument, or --, so it is never read as an option. */
+static const struct {
+	const char *target;
+	Main *tool;
+	const char *words;
+} commands[] = {
+	{"records", main_sort, "-k1"},
+	{"records", main_sort, "-u -k2,2n -k1.2bfr"},
+	{"records", main_reduce, "-s --skip-bad count,list,unique,mode"},
+	{"records", main_reduce, "-K2 --no-check --skip-bad count,last"},
+	{"records", main_map, "--lower words"},
+	{"records", main_map, "-w --skip-bad fields 2,1:2-3,3-"},
+	{"records", main_map, "-t :: --skip-lines 1 --numbers 1.234,5 --skip-bad fields 1-"},
+	{"records", main_partition, "-p3 --tagged"},
+	{"csv", main_map, "--csv fields 1-"},
+	{"csv", main_map, "--csv --skip-bad fields 3,1"},
+	{"csv", main_map, "--csv -H --skip-bad fields b,a:1-2"},
+	{"csv", main_map, "--csv -t ; --numbers 1,234.5 --skip-bad lines"},
+	{"decimals", main_reduce, "-s --skip-bad sum,min,max,mean,stddev,p37.5"},
+	{"decimals", main_reduce, "-s --skip-bad aggregate"},
+	{"decimals", main_sort, "-k2,2g"},
+	{"decimals", main_sort, "-k2,2n"},
+	{"keydefs", main_sort, "-k %"},
+	{"keydefs", main_partition, "-p7 -k %"},
+	{"lists", main_map, "--skip-bad fields -- %"},
+	{"lists", main_map, "-H --skip-bad fields -- %"},
+	{"lists", main_reduce, "-s --skip-bad -- %"},
+	{"partials", main_reduce, EVERY_AGGREGATE},
+	{"partials", main_reduce, "-s " EVERY_AGGREGATE},
+	{"partials", main_reduce, "aggregate"},
+	{"reporter", main_reporter, ""},
+	{"counters", main_counters, "show -"},
+	{"counters", main_counters, "show --format json -"},
+	{"counters", main_counters, "flow -"},
+	{"counters", main_counters, "tasks -"},
+};
+
+static size_t choose_command(uint8_t byte)
+{
+	const char *target = getenv("FUZZ_TARGET");
+	size_t first = 0, count = 0;
+	for (size_t i = COUNT_OF(commands); target && i-- > 0;) {
+		if (strcmp(commands[i].target, target) == 0) {
+			first = i;
+			count++;
+		}
+	}
+	if (count == 0)
+		abort();
+	return first + byte % count;
+}
+
+static Outcome run_command(size_t number, Span input, const char *memory)
+{
+	char *words = strdup(commands[number].words), *argument = NULL;
+	char *argv[MOST_WORDS] = {"fuzz"};
+	size_t count = 1;
+	for (char *word = strtok(words, " "); word; word = strtok(NULL, " ")) {
+		if (strcmp(word, "%") == 0 && !argument) {
+			const Span line = span_cut(&input, '\n');
+			word = argument = strndup(line.data, line.size);
+		}
+		argv[count++] = word;
+	}
+	setenv("MR_MEMORY", memory, 1);
+	const Outcome outcome = sandbox_run(commands[number].tool, argv, input);
+	free(words);
+	free(argument);
+	return outcome;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (size == 0)
+		return 0;
+	const size_t number = choose_command(data[0]);
+	const Span input = {(const char *)data + 1, size - 1};
+	const Outcome roomy = run_command(number, input, "256K");
+	const Outcome tight = run_command(number, input, "16K");
+	if (roomy.status > 2 || roomy.status != tight.status ||
+	    (roomy.status == 0 && roomy.output_hash != tight.output_hash))
+		abort();
+	return 0;
+}
