@@ -124,10 +124,11 @@ fuzz:
 $(BUILD)/main-%.o: $(BUILD)/cmd/mr-%.o
 	objcopy --redefine-sym main=main_$* $< $@
 
-$(BUILD)/fuzzer: $(wildcard t/fuzz/*.c) $(TOOLS:$(BIN)/mr-%=$(BUILD)/main-%.o) $(LIBRARY)
-	$(CC) $(MR_CPPFLAGS) $(MR_CFLAGS) -O2 -g -fsanitize=address,fuzzer \
-		-fno-sanitize-coverage=trace-cmp,inline-8bit-counters,pc-table \
-		$(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -lm
+$(BUILD)/%.o: t/fuzz/%.c t/fuzz/sandbox.h $(LIBRARY)
+	$(CC) $(MR_CPPFLAGS) $(MR_CFLAGS) -O2 -g -fsanitize=address -c -o $@ $<
+
+$(BUILD)/fuzzer: $(BUILD)/sandbox.o $(BUILD)/targets.o $(TOOLS:$(BIN)/mr-%=$(BUILD)/main-%.o)
+	$(CC) $(SANITIZE) -fsanitize=fuzzer $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBRARY) -lm
 
 # Binaries that need no library on the machines that they are shipped to.
 .PHONY: static test-cluster

@@ -104,6 +104,7 @@ counters_are_fresh() {
 }
 
 @test "tasks run at once under -j" {
+	# shellcheck disable=SC1003 # the backslashes continue a line of the Makefile
 	two_logs 'MR_MAP = touch "$$mapreduce_map_input_file.here"; n=0; \' \
 		'until [ -e logs/1.here -a -e logs/2.here ]; do [ $$((n += 1)) -lt 200 ]; sleep 0.05; done; mr-map words'
 	remakes '' 'a\t2\nb\t2\nc\t1\n'
