@@ -89,9 +89,11 @@ test: all
 	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
 
 # The suite against other builds, and installation from the sources as they are released.
-.PHONY: test-portable test-musl test-arm64 test-faults test-install
+.PHONY: test-portable test-musl test-arm64 test-asan test-tsan test-faults test-install coverage
 VARIANT = --no-print-directory BIN=.build/$(@:test-%=%)/bin BUILD=.build/$(@:test-%=%)
 QEMU = qemu-aarch64
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+THREADED = sort combine reduce map partition partition-tasks tasks programs
 
 test-portable:
 	@$(MAKE) $(VARIANT) CPPFLAGS='$(CPPFLAGS) -DMR_PORTABLE' test
@@ -105,6 +107,23 @@ test-arm64:
 	@MR_BIN="$(abspath .build/arm64/emulated)" MR_EMULATOR=$(QEMU) \
 		CC='aarch64-linux-gnu-gcc -static' t/run $(TESTS)
 
+# A tool leaves its memory to the end of the process, and aborts where a sanitizer objects.
+test-asan test-tsan: export ASAN_OPTIONS = detect_leaks=0:abort_on_error=1
+test-asan test-tsan: export UBSAN_OPTIONS = abort_on_error=1
+test-asan test-tsan: export TSAN_OPTIONS = halt_on_error=1:abort_on_error=1:atexit_sleep_ms=0
+
+test-asan:
+	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g $(SANITIZE)' test
+
+test-tsan:
+	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g -fsanitize=thread' test \
+		TESTS='$(or $(TESTS),$(THREADED:%=t/%.bats))'
+
+coverage:
+	@rm -f .build/coverage/*/*.gcda
+	@$(MAKE) $(VARIANT) CC=gcc CFLAGS='-O0 --coverage' test
+	@gcov -n .build/coverage/*/*.o 2>/dev/null | tail -n 1
+
 test-faults: all
 	@MR_BIN="$(abspath $(BIN))" t/faults/run
 
@@ -113,7 +132,6 @@ test-install:
 
 # The fuzzer holds the tools, each with its main renamed, and wraps what would end or outlive one.
 .PHONY: fuzz
-SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 WRAPPED = calloc realloc free mmap64 munmap exit posix_spawnp watch_start thread_start
 
 fuzz:

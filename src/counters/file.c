@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { START_SIZE = 64 }; /* enough to name any version */
+
 static const char header[] = COUNTER_MAGIC "1\n";
 
 /* Fails unless `text` starts a file that this release reads, or is cut off in its header. */
@@ -53,7 +55,7 @@ static void write_or_undo(const CounterFile *file, Span bytes, uint64_t old_size
 /* Returns how much of the start there is. */
 static size_t check_start(const CounterFile *file)
 {
-	char start[64];
+	char start[START_SIZE];
 	const size_t size = read_at(file->fd, start, sizeof start, 0, file->path);
 	check_counter_header((Span){start, size}, file->path);
 	return size;
@@ -122,10 +124,12 @@ void counter_file_read(const CounterFile *file, uint64_t offset, Buffer *to)
 		const uint64_t end = seek(file, 0, SEEK_END);
 		buffer_room(to, (size_t)(end > offset ? end - offset : 0) + MIB);
 		seek(file, offset, SEEK_SET);
+	} else {
+		for (size_t got = 1; got > 0 && to->size < START_SIZE; to->size += got)
+			got = read_some(file->fd, buffer_room(to, KIB), KIB, file->path);
+		check_counter_header(buffer_span(to), file->path);
 	}
 	read_all(file->fd, to, file->path);
-	if (!file->is_regular)
-		check_counter_header(buffer_span(to), file->path);
 }
 
 static off_t life_byte(Span id)
