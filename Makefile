@@ -110,7 +110,7 @@ test-arm64:
 # A tool leaves its memory to the end of the process, and aborts where a sanitizer objects.
 test-asan test-tsan: export ASAN_OPTIONS = detect_leaks=0:abort_on_error=1
 test-asan test-tsan: export UBSAN_OPTIONS = abort_on_error=1
-test-asan test-tsan: export TSAN_OPTIONS = halt_on_error=1:abort_on_error=1:atexit_sleep_ms=0
+test-asan test-tsan: export TSAN_OPTIONS = halt_on_error=1:abort_on_error=1:report_thread_leaks=0:atexit_sleep_ms=0
 
 test-asan:
 	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g $(SANITIZE)' test

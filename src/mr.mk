@@ -14,7 +14,7 @@ endif
 # tmp and leaves by a rename to tmp, so one that exists is whole and current.
 define mr.script
 set -eu
-unset MR_ATTEMPT MR_JOURNAL MR_TASK
+unset MR_ATTEMPT MR_JOURNAL MR_TASK MR_MK_REJECTS
 out=$MR_MK_OUTPUT work=$MR_MK_WORK parts=$MR_MK_PARTS nl='
 '
 
@@ -143,12 +143,36 @@ plan() {
 	mv "$work/tmp/tasks.mk" "$work/tasks.mk"
 }
 
-# attempt NAME RESULT PIPELINE: each has a counter file of its own, kept only with its result.
+# keep_rejects INPUT DIRECTORY: says whose stdin it was, and lets the job be moved.
+keep_rejects() {
+	INPUT=$1 TOP=$(pwd -P)/ awk 'BEGIN { FS = OFS = "\t"; input = ENVIRON["INPUT"]; gsub(/\t/, "?", input) }
+	index($1, ENVIRON["TOP"]) == length("reporter:reject:") + 1 {
+		$1 = "reporter:reject:" substr($1, length("reporter:reject:" ENVIRON["TOP"]) + 1)
+	}
+	$2 == "stdin" { $2 = input }
+	{ print }' <"$2/raw" >"$2/rejects"
+	rm "$2/raw"
+}
+
+# write_rejects VERSION: mr-map writes the files that the tasks named, as it would for a program.
+write_rejects() {
+	{
+		while read -r key; do set -- "$@" "$work/runs/$key"; done <"$work/keys"
+		for result in "$@" "$work/parts/$1"-*; do
+			[ ! -f "$result/rejects" ] || cat "$result/rejects"
+		done
+	} >"$work/tmp/rejects"
+	MR_COUNTERS= mr-map -e 'cat >&2' <"$work/tmp/rejects"
+}
+
+# attempt NAME RESULT PIPELINE: its counters and rejects are kept only with its result.
 attempt() {
 	export MR_MK_TMP="$work/tmp/$$"
 	mkdir "$MR_MK_TMP"
-	MR_COUNTERS=$(cd "$MR_MK_TMP" && pwd)/counters mr-counters run -q --task "$1" "$3" </dev/null ||
+	here=$(cd "$MR_MK_TMP" && pwd)
+	MR_COUNTERS=$here/counters MR_MK_REJECTS=$here/raw mr-counters run -q --task "$1" "$3" </dev/null ||
 		die "$out: $1 failed"
+	[ ! -f "$here/raw" ] || keep_rejects "${mapreduce_map_input_file:-$1}" "$here"
 	mv "$MR_MK_TMP" "$2"
 }
 
@@ -194,6 +218,7 @@ publish() {
 		cat "$part/counters" >>"$new/_counters"
 		ln "$part/output" "$new/$name" 2>/dev/null || cp "$part/output" "$new/$name"
 	done
+	write_rejects "$1"
 	printf '%s\n' "$MR_MK_CHECK" | while read -r words; do
 		[ -z "$words" ] || eval 'mr-counters check --counters "$new/_counters"' "$words" ||
 			die "$out: not written, as MR_CHECK failed; the counters are in $new/_counters"

@@ -135,9 +135,40 @@ make_rows() {
 	gives "echo '\"a;b\"' | mr-map --csv fields 1" 'a;b\n'
 }
 
-@test "a row wider than its header gets one warning" {
-	gives "printf 'k,v\na,1,,\nb,1,5\nc,2,5\n' | mr-map --csv -H fields 2" '1\n1\n2\n' \
-		"mr-map: stdin:3: more fields than the header has; a value with ',' in it needs quotes"
+@test "a row wider than its header is a bad record" {
+	printf 'k,v\na,1,,\nb,1,5\n"c\nd",2,5\ne"f,3,"4"\ng\nh,6\n' >in
+	fails 1 'mr-map --csv -H fields 2 in' "mr-map: in:3: more fields than the header has in 'b,1,5'; *"
+	gives 'mr-map --csv -H --rejects bad fields 2 in && cut -f2- bad' \
+		'1\n6\n3\tExtra field\tb,1,5\n4\tExtra field\t"c\\nd",2,5\n6\tExtra field\te"f,3,"4"\n7\tMissing field\tg\n' \
+		'mr-map: skipped 4 bad records; see bad'
+}
+
+@test "--numbers drops the example's unit, and then reads brackets as a minus" {
+	printf '%s\n' '$1,200.10' '-$5' '$-5' '($75.00)' '$ (1)' '(2)' '3 $' '(4' '$' '£5' >in
+	gives "mr-map --numbers '\$1,234.5' lines in" '1200.10\n-5\n-5\n-75.00\n-1\n-2\n3\n(4\n$\n£5\n'
+	gives "printf '1.200,5\302\240€\n(3)\n' | mr-map --numbers '1.234,5 €' lines" '1200.5\n-3\n'
+	gives "echo '(3)' | mr-map --numbers 1.234,5 lines" '(3)\n'
+	fails 2 "mr-map --numbers 'a1,234.5b' lines in" '*does not show the marks*'
+}
+
+@test "compressed data under another name is refused" {
+	for program in gzip bzip2 xz zstd; do
+		command -v "$program" >/dev/null || continue
+		fails 1 "echo a b | $program | mr-map words" "mr-map: stdin: this is $program data; *$program -dc"
+	done
+	printf 'PK\3\4\24\0\n' >book.xlsx
+	fails 1 'mr-reduce count book.xlsx' 'mr-reduce: book.xlsx: this is a zip archive or a workbook; *'
+}
+
+@test "the aggregates point to mr-map for other formats" {
+	for command in 'mr-reduce --csv' 'mr-reduce -t,' 'mr-combine -H'; do
+		fails 2 "$command sum </dev/null" '*belong to mr-map*'
+	done
+}
+
+@test "marks in prose are not taken for separators" {
+	fails 1 "echo 'a (X11; Linux) b' | mr-map fields 2" '*has spaces: read it with mr-map -w*'
+	fails 1 "echo 'a; b; c' | mr-map fields 2" '*has semicolons*'
 }
 
 @test "Excel's sep= line gets the cure" {
@@ -151,7 +182,7 @@ make_rows() {
 	gives "printf 'a,1\n\"x, y\",2\n' | mr-map -t, fields 1" 'a\n"x\n' '*a quoted field seems to hold the separator; add --csv'
 	fails 1 "printf 'a\t1\n\"two words\nmore\"\t2\n' | mr-map fields 1,2" '*stdin:2:*open quote*--csv*'
 	for value in '$12' '(3)' '3-' '−3'; do
-		fails 1 "printf 'a\t1\na\t%s\n' '$value' | mr-reduce sum" '*no currency, unit or brackets*'
+		fails 1 "printf 'a\t1\na\t%s\n' '$value' | mr-reduce sum" '*for a currency or unit, *--numbers*'
 	done
 	for value in inf '#DIV/0!'; do
 		fails 1 "printf 'a\t%s\n' '$value' | mr-reduce sum" '*name it with --missing'

@@ -103,6 +103,21 @@ counters_are_fresh() {
 	remakes '' 'a\t2\nb\t2\nc\t1\n'
 }
 
+@test "--rejects holds the bad records of every task, stored or new" {
+	mkdir job && cd job
+	job 'MR_MAP = mr-map --rejects bad -w fields 1,2,@file' 'MR_COMBINE =' 'MR_PARTS = 2' \
+		'MR_REDUCE = mr-reduce --rejects bad sum,list:3'
+	printf 'a 1\noops\n' >logs/1
+	printf 'a 2\n' >logs/2
+	gives 'make -s && cat out/part-* bad' 'a\t3\tlogs/1,logs/2\nlogs/1\t2\tMissing field\toops\n' '*see bad'
+	cd .. && mv job moved && cd moved
+	printf 'b x\n' >logs/3
+	gives 'make -s -j2 && cat bad' \
+		'logs/1\t2\tMissing field\toops\nreduce 1\t1\tNot a number\tb\tx\tlogs/3\n' '*see bad'
+	rm logs/1 logs/3
+	gives 'make -s && cat bad' ''
+}
+
 @test "tasks run at once under -j" {
 	# shellcheck disable=SC1003 # the backslashes continue a line of the Makefile
 	two_logs 'MR_MAP = touch "$$mapreduce_map_input_file.here"; n=0; \' \

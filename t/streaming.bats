@@ -20,6 +20,12 @@ refused() {
 	[[ ! -e out ]]
 }
 
+@test "a bare | is an argument, as in Hadoop, and gets a warning" {
+	echo a >in
+	gives "mr-streaming -input in -output out -mapper 'echo x | cat' && cat out/part-*" 'x | cat\t\n' \
+		"mr-streaming: -mapper: no shell reads this command$REPORT"
+}
+
 @test "jobs give Hadoop's part files and counters" {
 	local here=$PWD folder name line args ran=0
 	for folder in "$FIXTURES"/jobs/*; do

@@ -129,10 +129,11 @@ static void check_prints(History *history, const Stretches *stretches, size_t fi
 				&history->prints[home_of(history, stretches->prints[i + AHEAD])]);
 		uint64_t *slot = slot_for(history, stretches->prints[i]);
 		if (*slot)
-			fail_data("%s: key '%s' comes back, so its group is split; sort with "
-			          "mr-sort or LC_ALL=C sort first, or give aggregates -s",
-			          block_place(block, stretch_key(stretches, i).data),
-			          excerpt(stretch_key(stretches, i)));
+			fail_data(
+				"%s: key '%s' comes back, so its group is split; sort with "
+				"mr-sort and the same -K, or LC_ALL=C sort, or give aggregates -s",
+				block_place(block, stretch_key(stretches, i).data),
+				excerpt(stretch_key(stretches, i)));
 		history->is_full |= history->print_count == wanted;
 		if (!history->is_full) {
 			*slot = stretches->prints[i];

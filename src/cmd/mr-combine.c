@@ -38,7 +38,7 @@ static const Syntax syntax = {
 		 "Shrinks records in any order, leaving mr-reduce's result as it "
 		 "is.\n" AGGREGATES_HELP,
 	.sets = (const OptionSet *const[]){&own_options, &program_options, &bad_record_options,
-                                           &common_options, NULL},
+                                           &refused_dialect_options, &common_options, NULL},
 };
 
 /* It opens no report, as trial runs are no part of a job. */
@@ -50,7 +50,7 @@ static _Noreturn void verify(Operands operands)
 		fail_usage("--verify skips no record; leave out --skip-bad and --rejects");
 	if (pairs.is_on)
 		fail_usage("--verify and --hadoop do not go together");
-	dialect.refuses_utf16 = true;
+	dialect.wants_text = true;
 	stage.inputs = inputs_named(operands);
 	stage.reader = inputs_reader(stage.inputs);
 	writer_open(&stage.writer, stage.output_path);

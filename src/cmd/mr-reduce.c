@@ -45,7 +45,7 @@ static const Syntax syntax = {
 		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
 		 "-s.\n" AGGREGATES_HELP,
 	.sets = (const OptionSet *const[]){&own_options, &program_options, &bad_record_options,
-                                           &common_options, NULL},
+                                           &refused_dialect_options, &common_options, NULL},
 };
 
 static void reduce_with_aggregates(void)

@@ -38,9 +38,10 @@ const Builtin builtins[] = {
 };
 
 const char *const reason_names[REASON_COUNT] = {
-	[MISSING_FIELD] = "Missing field", [NOT_A_NUMBER] = "Not a number",
-	[LONG_NUMBER] = "Number too long", [BROKEN_QUOTING] = "Broken quoting",
-	[NO_MATCH] = "No match",           [UNKNOWN_FUNCTION] = "Unknown function",
+	[MISSING_FIELD] = "Missing field",       [NOT_A_NUMBER] = "Not a number",
+	[LONG_NUMBER] = "Number too long",       [BROKEN_QUOTING] = "Broken quoting",
+	[EXTRA_FIELD] = "Extra field",           [NO_MATCH] = "No match",
+	[UNKNOWN_FUNCTION] = "Unknown function",
 };
 
 const Builtin *builtin_named(Span group, Span name)

@@ -19,29 +19,34 @@ static bool has_value_past(Span row, size_t width)
 	return span_trim(row).size > 0;
 }
 
+static void set_aside(CsvNotes *notes, Span record, BadReason reason)
+{
+	bad_add(notes->broken, (BadRecord){.reason = reason, .record = record});
+}
+
 /* `line_end` is the record's LF, and `out` is where that of its row belongs. */
 ALWAYS_INLINE void end_row(Cursor *cursor, const char *line_end, char *out, size_t separators)
 {
 	CsvNotes *notes = cursor->notes;
 	const char *record = cursor->record;
+	cursor->record = line_end + 1;
 	if (UNLIKELY(is_blank(*record) || *record == cursor->separator || record[1] == '"') &&
-	    is_blank_row(span_between(record, line_end)))
+	    is_blank_row(span_between(record, line_end))) {
 		out = cursor->row;
-	else if (UNLIKELY(separators >= notes->width) && !notes->too_wide &&
-	         has_value_past(span_between(cursor->row, out), notes->width))
-		notes->too_wide = record;
+	} else if (UNLIKELY(separators >= notes->width) &&
+	           has_value_past(span_between(cursor->row, out), notes->width)) {
+		set_aside(notes, span_between(record, line_end), EXTRA_FIELD);
+		return;
+	}
 	*out = '\n';
 	cursor->row = out + 1;
-	cursor->record = line_end + 1;
 	notes->rows++;
 }
 
-static void set_aside(Cursor *cursor, const char *opening)
+static void end_broken_record(Cursor *cursor, const char *opening)
 {
 	const char *line_end = memchr(opening, '\n', (size_t)(cursor->end - opening));
-	bad_add(cursor->notes->broken,
-	        (BadRecord){.reason = BROKEN_QUOTING,
-	                    .record = span_between(cursor->record, line_end)});
+	set_aside(cursor->notes, span_between(cursor->record, line_end), BROKEN_QUOTING);
 	cursor->record = line_end + 1;
 }
 
@@ -54,7 +59,7 @@ static void decode_any_record(Cursor *cursor)
 		if (*at == '"') {
 			const char *closing = closing_quote(at, cursor->end);
 			if (!closing || !closes_field(closing, cursor->separator)) {
-				set_aside(cursor, at);
+				end_broken_record(cursor, at);
 				return;
 			}
 			for (at++; at < closing; at += *at == '"' ? 2 : 1)

@@ -5,10 +5,9 @@
 #include "record/bad.h"
 
 typedef struct {
-	size_t width; /* to look for a record with a value past this many fields; else SIZE_MAX */
-	const char *too_wide; /* gets the first such record */
-	size_t rows;          /* gets the lines added */
-	BadRecords *broken;   /* gets the records that add no line, in order */
+	size_t width;       /* a record with a value past this many fields is broken; or SIZE_MAX */
+	size_t rows;        /* gets the lines added */
+	BadRecords *broken; /* gets the records that add no line, in order */
 } CsvNotes;
 
 /* `records` is padded and whole, without CRs before its LFs. */

@@ -111,7 +111,6 @@ static void decode_csv(Decoder *decoder, const Block *raw)
 	}
 	csv_decode(raw->text, &decoder->split, &notes);
 	decoder->plain.lines = notes.rows;
-	decoder->too_wide = notes.too_wide;
 }
 
 void decode_block(Decoder *decoder, const Block *raw)

@@ -6,9 +6,8 @@
 
 /* One for each worker. Zero-initialise it. */
 typedef struct {
-	Block plain;          /* its text is empty if every record was broken */
-	size_t records;       /* broken ones too */
-	const char *too_wide; /* the first CSV record with a value that the header does not name */
+	Block plain;    /* its text is empty if every record was broken */
+	size_t records; /* broken ones too */
 	BadRecords broken;
 	Buffer split;
 	Buffer rewritten;

@@ -87,12 +87,3 @@ void doubt_separator(const Block *raw, bool picks_fields)
 		     dialect.has_header ? input->header_line : raw->before + 1, cure);
 	buffer_free(&line);
 }
-
-void doubt_width(const Block *raw, const char *record)
-{
-	static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-	if (!atomic_flag_test_and_set(&has_warned))
-		warn("%s:%" PRIu64 ": more fields than the header has; a value with '%s' in it "
-		     "needs quotes",
-		     raw->input->name, block_line_at(raw, record), dialect.separator.data);
-}

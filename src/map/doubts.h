@@ -6,7 +6,5 @@
 
 /* Acts on a file's first block only. `picks_fields`: whether the mapper cares about tabs. */
 void doubt_separator(const Block *raw, bool picks_fields);
-/* `record` has a value past the header's last field. */
-void doubt_width(const Block *raw, const char *record);
 
 #endif

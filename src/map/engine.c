@@ -51,8 +51,6 @@ static void map_block(void *context, size_t index, const Block *block)
 	mapping->tally->measures[EMPTY_LINES] += output->empty_lines;
 	bad_settle(&output->bad, block, mapping->tally, mapping->rejects);
 	doubt_separator(block, mapping->mapper.type == &fields_mapper);
-	if (decoder->too_wide)
-		doubt_width(block, decoder->too_wide);
 	lane_finish(&output->lane);
 }
 

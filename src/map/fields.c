@@ -2,6 +2,7 @@
 #include "map/mapper.h"
 
 #include "base/memory.h"
+#include "base/settings.h"
 #include "base/utf8.h"
 #include "map/columns.h"
 #include "map/escape.h"
@@ -33,6 +34,13 @@ static size_t width_needed(Range range)
 	return range.end == SIZE_MAX ? range.first + 1 : range.end;
 }
 
+/* In a map task, standard input comes from a file that the task knows. */
+static const char *path_of(const Input *input)
+{
+	const char *file = environment("mapreduce_map_input_file");
+	return file && strcmp(input->path, "-") == 0 ? file : input->path;
+}
+
 static void choose(Choice *choice, const FieldList *list, const Input *input)
 {
 	*choice = (Choice){input, reallocate(choice->items, list->count, sizeof(FieldItem)),
@@ -42,7 +50,7 @@ static void choose(Choice *choice, const FieldList *list, const Input *input)
 		if (item.kind == ITEM_NAMED)
 			item = column_locate(item, input);
 		else if (item.kind == ITEM_PATH)
-			item.text = span_of(input->path);
+			item.text = span_of(path_of(input));
 		choice->items[i] = item;
 		choice->least_width = max_size(choice->least_width, width_needed(item.fields));
 		choice->is_plain &= item.fields.end > 0 && item.characters.end == 0;

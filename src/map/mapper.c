@@ -10,7 +10,8 @@ static const MapperType *type_named(const char *name, const char *choices)
 	for (size_t i = 0; i < COUNT_OF(types); i++)
 		if (strcmp(name, types[i]->name) == 0)
 			return types[i];
-	fail_usage("unknown mapper '%s'; name %s before any file", name, choices);
+	fail_usage("unknown mapper '%s'; name %s before any file, or give a program to -e", name,
+	           choices);
 }
 
 Mapper take_mapper(Operands *operands)

@@ -3,14 +3,17 @@
 #include "base/message.h"
 #include "base/scan.h"
 
-enum { GROUP = 3, MOST_SPELLINGS = 3 };
+#include <stdlib.h>
+
+enum { GROUP = 3, MOST_SPELLINGS = 3, SPACES = 2 };
 
 /* The spellings in a row look alike, so an example with one stands for all. */
 static const char *const marks[][MOST_SPELLINGS + 1] = {
-	{"."}, {","}, {" ", "\xc2\xa0", "\xe2\x80\xaf"}, {"'", "\xe2\x80\x99"}, {NULL}};
+	{"."}, {","}, [SPACES] = {" ", "\xc2\xa0", "\xe2\x80\xaf"}, {"'", "\xe2\x80\x99"}, {NULL}};
 
 static const char *const *thousands_mark;
 static char decimal_mark;
+static Span unit; /* such as a currency; empty if the example has none */
 
 /* The text that these helpers read ends with a tab, LF or NUL, which stops them. */
 static size_t digits_at(const char *at)
@@ -56,13 +59,27 @@ static size_t exponent_at(const char *at)
 	return is_digit(at[lead]) ? lead + digits_at(at + lead) : 0;
 }
 
+/* Passes the unit, if it is there, and a space on either side of it. */
+static const char *past_unit(const char *at)
+{
+	const char *start = at + mark_at(at, marks[SPACES]);
+	if (unit.size == 0 || strncmp(start, unit.data, unit.size) != 0)
+		return at;
+	return start + unit.size + mark_at(start + unit.size, marks[SPACES]);
+}
+
 /* Returns the end of the plain number, which is no longer than the field; NULL if it is none. */
 static char *write_plainly(char *out, Span field)
 {
 	const char *at = field.data;
 	while (*at == ' ')
 		*out++ = *at++;
-	copy_bytes(&out, &at, *at == '+' || *at == '-');
+	at = past_unit(at);
+	const bool is_bracketed = unit.size > 0 && *at == '(';
+	if (is_bracketed || *at == '+' || *at == '-') {
+		*out++ = *at == '+' ? '+' : '-';
+		at = past_unit(at + 1);
+	}
 	if (!is_digit(at[*at == decimal_mark]))
 		return NULL;
 	copy_integer(&out, &at);
@@ -72,13 +89,32 @@ static char *write_plainly(char *out, Span field)
 		copy_bytes(&out, &at, digits_at(at));
 	}
 	copy_bytes(&out, &at, exponent_at(at));
+	at = past_unit(at);
+	if (is_bracketed && *at++ != ')')
+		return NULL;
 	while (*at == ' ')
 		*out++ = *at++;
 	return at == span_end(field) ? out : NULL;
 }
 
-void numbers_learn(const char *example)
+/* Returns a copy of the example without the unit before or after it. */
+static char *take_unit(const char *example)
 {
+	Span number = span_of(example + strcspn(example, "0123456789"));
+	while (number.size > 0 && !is_digit(number.data[number.size - 1]))
+		number.size--;
+	const Span before = span_trim(span_between(example, number.data));
+	const Span after = span_trim(span_of(span_end(number)));
+	unit = before.size > 0 ? before : after;
+	const bool is_unit = !(before.size > 0 && after.size > 0) &&
+	                     !strpbrk(example, "+-()\t\n") && !span_is(unit, ".") &&
+	                     !span_is(unit, ",");
+	return format_text("%.*s", is_unit ? (int)number.size : 0, number.data);
+}
+
+void numbers_learn(const char *given)
+{
+	char *example = take_unit(given);
 	const size_t leading = digits_at(example);
 	const char *last = example + strlen(example);
 	while (last > example && is_digit(last[-1]))
@@ -99,8 +135,9 @@ void numbers_learn(const char *example)
 	}
 	if (!is_clear)
 		fail_usage("--numbers: '%s' does not show the marks; write it as 1.234,5, 1,234.5, "
-		           "'1 234,5' or 1234,5",
-		           excerpt(span_of(example)));
+		           "'1 234,5', 1234,5 or '$1,234.5'",
+		           excerpt(span_of(given)));
+	free(example);
 }
 
 bool numbers_are_rewritten(void)

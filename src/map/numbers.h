@@ -1,4 +1,4 @@
-/* --numbers: decimal commas and thousands marks, learnt from an example. */
+/* --numbers: decimal commas, thousands marks and a unit, learnt from an example. */
 #ifndef MR_MAP_NUMBERS_H
 #define MR_MAP_NUMBERS_H
 

@@ -55,12 +55,26 @@ const char *quoting_cure(Span record)
 	return cure ? cure : "a quoted field ends with a quote, and doubles those inside it";
 }
 
+/* As in a web log, where a browser's name has "; " and ", " among many spaces. */
+static bool is_prose(Span line)
+{
+	size_t marks = 0;
+	for (size_t i = 0; i < line.size; i++) {
+		if (!span_has(span_of(",;|\t"), line.data[i]))
+			continue;
+		if (!span_starts_with(span_after(line, i + 1), span_of(" ")))
+			return false;
+		marks++;
+	}
+	return count_byte(line, ' ') > 2 * marks;
+}
+
 static const char *missing_field_cure(Span line, bool is_first)
 {
 	if (!dialect.is_csv && count_byte(line, '"') % 2 == 1)
 		return "the line has an open quote: if a quoted field spans lines, read it with "
 		       "mr-map --csv -t SEP";
-	if (separator_cure(line))
+	if (separator_cure(line) && !is_prose(line))
 		return separator_cure(line);
 	if (dialect.separator.size == 0 && !dialect.splits_at_blanks && !span_has(line, '\t') &&
 	    span_has(span_trim(line), ' '))
@@ -89,8 +103,8 @@ static const char *number_cure(Span value, bool is_first)
 	if (value.data[0] == '"')
 		return "for quoted fields, use mr-map --csv, with -t if need be";
 	if (digits > 0 && (!is_first || digits >= value.size / 2))
-		return "a number is ASCII digits after any sign, with no currency, unit or "
-		       "brackets; " SKIP_CURE;
+		return "for a currency or unit, show it to mr-map, as in --numbers "
+		       "'$1,234.5'; " SKIP_CURE;
 	return is_first ? "if this line is a header, read the file with mr-map -H" : SKIP_CURE;
 }
 
@@ -117,6 +131,11 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 	case BROKEN_QUOTING:
 		fail_data("%s: broken quoting in '%s'; %s", place, excerpt(bad->record),
 		          quoting_cure(bad->record));
+	case EXTRA_FIELD:
+		fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it "
+		          "needs "
+		          "quotes; to read it as it is, give --skip-lines 1 in place of -H",
+		          place, excerpt(bad->record), dialect.separator.data);
 	case NO_MATCH:
 		fail_data("%s: the line does not match: '%s'; " SKIP_CURE, place,
 		          excerpt(bad->record));

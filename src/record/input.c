@@ -91,8 +91,8 @@ static void add_directory(const char *directory)
 		char *path = format_text("%s%s%s", directory, slash, entries[i]->d_name);
 		const struct stat status = status_of(path);
 		if (S_ISDIR(status.st_mode))
-			fail_usage("%s: a directory inside an input directory; name the "
-			           "directories themselves, as in %s%s*/",
+			fail_usage("%s: a directory inside an input directory; name the files and "
+			           "directories in it, as in %s%s*",
 			           path, directory, slash);
 		add_input(path, &status);
 		free(entries[i]);

@@ -7,7 +7,7 @@
 
 /* How input is written. The zero value is what the tools write themselves. */
 typedef struct {
-	bool refuses_utf16;
+	bool wants_text;        /* UTF-16 and compressed data are refused */
 	bool reads_cr_lines;    /* if CR is a file's only line end */
 	bool ends_lines_at_crs; /* any CR, among other line ends */
 	bool keeps_bom;

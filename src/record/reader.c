@@ -79,6 +79,24 @@ static bool looks_like_utf16(Span start)
 	return start.size >= UTF16_PROBE;
 }
 
+static void refuse_packed(const Input *input, Span start)
+{
+	static const char *const kinds[][2] = {
+		{"\x1f\x8b\x08",
+	         "gzip data; name the .gz file itself, or pipe it through gzip -dc"},
+		{"\xfd"
+	         "7zXZ",
+	         "xz data; name the .xz file itself, or pipe it through xz -dc"},
+		{"(\xb5/\xfd", "zstd data; name the .zst file itself, or pipe it through zstd -dc"},
+		{"BZh91AY&SY",
+	         "bzip2 data; name the .bz2 file itself, or pipe it through bzip2 -dc"},
+		{"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+	};
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (span_starts_with(start, span_of(kinds[i][0])))
+			fail_data("%s: this is %s", input->name, kinds[i][1]);
+}
+
 /* A spreadsheet that ends rows with CR still writes LF inside quoted cells. */
 static bool has_only_cr_ends(Span start)
 {
@@ -125,7 +143,9 @@ static void start(Reader *reader)
 	        (first->size < UTF16_PROBE && span_has(buffer_span(first), '\0')) ||
 	        (dialect.is_csv && has_only_cr_ends(buffer_span(first)))))
 		read_more(reader, first);
-	if (dialect.refuses_utf16 && !dialect.encoding && looks_like_utf16(buffer_span(first)))
+	if (dialect.wants_text && is_start_of_file(reader))
+		refuse_packed(reader->input, buffer_span(first));
+	if (dialect.wants_text && !dialect.encoding && looks_like_utf16(buffer_span(first)))
 		fail_data("%s:1: the text is UTF-16; read it with mr-map --encoding UTF-16%s",
 		          reader->input->name,
 		          first->data[0] & 0x80 ? ""

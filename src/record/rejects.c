@@ -79,11 +79,23 @@ static void write_lines(int fd, Buffer *lines, Span name)
 	lines->size = 0;
 }
 
+/* Where a task leaves its rejects for the tool or the mr.mk that runs it; -1 outside a task. */
+static int handover_descriptor(void)
+{
+	static int store = -1;
+	if (environment("MR_TASK"))
+		return STDERR_FILENO;
+	if (store < 0 && environment("MR_MK_REJECTS"))
+		store = open_file(environment("MR_MK_REJECTS"), O_WRONLY | O_CREAT | O_APPEND);
+	return store;
+}
+
 /* A path alone on a line only makes the file exist. */
 static void write_rejects(Sink *sink, Span rejects)
 {
 	(void)sink;
-	const bool hands_over = environment("MR_TASK") != NULL;
+	const int handover = handover_descriptor();
+	const bool hands_over = handover >= 0;
 	Buffer lines = {0};
 	while (rejects.size > 0) {
 		const Span whole = span_cut(&rejects, '\n');
@@ -95,8 +107,7 @@ static void write_rejects(Sink *sink, Span rejects)
 			buffer_add_byte(&lines, '\n');
 		}
 		if (!span_starts_with(rejects, (Span){path.data, path.size + 1}))
-			write_lines(hands_over ? STDERR_FILENO : descriptor_for(path), &lines,
-			            path);
+			write_lines(hands_over ? handover : descriptor_for(path), &lines, path);
 	}
 	buffer_free(&lines);
 }

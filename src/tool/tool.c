@@ -91,6 +91,23 @@ const OptionSet bad_record_options = {
 	},
 	take_option};
 
+static void refuse_dialect(int id, const char *argument)
+{
+	(void)id;
+	(void)argument;
+	fail_usage("--csv, -t and -H belong to mr-map; read the file with it first, as in "
+	           "mr-map --csv -H fields city,price FILE | %s ...",
+	           tool_name);
+}
+
+const OptionSet refused_dialect_options = {(const Option[]){
+						   {LONG_ONLY, "csv", NULL, NULL},
+						   {'t', "separator", "SEP", NULL},
+						   {'H', "header", NULL, NULL},
+						   {0},
+					   },
+                                           refuse_dialect};
+
 void tool_start(const char *name)
 {
 	tool_name = name;
@@ -152,7 +169,7 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 {
 	stage.inputs = inputs;
 	stage.reader = inputs_reader(inputs);
-	dialect.refuses_utf16 = role != ROLE_SORT && role != ROLE_PARTITION && !pairs.is_on;
+	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !pairs.is_on;
 	dialect.keeps_bom = pairs.is_on && role != ROLE_MAP;
 	choose_counter_route(counters_path);
 	if (counter_file()) {

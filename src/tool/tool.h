@@ -11,6 +11,8 @@
 extern const OptionSet common_options;
 /* --skip-bad --rejects */
 extern const OptionSet bad_record_options;
+/* For a tool that reads only TSV: these point to mr-map, and stay out of --help. */
+extern const OptionSet refused_dialect_options;
 
 typedef struct {
 	const char *output_path;
