@@ -119,6 +119,7 @@ test-tsan:
 	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g -fsanitize=thread' test \
 		TESTS='$(or $(TESTS),$(THREADED:%=t/%.bats))'
 
+coverage: export GCOV_ERROR_FILE = /dev/null
 coverage:
 	@rm -f .build/coverage/*/*.gcda
 	@$(MAKE) $(VARIANT) CC=gcc CFLAGS='-O0 --coverage' test

@@ -119,6 +119,7 @@ make_rows() {
 @test "--encoding converts, and UTF-16 asks for it" {
 	printf '\377\376k\0\r\0\n\0\351\0\r\0\n\0' >in
 	fails 1 'mr-map lines in' '*in:1: the text is UTF-16*--encoding UTF-16'
+	[[ -z ${MR_EMULATOR-} ]] || skip "a cross compiler's C library comes without its converters"
 	gives 'mr-map -H --encoding UTF-16 lines in' '\303\251\n'
 	gives "printf '\351\n' | mr-map --encoding ISO-8859-1 -e cat" '\303\251\n'
 	fails 1 "printf 'a\377\n' | mr-map --encoding UTF-8 lines" '*byte 2 is not valid UTF-8*'

@@ -96,6 +96,8 @@ static pid_t spawn(const char *const argv[], const int streams[3], char *const e
 	                             entries);
 	if (errno)
 		fail_system("cannot run %s", argv[0]);
+	/* Some systems return before the child has made its group, which the next one must join. */
+	(void)setpgid(child, group);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	return child;
