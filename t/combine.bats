@@ -47,3 +47,13 @@ load helpers
 	seq 100000 140000 | mr-map words >in
 	gives 'mapreduce_task_id=t mr-combine -S 256K sum in | cmp - in' ''
 }
+
+@test "a table that outgrows the cache still finds every key, short or long" {
+	awk 'BEGIN { for (i = 0; i < 600000; i++) { n = i * 7919 % 150001
+		print (n % 3 ? "" : "a-prefix-too-long-to-pack-") n "\t" i % 7 } }' >in
+	awk '{ sum[$1] += $2 } END { for (key in sum) print key "\t" sum[key] }' in | sort >sums
+	for jobs in 1 2; do
+		same "mr-combine -j$jobs sum in | sort" 'cat sums'
+		same "mr-reduce -s -j$jobs sum in" 'cat sums'
+	done
+}

@@ -82,6 +82,7 @@ compressed() {
 
 @test "a missing decompressor is a system error" {
 	echo a >in.gz
+	[[ -z ${MR_EMULATOR-} ]] || skip 'under an emulator, posix_spawn cannot tell that exec failed'
 	fails 2 'tool=$(command -v mr-sort); PATH=$PWD/tmp "$tool" in.gz' 'mr-sort: *gzip*'
 }
 

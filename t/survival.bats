@@ -165,7 +165,7 @@ await() {
 		"$ROOT/t/unit/attempt.c" "$ROOT"/src/{base,counters}/*.c
 	mkfifo alive
 	{ timeout=0; read -r -t 10 <alive || timeout=$(($? > 128)); echo $timeout >orphaned; } 3>&- &
-	MR_COUNTERS=c ./attempt 'cp c first; while cmp -s c first; do sleep 0.05; done
+	MR_COUNTERS=c ${MR_EMULATOR-} ./attempt 'cp c first; while cmp -s c first; do sleep 0.05; done
 		tool=$PPID
 		(trap "sleep 0.2; kill -9 $tool; exec sleep 15" TERM; : >ready; while :; do sleep 0.05; done) &
 		until [ -e ready ]; do sleep 0.01; done' >alive 2>/dev/null 3>&- || true

@@ -1,6 +1,7 @@
 #include "sandbox.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,6 +15,8 @@ extern char __start_mr_data[], __stop_mr_data[], __start_mr_bss[], __stop_mr_bss
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 void __real_free(void *memory);
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *),
+                          void *argument);
 _Noreturn void __real_exit(int status);
 
 enum { MOST_BLOCKS = 1 << 20, MOST_DESCRIPTORS = 16 };
@@ -78,9 +81,10 @@ void __wrap_watch_start(void)
 {
 }
 
-int __wrap_thread_start(void)
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *),
+                          void *argument)
 {
-	return EAGAIN;
+	return is_inside ? EAGAIN : __real_pthread_create(thread, how, run, argument);
 }
 
 int __wrap_posix_spawnp(void)
