@@ -30,6 +30,8 @@ load helpers
 	fails 1 'cut -f2- partial | mr-reduce -K2 count' '*were moved*'
 	fails 1 'cut -f1-4 partial | mr-reduce -K2 count' '*damaged partial record*'
 	fails 1 "sed 's/1:/0:/' partial | mr-reduce -K2 --skip-bad count" '*damaged partial record*'
+	fails 1 "printf 'a\t1\na\t3\n' | mr-combine var | sed 's/:4 10/:4 1/' | mr-reduce var" \
+		'*damaged partial record*'
 }
 
 @test "version 1 partial records still open" {
@@ -56,4 +58,10 @@ load helpers
 		same "mr-combine -j$jobs sum in | sort" 'cat sums'
 		same "mr-reduce -s -j$jobs sum in" 'cat sums'
 	done
+}
+
+# Among this many, some 30 pairs agree in the 32 bits of the hash that a table keeps.
+@test "long keys of one size and hash stay apart" {
+	seq -f 'a-key-too-long-to-pack-%06g' 500000 >in
+	gives 'mr-combine -j1 count in | grep -c .' '500000\n'
 }

@@ -170,6 +170,14 @@ total() {
 	total 56 "*run 'job v' failed*task 'y' failed*"
 }
 
+# Through a pipe, nobody can tell that a running attempt has died.
+@test "an attempt that still runs is not replaced" {
+	export MR_COUNTERS=c
+	report a run running 1 x
+	report b run ok 2 x
+	gives 'cat c | mr-counters tasks - | grep -c running' '1\n'
+}
+
 @test "an attempt inside a replaced one replaces nothing" {
 	export MR_COUNTERS=c
 	report b/1 run ok 1 inner

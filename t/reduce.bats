@@ -28,6 +28,7 @@ load helpers
 @test "sums are exact" {
 	gives "printf 'a\t0.1\na\t0.2\n' | mr-reduce -s sum" 'a\t0.3\n'
 	gives "printf 'a\t9223372036854775807\na\t1\n' | mr-reduce -s sum" 'a\t9223372036854775808\n'
+	gives "printf 'a\t1234567890123456e10\n' | mr-reduce sum" 'a\t12345678901234560000000000\n'
 	gives "printf 'a\t1234567.89\na\t0.02\n' | mr-reduce -s sum" 'a\t1234567.91\n'
 	gives "printf '1\t010\n01\t08\n' | mr-reduce -s sum" '01\t8\n1\t10\n'
 	gives "printf 'a\t1e30\na\t1e-20\na\t-1e30\n' | mr-reduce sum" 'a\t0.00000000000000000001\n'
@@ -118,4 +119,11 @@ load helpers
 	echo old >out
 	fails 2 'mr-reduce --rejects ./out -o out sum in' '*is also the output*'
 	gives 'cat out' 'old\n'
+}
+
+@test "missing values are counted once, however many blocks there are" {
+	export MR_COUNTERS=c
+	seq 20000 | awk '{ print "a\t" ($1 % 100 ? 1 : "") }' >in
+	gives 'mr-reduce -S 64K sum in' 'a\t19800\n'
+	counts 'Missing values' 200
 }

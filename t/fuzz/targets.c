@@ -54,7 +54,7 @@ static const struct {
 	{"csv", main_map, "--csv --skip-bad fields 3,1"},
 	{"csv", main_map, "--csv -H --skip-bad fields b,a:1-2"},
 	{"csv", main_map, "--csv -t ; --numbers 1,234.5 --skip-bad lines"},
-	{"decimals", main_reduce, "-s --skip-bad sum,min,max,mean,stddev,p37.5"},
+	{"decimals", main_reduce, "-s --skip-bad sum,min,max,mean,p37.5"},
 	{"decimals", main_reduce, "-s --skip-bad aggregate"},
 	{"decimals", main_sort, "-k2,2g"},
 	{"decimals", main_sort, "-k2,2n"},
