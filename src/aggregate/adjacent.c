@@ -108,7 +108,7 @@ static void log_prints(History *history, const uint64_t *prints, size_t count)
 	const size_t kept = min_size(count, most_prints(history) - history->print_count);
 	if (!history->prints) {
 		history->mapped_size = most_prints(history) * sizeof *prints;
-		history->prints = pages_map(history->mapped_size);
+		history->prints = pages_reserve(history->mapped_size);
 	}
 	memcpy(history->prints + history->print_count, prints, kept * sizeof *prints);
 	history->print_count += kept;

@@ -157,7 +157,7 @@ void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, 
 {
 	uint32_t misses[FOLD_ROWS];
 	if (!table->groups)
-		table->groups = pages_map(table->groups_size);
+		table->groups = pages_reserve(table->groups_size);
 	if (needs_more_slots(table))
 		grow_slots(table);
 	const bool is_far_off = table->slot_count > CACHED_SLOTS && table->count > 0;

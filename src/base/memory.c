@@ -51,24 +51,42 @@ char *copy_text(Span text)
 	return text.size ? memcpy(copy, text.data, text.size) : copy;
 }
 
-void *pages_map(size_t size)
+/* Linux starts a mapping on a huge page if its size is a whole number of them. */
+static size_t mapped_size(size_t size)
 {
-	char *pages = mmap(NULL, size + PADDING, PROT_READ | PROT_WRITE,
+	const size_t unit = size >= HUGE_PAGE ? HUGE_PAGE : 1;
+	return (size + PADDING + unit - 1) / unit * unit;
+}
+
+static void *map_huge_from(size_t start, size_t size)
+{
+	char *pages = mmap(NULL, mapped_size(size), PROT_READ | PROT_WRITE,
 	                   MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
 	checked(pages == MAP_FAILED ? NULL : pages);
 #if defined(MADV_HUGEPAGE) && !defined(MR_PORTABLE)
-	/* Small jobs touch only the first pages, and should not pay for clearing a huge one. */
-	const size_t small_start = 256 * (size_t)KIB;
-	if (size >= 2 * (size_t)HUGE_PAGE)
-		(void)madvise(pages + small_start, size - small_start, MADV_HUGEPAGE);
+	if (size >= start + HUGE_PAGE)
+		(void)madvise(pages + start, size - start, MADV_HUGEPAGE);
+#else
+	(void)start;
 #endif
 	return pages;
+}
+
+void *pages_map(size_t size)
+{
+	return map_huge_from(0, size);
+}
+
+/* Small jobs touch only the first pages, and should not pay for clearing a huge one. */
+void *pages_reserve(size_t size)
+{
+	return map_huge_from(HUGE_PAGE, size);
 }
 
 void pages_unmap(void *pages, size_t size)
 {
 	if (pages)
-		(void)munmap(pages, size + PADDING);
+		(void)munmap(pages, mapped_size(size));
 }
 
 static void use_chunk(Arena *arena, struct ArenaChunk *chunk)

@@ -14,6 +14,8 @@ char *copy_text(Span text);
 
 /* Zeroed, padded pages that cost memory only once touched. Unmap with the same size. */
 void *pages_map(size_t size);
+/* The same, for a region of which little may be used. */
+void *pages_reserve(size_t size);
 void pages_unmap(void *pages, size_t size);
 
 /* Many small allocations that end together. Zero-initialise it. */

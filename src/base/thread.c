@@ -20,6 +20,8 @@ typedef struct {
 	_Atomic size_t next_worker;
 } Crew;
 
+static size_t yields = YIELDS_BEFORE_SLEEP;
+
 int thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
 {
 	pthread_attr_t attributes;
@@ -55,13 +57,17 @@ void run_jobs(size_t count, size_t threads, Job *job, void *context)
 	free(helpers);
 }
 
+void turns_sleep_at_once(void)
+{
+	yields = 0;
+}
+
 void turn_wait(Turn *turn, uint64_t ticket)
 {
-	for (size_t i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
-		if (turn->serving >= ticket)
-			return;
+	for (size_t i = 0; turn->serving < ticket && i < yields; i++)
 		sched_yield();
-	}
+	if (turn->serving >= ticket)
+		return;
 	pthread_mutex_lock(&turn->lock);
 	turn->sleepers++;
 	while (turn->serving < ticket)

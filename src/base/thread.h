@@ -34,5 +34,7 @@ typedef struct {
 /* Returns once all lower tickets have passed; waiting again is harmless. */
 void turn_wait(Turn *turn, uint64_t ticket);
 void turn_pass(Turn *turn);
+/* A thread that waits then leaves its core, instead of first yielding it. Call before any waits. */
+void turns_sleep_at_once(void);
 
 #endif

@@ -88,6 +88,9 @@ int main(int argc, char **argv)
 	stage.report.runs_tasks = job.command || task_settings.pipeline;
 	stage.report.runs_stages = task_settings.pipeline && !job.command;
 	stage_begin(ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
+	/* In a pipeline, the later stages have better use for the cores. */
+	if (!stage.writer.is_regular)
+		turns_sleep_at_once();
 	if (stage.report.runs_tasks)
 		map_in_tasks(job, inputs, &stage.report, &stage.writer.sink);
 	else

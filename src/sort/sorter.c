@@ -149,7 +149,7 @@ static Reservation reserve(Sorter *sorter, const Batch *batch)
 		pages_unmap(sorter->region, sorter->region_size);
 		sorter->region_size =
 			max_size(sorter->memory, space_for(batch->count, batch->text_size));
-		sorter->region = pages_map(sorter->region_size);
+		sorter->region = pages_reserve(sorter->region_size);
 	}
 	sorter->count += batch->count;
 	sorter->text_size += batch->text_size;
