@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 
-/* Fails unless the example shows which mark is which. */
-void numbers_learn(const char *example);
+/* Fails unless the given example shows which mark is which. */
+void numbers_learn(const char *given);
 bool numbers_are_rewritten(void);
 /* Adds padded lines of TSV, with each field that is wholly such a number written plainly. */
 void numbers_rewrite(Span lines, Buffer *to);
