@@ -119,7 +119,8 @@ void numbers_learn(const char *given)
 	const char *last = example + strlen(example);
 	while (last > example && is_digit(last[-1]))
 		last--;
-	bool is_clear = leading > 0 && *last && (last[-1] == '.' || last[-1] == ',');
+	bool is_clear =
+		leading > 0 && last > example && *last && (last[-1] == '.' || last[-1] == ',');
 	if (is_clear) {
 		const bool has_one_mark = last == example + leading + 1;
 		size_t row = 0;

@@ -62,6 +62,7 @@ static const struct {
 	{"keydefs", main_partition, "-p7 -k %"},
 	{"lists", main_map, "--skip-bad fields -- %"},
 	{"lists", main_map, "-H --skip-bad fields -- %"},
+	{"lists", main_map, "--numbers % --skip-bad fields 1-"},
 	{"lists", main_reduce, "-s --skip-bad -- %"},
 	{"partials", main_reduce, EVERY_AGGREGATE},
 	{"partials", main_reduce, "-s " EVERY_AGGREGATE},
