@@ -122,6 +122,26 @@ load helpers
 	gives 'ulimit -n 40; seq 200 | mr-partition --by-key -j 2 -x cat | grep -c .' '200\n'
 }
 
+@test "running out of descriptors leaves no temporary directory" {
+	seq 2000 >in
+	local limit options refusals=0
+	for options in '-p3 --range' '-p2 -x mr-sort'; do
+		for limit in {12..24}; do
+			rm -rf out
+			if bash -c "ulimit -n $limit; exec mr-partition $options -d out in" 2>err 3>&-; then
+				gives 'cat out/part-* | grep -c .' '2000\n'
+			else
+				grep -q 'Too many open files' err
+				[[ ! -e out ]]
+				((++refusals))
+			fi
+			for _ in {1..100}; do no_temp_files >/dev/null && break || sleep 0.05; done
+			no_temp_files
+		done
+	done
+	((refusals > 0))
+}
+
 @test "the keys are limited" {
 	seq 100001 >in
 	fails 1 'mr-partition --by-key -d out in' '*in:100001: more than 100000 different keys*'

@@ -132,6 +132,16 @@ void guard_dismiss(Guard guard)
 	close(guard.lifeline);
 }
 
+bool guard_trigger(Guard *guard)
+{
+	int status = 0;
+	close(guard->lifeline);
+	while (waitpid(guard->pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	guard->pid = 0;
+	return status == 0;
+}
+
 void signal_children(int number)
 {
 	delay_ending();

@@ -43,5 +43,7 @@ typedef struct {
 Guard guard_start(const char *script, const char *first, const char *second);
 /* Pid 0 stands for a guard that has already gone. */
 void guard_dismiss(Guard guard);
+/* Has it run its script now, and waits. Returns whether the script succeeded. */
+bool guard_trigger(Guard *guard);
 
 #endif

@@ -141,6 +141,9 @@ void temp_discard(Temp *temp)
 {
 	delay_ending();
 	remove_path(temp->path);
+	/* Emptying a directory takes a descriptor, and only the guard may have one to spare. */
+	if (temp->fd < 0 && access(temp->path, F_OK) == 0)
+		(void)guard_trigger(&temp->guard);
 	forget(temp);
 	allow_ending();
 }

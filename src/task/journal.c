@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /*
@@ -78,12 +77,7 @@ static void undo(Ending ending)
 	if (!journal)
 		return;
 	stop_children();
-	int status = 0;
-	close(journal->guard.lifeline);
-	while (waitpid(journal->guard.pid, &status, 0) < 0 && errno == EINTR)
-		continue;
-	journal->guard.pid = 0;
-	if (status != 0)
+	if (!guard_trigger(&journal->guard))
 		warn("cannot take back an output directory; an earlier output may be beside it, "
 		     "named .mr-*-old");
 }
