@@ -69,3 +69,12 @@ no_temp_files() {
 		return 1
 	}
 }
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+	for _ in {1..500}; do
+		"$@" >/dev/null 2>&1 && return
+		sleep 0.02
+	done
+	"$@"
+}

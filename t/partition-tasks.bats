@@ -135,8 +135,7 @@ load helpers
 				[[ ! -e out ]]
 				((++refusals))
 			fi
-			for _ in {1..100}; do no_temp_files >/dev/null && break || sleep 0.05; done
-			no_temp_files
+			eventually no_temp_files
 		done
 	done
 	((refusals > 0))

@@ -8,16 +8,6 @@ numbers() {
 	awk -v n="$1" 'BEGIN { for (i = 0; i < n; i++) printf "%07d\tsome value\n", i }'
 }
 
-# soon COMMAND...: it succeeds within ten seconds.
-soon() {
-	local i
-	for ((i = 0; i < 500; i++)); do
-		"$@" && return
-		sleep 0.02
-	done
-	return 1
-}
-
 is_gone() {
 	[[ $(ps -o stat= -p "$(<"$1")") != *[RSDT]* ]]
 }
@@ -71,7 +61,7 @@ is_gone() {
 @test "a failure ends the job though its input is endless or its pipes are held open" {
 	fails 1 'mr-map -e "exit 3" < <(yes)' '*status 3'
 	fails 1 'echo a | mr-map -e "sleep 60 & echo \$! >pid; exit 3"' '*status 3'
-	soon is_gone pid
+	eventually is_gone pid
 	fails 1 'echo a | mr-map -e "while echo b; do sleep 0.02; done & echo why >&2; exit 3"' 'why*status 3'
 }
 
@@ -116,25 +106,25 @@ is_gone() {
 @test "no process outlives a tool that ends, or is killed" {
 	echo a >in
 	gives 'mr-map -e "sleep 60 >/dev/null 2>&1 & echo \$! >pid" in' ''
-	soon is_gone pid
+	eventually is_gone pid
 	for signal in TERM KILL; do
 		for tool in 'mr-map -e' 'mr-reduce -e' 'mr-map lines -x'; do
 			rm pid
 			$tool 'sleep 60 & echo $! >pid; wait' in >/dev/null 2>&1 3>&- &
-			soon test -s pid
+			eventually test -s pid
 			kill -"$signal" $!
 			wait $! || :
-			soon is_gone pid
+			eventually is_gone pid
 		done
 	done
-	soon no_temp_files
+	eventually no_temp_files
 }
 
 @test "a closed pipe is quiet and leaves no child" {
 	echo a >in
 	for tool in 'mr-map -e' 'mr-combine -e' 'mr-reduce -e' 'mr-map -j2 lines -x'; do
 		gives "{ $tool 'echo \$\$ >pid; exec yes' in || :; } | head -n 1" 'y\n'
-		soon is_gone pid
+		eventually is_gone pid
 	done
 	no_temp_files
 }

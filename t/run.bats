@@ -4,15 +4,6 @@
 
 load helpers
 
-# eventually COMMAND...: waits until it succeeds.
-eventually() {
-	for _ in {1..500}; do
-		"$@" >/dev/null 2>&1 && return
-		sleep 0.02
-	done
-	"$@"
-}
-
 # interrupt SIGNAL: signals an attempt that has replaced ./d and is writing ./out.
 interrupt() {
 	echo old >out
