@@ -131,7 +131,7 @@ load helpers
 			if bash -c "ulimit -n $limit; exec mr-partition $options -d out in" 2>err 3>&-; then
 				gives 'cat out/part-* | grep -c .' '2000\n'
 			else
-				grep -q 'Too many open files' err
+				grep -qE 'Too many open files|No file descriptors available' err
 				[[ ! -e out ]]
 				((++refusals))
 			fi

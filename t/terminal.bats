@@ -22,7 +22,7 @@ export -f await
 shows() {
 	yes 'some words' | head -c 20000000 >in
 	printf '%s\n' "$(declare -f await)" \
-		"mr-map lines in | { await \"grep -qE '$2' screen\" && cat >/dev/null; }" >job
+		"mr-map lines in | { head -c 4000000 >/dev/null; await \"grep -qE '$2' screen\" && cat >/dev/null; }" >job
 	gives "\"\$TERMINAL\" $1 'mr-counters run \"bash job\"' </dev/null >screen" ''
 	grep -qE "$2" screen
 }
