@@ -2,17 +2,6 @@
 # shellcheck disable=SC2016,SC2030,SC2031 # quoted pipelines; each test has its own MR_COUNTERS
 load helpers
 
-# await 'CONDITION': for at most 10 seconds.
-await() {
-	local tries
-	for ((tries = 0; tries < 500; tries++)); do
-		eval "$1" 2>/dev/null && return
-		sleep 0.02
-	done
-	echo "never true: $1"
-	return 1
-}
-
 @test "64 stages at once give exact totals" {
 	export MR_COUNTERS=c
 	printf 'a b\nc\n' >in
@@ -47,7 +36,7 @@ await() {
 	[[ $(mr-counters get 'Map output records') == $((lines * 3 / 2)) ]]
 	mr-map words in >/dev/null
 	[[ $(mr-counters get 'Map input records') == $((lines + 2)) ]]
-	await no_temp_files
+	eventually no_temp_files
 }
 
 @test "several reports cut at any byte read, and take more" {
@@ -101,14 +90,14 @@ await() {
 	mr-sort --counters c <pipe 3>&- &
 	mr-sort --counters short <pipe 3>&- &
 	exec 5>pipe
-	await 'grep -q ^end c && grep -q ^end short'
+	eventually eval 'grep -q ^end c && grep -q ^end short'
 	# Put another's report in the second half of the running one, ending where that did.
 	local other=$'\nreport\ta\tadd\tok\t1\t1\ta\ncount\tg\tn\t7\nend\ta\n' text size tick
 	text=$(<short)
 	printf %s "${text:0:${#text}+1-${#other}}$other" >short
 	for tick in 1 2 3; do
 		text=$(<c)
-		await '[[ $(<c) != "$text" ]]'
+		eventually eval '[[ $(<c) != "$text" ]]'
 		((tick > 1)) || size=$(wc -c <c)
 	done
 	[[ $(wc -c <c) == "$size" ]]

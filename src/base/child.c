@@ -122,22 +122,27 @@ Guard guard_start(const char *script, const char *first, const char *second)
 	return (Guard){pid, lifeline[1]};
 }
 
+static int await_guard(pid_t guard)
+{
+	int status = 0;
+	while (waitpid(guard, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return status;
+}
+
 void guard_dismiss(Guard guard)
 {
 	if (guard.pid == 0)
 		return;
 	kill(guard.pid, SIGKILL);
-	while (waitpid(guard.pid, NULL, 0) < 0 && errno == EINTR)
-		continue;
+	await_guard(guard.pid);
 	close(guard.lifeline);
 }
 
 bool guard_trigger(Guard *guard)
 {
-	int status = 0;
 	close(guard->lifeline);
-	while (waitpid(guard->pid, &status, 0) < 0 && errno == EINTR)
-		continue;
+	const int status = await_guard(guard->pid);
 	guard->pid = 0;
 	return status == 0;
 }

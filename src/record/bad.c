@@ -133,8 +133,7 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 		          quoting_cure(bad->record));
 	case EXTRA_FIELD:
 		fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it "
-		          "needs "
-		          "quotes; to read it as it is, give --skip-lines 1 in place of -H",
+		          "needs quotes; to read it as it is, give --skip-lines 1 in place of -H",
 		          place, excerpt(bad->record), dialect.separator.data);
 	case NO_MATCH:
 		fail_data("%s: the line does not match: '%s'; " SKIP_CURE, place,
