@@ -155,7 +155,10 @@ make_rows() {
 @test "compressed data under another name is refused" {
 	for program in gzip bzip2 xz zstd; do
 		command -v "$program" >/dev/null || continue
-		fails 1 "echo a b | $program | mr-map words" "mr-map: stdin: this is $program data; *$program -dc"
+		for level in '' -1 -5; do
+			fails 1 "echo a b | $program $level | mr-map words" \
+				"mr-map: stdin: this is $program data; *$program -dc"
+		done
 	done
 	printf 'PK\3\4\24\0\n' >book.xlsx
 	fails 1 'mr-reduce count book.xlsx' 'mr-reduce: book.xlsx: this is a zip archive or a workbook; *'

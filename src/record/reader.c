@@ -79,6 +79,15 @@ static bool looks_like_utf16(Span start)
 	return start.size >= UTF16_PROBE;
 }
 
+/* A ? stands for any byte, such as bzip2's level. */
+static bool has_signature(Span start, const char *signature)
+{
+	for (size_t i = 0; signature[i]; i++)
+		if (i == start.size || (signature[i] != '?' && signature[i] != start.data[i]))
+			return false;
+	return true;
+}
+
 static void refuse_packed(const Input *input, Span start)
 {
 	static const char *const kinds[][2] = {
@@ -88,12 +97,12 @@ static void refuse_packed(const Input *input, Span start)
 	         "7zXZ",
 	         "xz data; name the .xz file itself, or pipe it through xz -dc"},
 		{"(\xb5/\xfd", "zstd data; name the .zst file itself, or pipe it through zstd -dc"},
-		{"BZh91AY&SY",
+		{"BZh?1AY&SY",
 	         "bzip2 data; name the .bz2 file itself, or pipe it through bzip2 -dc"},
 		{"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
 	};
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (span_starts_with(start, span_of(kinds[i][0])))
+		if (has_signature(start, kinds[i][0]))
 			fail_data("%s: this is %s", input->name, kinds[i][1]);
 }
 
