@@ -5,12 +5,14 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LONGEST_MESSAGE = 4096, LONGEST_EXCERPT = 80 };
+enum { LONGEST_MESSAGE = 4096, LONGEST_EXCERPT = 80, MOST_TOPICS = 32 };
 
 const char *tool_name = "mr";
+static const char *_Atomic topics[MOST_TOPICS];
 
 /* Terminals obey U+0080 to U+009F as they do ESC. */
 static bool starts_wide_control(Span text, size_t at)
@@ -80,6 +82,36 @@ static void say(bool is_fatal, int error, const char *format, va_list arguments)
 
 void warn(const char *format, ...)
 {
+	va_list arguments;
+	va_start(arguments, format);
+	say(false, 0, format, arguments);
+	va_end(arguments);
+}
+
+bool has_warned(const char *topic)
+{
+	for (size_t i = 0; i < MOST_TOPICS && topics[i]; i++)
+		if (strcmp(topics[i], topic) == 0)
+			return true;
+	return false;
+}
+
+static bool claim_topic(const char *topic)
+{
+	for (size_t i = 0; i < MOST_TOPICS; i++) {
+		const char *taken = NULL;
+		if (atomic_compare_exchange_strong(&topics[i], &taken, topic))
+			break;
+		if (strcmp(taken, topic) == 0)
+			return false;
+	}
+	return true;
+}
+
+void warn_once(const char *topic, const char *format, ...)
+{
+	if (!claim_topic(topic))
+		return;
 	va_list arguments;
 	va_start(arguments, format);
 	say(false, 0, format, arguments);

@@ -5,7 +5,6 @@
 #include "record/bad.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 
 static bool is_first_block(const Block *block)
 {
@@ -70,11 +69,10 @@ static bool has_unread_quotes(Span lines)
 
 void doubt_separator(const Block *raw, bool picks_fields)
 {
-	static atomic_flag has_warned = ATOMIC_FLAG_INIT;
 	const Input *input = raw->input;
-	if (is_first_block(raw) && has_unread_quotes(raw->text) &&
-	    !atomic_flag_test_and_set(&has_warned))
-		warn("%s: a quoted field seems to hold the separator; add --csv", input->name);
+	if (is_first_block(raw) && has_unread_quotes(raw->text))
+		warn_once("separator", "%s: a quoted field seems to hold the separator; add --csv",
+		          input->name);
 	if (!is_first_block(raw) ||
 	    (dialect.separator.size == 0 && !(picks_fields && is_named_csv(input))))
 		return;
@@ -82,8 +80,8 @@ void doubt_separator(const Block *raw, bool picks_fields)
 	add_unquoted(&line, dialect.has_header ? buffer_span(&input->header) : raw->text);
 	const char *cure =
 		lacks_separator(buffer_span(&line)) ? separator_cure(buffer_span(&line)) : NULL;
-	if (cure && !atomic_flag_test_and_set(&has_warned))
-		warn("%s:%" PRIu64 ": the separator seems wrong; %s", input->name,
-		     dialect.has_header ? input->header_line : raw->before + 1, cure);
+	if (cure)
+		warn_once("separator", "%s:%" PRIu64 ": the separator seems wrong; %s", input->name,
+		          dialect.has_header ? input->header_line : raw->before + 1, cure);
 	buffer_free(&line);
 }

@@ -6,7 +6,6 @@
 #include "record/rejects.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 enum { LONGEST_STATUS = 512 };
@@ -67,7 +66,6 @@ void reporter_pass_on(Span text)
 
 void reporter_take(const Reporter *reporter, Span lines)
 {
-	static atomic_bool has_warned;
 	const char *unsent = lines.data;
 	while (lines.size > 0) {
 		const Span line = span_cut(&lines, '\n');
@@ -75,10 +73,11 @@ void reporter_take(const Reporter *reporter, Span lines)
 			continue;
 		reporter_pass_on(span_between(unsent, line.data));
 		unsent = lines.data;
-		if (!take_report(reporter, line) && !atomic_exchange(&has_warned, true))
-			warn("ignored '%s', and any more like it; write "
-			     "reporter:counter:GROUP,NAME,N with no other comma",
-			     excerpt(line));
+		if (!take_report(reporter, line))
+			warn_once("reporter-line",
+			          "ignored '%s', and any more like it; write "
+			          "reporter:counter:GROUP,NAME,N with no other comma",
+			          excerpt(line));
 	}
 	reporter_pass_on(span_between(unsent, lines.data));
 }
