@@ -71,7 +71,7 @@ list_keys() {
 	if stat -c %i . >/dev/null 2>&1; then set -- -c '%i %s %y %z'; else set -- -f '%i %z %Fm %Fc'; fi
 	tr '\n' '\0' <"$work/inputs" | TZ=UTC0 xargs -0 stat -L "$@" >"$work/tmp/identities"
 	{
-		describe "1 $parts $MR_MK_KEY_FIELDS $MR_MK_MAP"
+		describe "2 $parts $MR_MK_KEY_FIELDS $MR_MK_MAP"
 		describe "$MR_MK_COMBINE"
 		for file in $MR_MK_DEPENDS; do cksum <"$file"; done
 	} >"$work/tmp/commands"
@@ -191,7 +191,7 @@ map() {
 	if [ "$parts" = 1 ]; then
 		sink="$sort"' >"$MR_MK_TMP/part-00000"'
 	else
-		sink="mr-partition -p $parts -K $MR_MK_KEY_FIELDS -x '$sort'"' -d "$MR_MK_TMP/sorted"'
+		sink="$sort | mr-partition -p $parts -K $MR_MK_KEY_FIELDS"' -d "$MR_MK_TMP/sorted"'
 	fi
 	combine=${MR_MK_COMBINE:+"( $MR_MK_COMBINE$nl) |"}
 	attempt "map ${2##*-} of $file" "$work/runs/$2" "$source ( ${MR_MK_MAP:-cat}$nl) | $combine $sink"

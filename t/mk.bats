@@ -42,7 +42,8 @@ counters_are_fresh() {
 	remakes 'logs/1\nlogs/2\n' 'a\t2\nb\t2\nc\t1\n'
 	gives 'ls out' '_SUCCESS\n_counters\npart-00000\npart-00001\n'
 	same 'cat out/part-00001' 'sort out/part-* | mr-partition -p2 | grep ^1 | cut -f2-'
-	MR_COUNTERS=out/_counters counts MAP_INPUT_RECORDS 2 MAP_OUTPUT_RECORDS 5 REDUCE_OUTPUT_RECORDS 3
+	MR_COUNTERS=out/_counters counts MAP_INPUT_RECORDS 2 MAP_OUTPUT_RECORDS 5 REDUCE_OUTPUT_RECORDS 3 \
+		TOTAL_LAUNCHED_MAPS 2 TOTAL_LAUNCHED_REDUCES 2
 	before=$(ls -di out)
 	remakes '' 'a\t2\nb\t2\nc\t1\n'
 	[[ $(ls -di out) == "$before" ]]
