@@ -19,6 +19,11 @@ void note_fatal_signal(int number)
 	fatal_signal = number;
 }
 
+int noted_fatal_signal(void)
+{
+	return fatal_signal;
+}
+
 void delay_ending(void)
 {
 	if (gate_depth++ > 0)

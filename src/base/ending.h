@@ -24,6 +24,8 @@ void allow_ending(void);
 
 /* For a signal handler: the next thread to delay the ending ends the tool instead. */
 void note_fatal_signal(int number);
+/* Its number, or 0. */
+int noted_fatal_signal(void);
 
 /* Makes this the thread that ends the tool; does not return if another one already is. */
 void claim_ending(void);

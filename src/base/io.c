@@ -8,7 +8,15 @@
 #include <limits.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+enum {
+	FIRST_PAUSE_NS = 50 * 1000,
+	LONGEST_PAUSE_NS = 5 * 1000 * 1000,
+	/* How long a tool that was told to end still waits for a lock, to report that it failed. */
+	LAST_CHANCE_NS = 300 * 1000 * 1000,
+};
 
 _Atomic uint64_t file_bytes_read, file_bytes_written;
 
@@ -145,12 +153,23 @@ void write_to_stderr(Span bytes)
 		fail_system("standard error: cannot write");
 }
 
+/*
+ * Polls, since F_SETLKW would sit out a signal, and takes two processes whose threads wait for
+ * different locks for a deadlock.
+ */
 bool lock_byte(int fd, int type, off_t offset, bool wait)
 {
 	struct flock lock = {
 		.l_type = (short)type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
-	while (fcntl(fd, wait ? F_SETLKW : F_SETLK, &lock) != 0)
-		if (errno != EINTR)
+	long pause = FIRST_PAUSE_NS, since_signal = 0;
+	while (fcntl(fd, F_SETLK, &lock) != 0) {
+		if (errno != EINTR && !(wait && (errno == EAGAIN || errno == EACCES)))
 			return false;
+		since_signal += noted_fatal_signal() ? pause : 0;
+		if (since_signal > LAST_CHANCE_NS)
+			end_by_signal(noted_fatal_signal());
+		(void)nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+		pause = pause < LONGEST_PAUSE_NS ? 2 * pause : pause;
+	}
 	return true;
 }

@@ -43,7 +43,10 @@ void write_all(int fd, Span bytes, const char *name);
 /* Fails on a closed pipe too, since the output may still be wanted. */
 void write_to_stderr(Span bytes);
 
-/* Sets or, with F_UNLCK, clears an fcntl lock on one byte. False, with errno set, if it cannot. */
+/*
+ * Sets or, with F_UNLCK, clears an fcntl lock on one byte. False, with errno set, if it cannot.
+ * A fatal signal ends the tool during the wait, even if the ending is delayed.
+ */
 bool lock_byte(int fd, int type, off_t offset, bool wait);
 
 #endif
