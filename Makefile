@@ -128,6 +128,11 @@ coverage:
 test-faults: all
 	@MR_BIN="$(abspath $(BIN))" t/faults/run
 
+.PHONY: test-released
+test-released: all
+	@MAKE='$(MAKE)' MR_BIN="$(abspath $(BIN))" MR_INCLUDE="$(abspath $(dir $(filter %/mr.mk,$(INCLUDES))))" \
+		t/released/run $(TESTS)
+
 test-install:
 	@MAKE='$(MAKE)' t/from-source
 

@@ -1,5 +1,5 @@
 # What every test file loads. Each test runs in an empty directory of its own, with the tools on
-# PATH and TMPDIR pointing at ./tmp.
+# PATH and TMPDIR pointing at ./tmp, and under the time limit of t/watchdog.
 # shellcheck shell=bash
 
 bats_require_minimum_version 1.5.0
@@ -9,6 +9,8 @@ ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 FIXTURES=$ROOT/t/fixtures TAB=$'\t'
 
 setup() {
+	# From a subshell, so that a bare `wait` does not wait for it.
+	("$ROOT/t/watchdog" $$ 3>&- 4>&- &)
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir tmp
 	unset MR_COUNTERS MR_MEMORY MR_ATTEMPT MR_TASK MR_JOURNAL MAKEFLAGS MAKELEVEL
