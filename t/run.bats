@@ -133,10 +133,10 @@ interrupt() {
 	fails 1 'mr-counters run "mr-counters add G,n; false"' 'mr-counters: the pipeline*1'
 }
 
-@test "run warns when a reducer misreads plain combined records" {
+@test "run sees a reducer misread plain combined records, but not the results of another" {
 	printf 'a\t1\na\t1\n' >in
-	gives 'mr-counters run -q "mr-combine sum in | mr-sort | mr-reduce count"' 'a\t1\n' \
-		"*'mr-reduce count' follows 'mr-combine sum'*"
+	fails 1 'mr-counters run -q "mr-combine sum in | mr-sort | mr-reduce count"' \
+		"*'mr-reduce count' took the partial results of 'mr-combine sum'*"
 	gives 'mr-counters run -q "mr-combine sum in | mr-reduce sum:2 | mr-reduce count"' 'a\t1\n'
 }
 

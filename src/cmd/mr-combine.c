@@ -71,6 +71,8 @@ int main(int argc, char **argv)
 	if (!command)
 		plan_parse(&plan, what);
 	stage_begin(ROLE_COMBINE, what, inputs_named(operands));
+	if (!command)
+		tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (command)
 		combine_with_program(command, &stage.reader.source, &stage.meter.sink);
 	else if (combine_source(&plan, &stage.reader.source, &stage.meter.sink))

@@ -9,7 +9,7 @@
 /* The first is the default. */
 static const Command *const commands[] = {
 	&show_command, &get_command,   &add_command,  &check_command,
-	&run_command,  &tasks_command, &flow_command,
+	&run_command,  &tasks_command, &flow_command, &audit_command,
 };
 
 static bool has_early_option;

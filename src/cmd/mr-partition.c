@@ -124,8 +124,13 @@ int main(int argc, char **argv)
 	check_usage();
 	stage.report.runs_tasks = stage.report.runs_stages = task_settings.pipeline != NULL;
 	stage_begin(ROLE_PARTITION, NULL, inputs_named(operands));
-	if (directory_path)
+	if (!is_tagged && (directory_path || task_settings.pipeline))
+		tally_note(&stage_tally, "passes",
+		           span_of(task_settings.pipeline ? "tasks" : "output"));
+	if (directory_path) {
 		directory_begin(&directory, directory_path, force);
+		stage.output_directory = directory.temp->path;
+	}
 	if (is_by_key || task_settings.pipeline)
 		store_and_deliver(directory_path ? &directory : NULL);
 	else if (directory_path)

@@ -1,24 +1,8 @@
 #include "ledger/chart.h"
 
-#include "ledger/outline.h"
+#include "ledger/lineup.h"
 
 #include <stdlib.h>
-
-bool is_tool(Span stage_name, const char *tool)
-{
-	return span_is(span_cut(&stage_name, ' '), tool);
-}
-
-/* No report says who reads whom, so this goes by what they read, and when. */
-static bool feeds(const Entry *stage, const Entry *next)
-{
-	if (next->kind != KIND_STAGE || next->source != stage->source ||
-	    entry_count(next, "size") > 0)
-		return false;
-	const int64_t slack = is_tool(next->name, "mr-map") ? 0 : SIMULTANEOUS_MS;
-	return stage->state == STATE_RUNNING ||
-	       time_between(stage->updated, next->started) <= slack;
-}
 
 static void add_part(Step *step, Span name, uint64_t records)
 {
@@ -75,11 +59,9 @@ static Pipeline *pipeline_like(Chart *chart, Pipelines *list, const Node *node)
 	shape.size = 0;
 	buffer_add_count(&shape, (uintptr_t)list);
 	size_t count = 0;
-	for (const Entry *last = NULL; node && (!last || feeds(last, node->entry));
-	     node = node->next, count++) {
-		last = node->entry;
+	for (; node; node = node->after, count++) {
 		buffer_add_byte(&shape, '\t');
-		buffer_add(&shape, last->name);
+		buffer_add(&shape, node->entry->name);
 	}
 	const size_t known = chart->shapes.count;
 	const size_t number = names_add(&chart->shapes, buffer_span(&shape));
@@ -98,18 +80,19 @@ static Pipeline *pipeline_like(Chart *chart, Pipelines *list, const Node *node)
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_NESTING */
 static void add_siblings(Chart *chart, Pipelines *list, const Node *node, size_t depth)
 {
-	while (node && depth < DEEPEST_NESTING) {
-		const bool is_replaced = node->entry->verdict == VERDICT_REPLACED;
-		if (is_replaced || node->entry->kind != KIND_STAGE) {
-			add_siblings(chart, list, is_replaced ? NULL : node->child, depth + 1);
-			node = node->next;
+	for (; node && depth < DEEPEST_NESTING; node = node->next) {
+		if (node->entry->verdict == VERDICT_REPLACED || node->before)
+			continue;
+		if (node->entry->kind != KIND_STAGE) {
+			add_siblings(chart, list, node->child, depth + 1);
 			continue;
 		}
 		Pipeline *pipeline = pipeline_like(chart, list, node);
 		pipeline->copies++;
-		for (size_t i = 0; node && i < pipeline->step_count; i++, node = node->next) {
-			add_stage(&pipeline->steps[i], node->entry);
-			add_siblings(chart, &pipeline->steps[i].nested, node->child, depth + 1);
+		Step *step = pipeline->steps;
+		for (const Node *stage = node; stage; stage = stage->after, step++) {
+			add_stage(step, stage->entry);
+			add_siblings(chart, &step->nested, stage->child, depth + 1);
 		}
 	}
 }
@@ -118,6 +101,7 @@ Chart chart_of(const Ledger *ledger)
 {
 	Chart chart = {0};
 	Node *root = outline_of(ledger);
+	line_up(root, ledger);
 	add_siblings(&chart, &chart.outermost, root->child, 0);
 	free(root);
 	return chart;

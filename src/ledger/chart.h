@@ -41,7 +41,4 @@ typedef struct {
 Chart chart_of(const Ledger *ledger);
 void chart_free(Chart *chart);
 
-/* Whether it is a stage of that tool. */
-bool is_tool(Span stage_name, const char *tool);
-
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 } Command;
 
 extern const Command show_command, get_command, add_command, check_command, run_command,
-	tasks_command, flow_command;
+	tasks_command, flow_command, audit_command;
 
 /* The argument of --counters, or NULL. */
 extern const char *counters_option;

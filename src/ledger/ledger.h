@@ -74,6 +74,12 @@ static inline bool is_problem(const Entry *entry)
 	       (!entry->parent || entry->parent->verdict == VERDICT_COUNTED);
 }
 
+/* Whether it is a stage of that tool. */
+static inline bool is_tool(Span stage_name, const char *tool)
+{
+	return span_is(span_cut(&stage_name, ' '), tool);
+}
+
 /* Names the first few problems on stderr; returns how many there are. */
 size_t warn_of_problems(const Ledger *ledger);
 

@@ -4,7 +4,10 @@
 
 #include "ledger/ledger.h"
 
-/* Warns if a combiner printed plain records and the reducer after it has other aggregates. */
-void warn_of_mismatch(const Ledger *ledger);
+/*
+ * False, with a message, if records that a combiner merged are certain to have reached aggregates
+ * whose result that can change. Where they only seem to have, it warns.
+ */
+bool combiners_fit(const Ledger *ledger);
 
 #endif

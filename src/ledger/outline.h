@@ -12,9 +12,13 @@ typedef struct Node {
 	const struct Node *child; /* the first */
 	const struct Node *next;  /* sibling */
 	const struct Node *parent;
+	const struct Node *before, *after; /* in its pipeline; set by line_up */
 } Node;
 
-/* Returns a root that has no entry; free() it. Additions are left out. */
+/*
+ * Returns a root that has no entry, followed by the nodes in the order of the entries; free() it.
+ * Additions are left out.
+ */
 Node *outline_of(const Ledger *ledger);
 
 /* The next node with parents first, or NULL. `depth` follows. */

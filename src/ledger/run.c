@@ -189,7 +189,7 @@ static bool gates_hold(const Totals *totals)
 	return all_hold;
 }
 
-/* Returns only if the stages ended well and the checks hold. */
+/* Returns only if the stages ended well and fit together, and the checks hold. */
 static void judge_stages(Totals *totals)
 {
 	Ledger ledger = read_descendants();
@@ -198,10 +198,12 @@ static void judge_stages(Totals *totals)
 	*totals = totals_of(&ledger);
 	if (!is_quiet && problems == 0)
 		print_report(totals);
-	warn_of_mismatch(&ledger);
+	const bool fits = combiners_fit(&ledger);
 	ledger_free(&ledger);
 	if (problems > 0)
 		fail_attempt("the pipeline exited with status 0, but not all of it ended well");
+	if (!fits)
+		fail_attempt("a combiner does not fit its reducer");
 	if (!gates_hold(totals))
 		fail_attempt("a check does not hold");
 }

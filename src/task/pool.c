@@ -4,6 +4,7 @@
 #include "base/scan.h"
 #include "base/settings.h"
 #include "base/temp.h"
+#include "counters/ends.h"
 #include "record/rejects.h"
 #include "task/variables.h"
 
@@ -76,6 +77,8 @@ void task_start_pipeline(Task *task, Program *program, Sink *out)
 	variables_set(&task->variables, "MR_MEMORY", memory);
 	variables_set(&task->variables, "TMPDIR", settings.temp_dir);
 	program_start(program, task_settings.pipeline, true, &task->variables, out, task->reporter);
+	if (counters)
+		note_task_ends(task->reporter.tally, program->fds[0], program->fds[1]);
 	free(counters);
 	free(memory);
 }

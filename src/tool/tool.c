@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/settings.h"
 #include "base/watch.h"
+#include "counters/ends.h"
 #include "record/bad.h"
 #include "record/pairs.h"
 #include "record/rejects.h"
@@ -165,6 +166,35 @@ static void open_rejects(void)
 	rejects_open(rejects_path);
 }
 
+static void note_inputs(Inputs inputs)
+{
+	Ends ends = {0};
+	for (size_t i = 0; i < inputs.count; i++) {
+		if (strcmp(inputs.items[i].path, "-") == 0)
+			ends_add_fd(&ends, STDIN_FILENO);
+		else
+			ends_add_path(&ends, inputs.items[i].path);
+	}
+	ends_note(&ends, &stage_tally, "from");
+	if (inputs_size(inputs) > 0)
+		tally_note_number(&stage_tally, "size", inputs_size(inputs));
+}
+
+/* A pipe is known from the start, and a file only once it is whole. */
+static void note_output(void)
+{
+	Ends ends = {0};
+	if (stage.output_directory)
+		ends_add_directory(&ends, stage.output_directory);
+	else if (stage.writer.temp)
+		ends_add_path(&ends, stage.writer.temp->path);
+	else if (stage.output_path && strcmp(stage.output_path, "-") != 0)
+		ends_add_path(&ends, stage.output_path);
+	else
+		ends_add_fd(&ends, STDOUT_FILENO);
+	ends_note(&ends, &stage_tally, "to");
+}
+
 void stage_begin(Role role, const char *what, Inputs inputs)
 {
 	stage.inputs = inputs;
@@ -174,8 +204,8 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 	choose_counter_route(counters_path);
 	if (counter_file()) {
 		tally_note_number(&stage_tally, "pid", (uint64_t)getpid());
-		if (inputs_size(inputs) > 0)
-			tally_note_number(&stage_tally, "size", inputs_size(inputs));
+		note_inputs(inputs);
+		note_output();
 	}
 	Report *report = &stage.report;
 	report->kind = KIND_STAGE;
@@ -203,6 +233,8 @@ void stage_finish(void)
 		     rejects_path ? "; see " : "", rejects_path ? rejects_path : "");
 	/* This can fail, so it must not be left until the output has been replaced. */
 	stop_children();
+	if (counter_file())
+		note_output();
 	report_succeed(&stage.report);
 	writer_publish(&stage.writer);
 }

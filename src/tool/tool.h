@@ -16,6 +16,7 @@ extern const OptionSet refused_dialect_options;
 
 typedef struct {
 	const char *output_path;
+	const char *output_directory; /* where a tool that writes parts has put them */
 	Report report;
 	Writer writer;
 	Meter meter; /* in front of the writer */

@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# What stages know of their neighbours: the links that flow draws, and combiners that do not fit.
+# shellcheck disable=SC2016,SC2030,SC2031 # quoted pipelines; each test has its own MR_COUNTERS
+
+load helpers
+
+CERTAIN="*'mr-* took the partial results of 'mr-combine *does not fit*out was not written"
+LIKELY="*'mr-reduce *' follows 'mr-combine *', so it may take*"
+
+# misfit 'PIPELINE'
+misfit() {
+	printf 'k\t1\nk\t2\nk\t9\n' >in
+	rm -rf d
+	JOB=$1 fails 1 'mr-counters run -q -o out "$JOB"' "$CERTAIN" && [[ ! -e out && ! -e d ]]
+}
+
+# stages: the first words of flow's rows, with a slash between pipelines.
+stages() {
+	mr-counters flow c | awk 'NR > 1 && !/^ *[|+]/ { printf "%s ", NF ? $1 : "/" }'
+}
+
+@test "run fails when merged records reach other aggregates, by pipes, files or tasks" {
+	misfit 'mr-combine sum in | mr-sort | mr-reduce sum,count,mean'
+	misfit 'mr-combine sum in | { sleep 0.6; mr-reduce count; }'
+	misfit 'mr-combine sum <in >a; mr-sort -o b a; mv b e; mr-reduce max <e'
+	misfit 'mr-combine sum in | mr-partition -p3 -d d; mr-sort -m d | mr-reduce mean'
+	misfit 'mr-combine sum in | mr-partition -p3 -d d -x mr-sort; mr-reduce -s mean d'
+	misfit 'mr-map -x "mr-combine sum" lines in | mr-partition -p2 -x "mr-sort | mr-reduce mean"'
+	misfit 'mr-combine sum in | mr-combine sum | mr-reduce count'
+	misfit 'mr-combine sum in | mr-combine mean | mr-reduce mean'
+	misfit '{ mr-combine sum in; cat in; } | mr-reduce count'
+	misfit 'mr-combine sum in | mr-reduce -K2 max:2'
+}
+
+@test "a shorter key fits, and so do aggregates that repeats cannot change" {
+	printf 'a\tx\t1\t5\na\ty\t2\t6\na\tx\t4\t7\n' >in
+	local reducer
+	for reducer in '-K2 sum' 'max:4,sum:3' '-K0 sum:3' 'distinct:2,unique:2,first:2,last:1'; do
+		same "mr-counters run -q 'mr-combine -K2 sum:3,max:4 in | mr-reduce -s $reducer'" \
+			"mr-reduce -s $reducer in"
+	done
+	for reducer in last:2 count:2 sum:4 list:1; do
+		fails 1 "mr-counters run -q -o out 'mr-combine -K2 sum:3,max:4 in | mr-reduce $reducer'" \
+			"$CERTAIN"
+	done
+}
+
+@test "run only warns where the misfit is not certain" {
+	printf 'k\t1\nk\t2\n' >in
+	gives 'mr-counters run -q "mr-combine sum in | cat | mr-reduce count"' 'k\t1\n' "$LIKELY"
+	gives 'mr-counters run -q "mr-combine sum in | mr-sort --head 1 | mr-reduce count"' 'k\t1\n' "$LIKELY"
+	gives 'mr-counters run -q "mr-combine sum in >a; cat in >a; mr-reduce count a"' 'k\t2\n' "$LIKELY"
+	gives 'mr-counters run -q "mr-combine sum in | mr-partition -p1 -x \"cat | mr-reduce count\""' \
+		'k\t1\n' "$LIKELY"
+	gives 'head -1 in | mr-counters run -q "mr-combine sum | mr-reduce count"' 'k\t1\n' "$LIKELY"
+}
+
+@test "audit judges a counter file, less the attempts that were replaced" {
+	export MR_COUNTERS=c
+	printf 'k\t1\nk\t2\n' >in
+	mr-combine sum in >a
+	mr-counters run -q --task t 'mr-reduce count a' >/dev/null
+	fails 1 'mr-counters audit' "mr-counters: 'mr-reduce count' took the partial results of*key"
+	grep -Ev "^note$TAB(from|to|passes)$TAB" c >old
+	gives 'mr-counters audit old' '' "$LIKELY"
+	mr-counters run -q --task t 'mr-reduce sum a' >/dev/null
+	gives 'mr-counters audit' ''
+}
+
+@test "flow follows pipes, in whatever order the stages started" {
+	export MR_COUNTERS=c
+	mkfifo one two
+	mr-reduce sum <one >/dev/null 3>&- &
+	mr-sort <two >/dev/null 3>&- &
+	echo a | mr-map words >one
+	printf 'a\t1\n' | mr-combine sum >two
+	wait
+	[[ $(stages) == 'mr-map mr-reduce / mr-combine mr-sort ' ]]
+}
+
+@test "flow guesses across another program, but not across a file" {
+	export MR_COUNTERS=c
+	echo a b | mr-map words | grep a | mr-sort >sorted
+	printf 'a\t1\n' | mr-reduce sum >/dev/null
+	[[ $(stages) == 'mr-map mr-sort / mr-reduce ' ]]
+	gives 'mr-counters flow | grep -c "dropped 1 record between"' '1\n'
+}
+
+@test "a pipe's number that comes round again links nothing, and a ring ends" {
+	printf '#mr-counters\t1\n' >c
+	printf '\nreport\t%s\tstage\tok\t%s\t%s\t%s\nnote\tfrom\t%s\nnote\tto\t%s\nend\t%s\n' \
+		1 0 10 early other pipe:1:1 1 2 9000 9010 late pipe:1:1 other 2 \
+		3 20000 20010 hen pipe:1:2 pipe:1:3 3 4 20000 20010 egg pipe:1:3 pipe:1:2 4 >>c
+	[[ $(stages) == 'early / late / hen egg ' ]]
+}
