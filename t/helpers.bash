@@ -72,6 +72,10 @@ no_temp_files() {
 	}
 }
 
+need_strace() {
+	[[ -z ${MR_EMULATOR-} ]] && strace -o /dev/null true || skip 'needs strace, and native tools'
+}
+
 # eventually COMMAND...: waits until it succeeds.
 eventually() {
 	for _ in {1..500}; do

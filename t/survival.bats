@@ -18,24 +18,23 @@ load helpers
 	counts g,n $((36 * ADDS))
 }
 
+# A kill at a random time all but never falls between two writes, so strace kills before each call.
 @test "a writer killed at any moment counts wholly or not at all, and leaves no file" {
-	export MR_COUNTERS=c
+	need_strace
 	printf 'a b\nc\n' >in
-	mr-map words in >wanted
-	try 'for ((i = 0; i < 100; i++)); do
-		mr-map words -o out.$i in &
-		for ((spin = 0; spin < i * 30; spin++)); do :; done
-		kill -9 $!
-		wait $!
-		[[ ! -e out.$i ]] || cmp wanted out.$i || exit
-	done'
-	[[ $status == 0 ]]
-	local lines published=(wanted out.*)
-	lines=$(mr-counters get 'Map input records')
-	((lines % 2 == 0 && lines >= 2 * (${#published[@]} - 1) && lines <= 202))
-	[[ $(mr-counters get 'Map output records') == $((lines * 3 / 2)) ]]
-	mr-map words in >/dev/null
-	[[ $(mr-counters get 'Map input records') == $((lines + 2)) ]]
+	gives 'strace -o calls -e trace=%file,%desc,exit_group mr-map words --counters c -o wanted in' ''
+	awk -F '(' '/"in"/ && !/^exec/ { has_begun = 1 } { seen[$1]++ }
+		has_begun && /^[a-z]/ && $1 !~ /stat|mmap|read|seek/ { print $1 ":when=" seen[$1] }' calls >moments
+	export MR_COUNTERS=c
+	# Prints the records counted in and out, with those of a later stage, and what was published.
+	try 'for moment in $(<moments); do
+		rm -f c out
+		strace -o /dev/null -e inject=$moment:signal=KILL mr-map words -o out in
+		echo x | mr-map words >/dev/null || exit
+		echo $(mr-counters get MAP_INPUT_RECORDS; mr-counters get MAP_OUTPUT_RECORDS
+			[[ ! -e out ]] || { cmp wanted out && echo published; })
+	done | uniq'
+	[[ $(<.out) == $'1 1\n3 4\n3 4 published' ]] || mismatch 'the kills' 'nothing, then counts, then output'
 	eventually no_temp_files
 }
 
