@@ -126,6 +126,45 @@ interrupt() {
 	no_temp_files
 }
 
+# crash_everywhere CALL SIGNAL OPTION...: fails each such call of an attempt in turn, or kills it
+# there. Its outputs must be all old or all new.
+crash_everywhere() {
+	local at state old='old old old' new='new new new new'
+	for ((at = 1; ; at++)); do
+		rm -rf d e fresh fired
+		mkdir d e
+		echo old | tee out d/part-00000 e/part-00000 >/dev/null
+		touch {d,e}/_SUCCESS
+		FAULT_CALL=$1 FAULT_AT=$at FAULT_SIGNAL=$2 FAULT_MARK=fired try "LD_PRELOAD=./shim.so \
+			mr-counters run -q ${*:3} 'unset LD_PRELOAD; echo new
+			for d in d e fresh; do echo new | mr-partition --force -p1 -d \$d; done'"
+		eventually is_settled
+		state=$(cat out {d,e,fresh}/part-00000 2>/dev/null | xargs)
+		(($# > 2)) || new='old new new new'
+		[[ $state == "$new" && -e fresh/_SUCCESS || $state == "$old" && ! -e fresh && $status != 0 ]]
+		[[ -e d/_SUCCESS && -e e/_SUCCESS ]]
+		[[ -d fired ]] || break
+	done
+	((status == 0 && at > 1))
+}
+
+is_settled() {
+	no_temp_files && [[ -z $(find . -name _PENDING) ]]
+}
+
+@test "a crash or an error while publishing leaves every output old, or every one new" {
+	getconf GNU_LIBC_VERSION || skip 'the fault shim needs glibc'
+	cc -D_GNU_SOURCE -shared -fPIC -o shim.so "$ROOT/t/faults/shim.c" -ldl
+	LD_PRELOAD=./shim.so mr-sort </dev/null || skip 'this build takes no preloaded library'
+	LD_PRELOAD=./shim.so FAULT_CALL=write FAULT_AT=1 FAULT_MARK=fired mr-sort <<<a || true
+	[[ -d fired ]] || skip 'this build takes no preloaded library'
+	crash_everywhere rename 9 -o out
+	crash_everywhere rename 0 -o out
+	crash_everywhere rename 9
+	crash_everywhere unlink 9 -o out
+	crash_everywhere unlink 9
+}
+
 @test "in a streaming task, counts are forwarded on success alone" {
 	export mapreduce_task_id=t
 	gives 'echo a | mr-counters run -q "mr-map lines; mr-counters add G,n; mr-counters add G,n"' \

@@ -83,7 +83,7 @@ int main(int argc, char **argv)
 	                : order_by_keys(keys, flags, separator,
 	                                settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
 	stage_begin(ROLE_SORT, action == 'm' ? "-m" : action ? "-c" : NULL, inputs_named(operands));
-	if (!rules.unique && rules.head == UINT64_MAX)
+	if ((!action || action == 'm') && !rules.unique && rules.head == UINT64_MAX)
 		tally_note(&stage_tally, "passes", span_of("output"));
 	if (action == 'm') {
 		merge_inputs(stage.inputs, &rules, &stage.meter.sink);

@@ -221,11 +221,12 @@ static int run(Operands operands)
 		fail_by_status(status);
 	judge_stages(&totals);
 	writer_close(&output);
-	journal_seal();
+	journal_seal(&output);
 	if (forwards_counts)
 		forward_counts(&totals);
 	/* From here on, a signal would part the counts from the output. */
 	claim_ending();
+	journal_mark();
 	report_succeed(&attempt);
 	writer_publish(&output);
 	journal_commit();

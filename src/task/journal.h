@@ -7,6 +7,7 @@
 #define MR_TASK_JOURNAL_H
 
 #include "base/child.h"
+#include "record/writer.h"
 
 /* Whether the tool runs inside an attempt that keeps a journal. */
 bool is_journalled(void);
@@ -18,9 +19,15 @@ void journal_add(const char *directory, const char *displaced);
  * it, even by SIGKILL, the new directories are removed and the displaced ones put back.
  */
 void journal_begin(Variables *variables);
-/* Reads the journal, once its writers have ended, so that committing it needs no more memory. */
-void journal_seal(void);
-/* Makes a sealed journal's directories final, or leaves that to the attempt around this one. */
+/*
+ * Once its writers have ended, call these in order, and publish `output` between the last two. Its
+ * rename is the point past which nothing is undone; if it has none, journal_commit is.
+ */
+/* Reads the journal, so that the rest needs no more memory. */
+void journal_seal(const Writer *output);
+/* Gives the directories their _SUCCESS, or leaves that to the attempt around this one. */
+void journal_mark(void);
+/* Ends the journal; the outermost attempt removes the displaced directories. */
 void journal_commit(void);
 
 /* Removes the earlier output that `directory` displaced, or says where it still is. */

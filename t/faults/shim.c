@@ -1,7 +1,7 @@
 /*
  * Preloaded into the tools, it makes one call go wrong. It needs glibc.
  *
- *   FAULT_CALL   read, write, close, open, rename, pipe, alloc, spawn or thread
+ *   FAULT_CALL   read, write, close, open, rename, unlink, pipe, alloc, spawn or thread
  *   FAULT_AT     which such call of each tool fails, from 1; 0 instead makes every other read or
  *                write be interrupted, and the rest short
  *   FAULT_SIGNAL if set, the tool gets this signal at that call instead
@@ -95,6 +95,10 @@ int open64(const char *path, int flags, ...)
 int rename(const char *from, const char *to)
 {
 	return fails("rename", EIO) ? -1 : REAL(rename)(from, to);
+}
+int unlink(const char *path)
+{
+	return fails("unlink", EIO) ? -1 : REAL(unlink)(path);
 }
 int pipe(int ends[2])
 {
