@@ -219,6 +219,7 @@ publish() {
 		ln "$part/output" "$new/$name" 2>/dev/null || cp "$part/output" "$new/$name"
 	done
 	write_rejects "$1"
+	mr-counters audit "$new/_counters" || die "$out: not written, as MR_COMBINE does not fit MR_REDUCE"
 	printf '%s\n' "$MR_MK_CHECK" | while read -r words; do
 		[ -z "$words" ] || eval 'mr-counters check --counters "$new/_counters"' "$words" ||
 			die "$out: not written, as MR_CHECK failed; the counters are in $new/_counters"

@@ -67,6 +67,23 @@ stages() {
 	gives 'mr-counters audit' ''
 }
 
+@test "mr.mk publishes nothing if the combiner does not fit, even with maps from an earlier run" {
+	printf 'k\t1\nk\t2\nk\t9\n' >in
+	printf '%s\n' 'MR_INPUT = in' 'MR_OUTPUT = out' 'MR_COMBINE = mr-combine sum' \
+		"include $ROOT/src/mr.mk" >Makefile
+	local parts refusal="*took the partial results*mr.mk: out: not written*"
+	for parts in 1 3; do
+		fails 2 "make -s MR_PARTS=$parts MR_REDUCE='mr-reduce sum,count,mean'" "$refusal"
+		[[ ! -e out ]]
+		gives "make -s MR_PARTS=$parts MR_REDUCE='mr-reduce sum'; cat out/part-*" 'k\t12\n'
+		fails 2 "make -s MR_PARTS=$parts MR_REDUCE='mr-reduce mean'" "$refusal"
+		gives 'cat out/part-*; rm -r out' 'k\t12\n'
+	done
+	cp in more
+	gives "make -s MR_INPUT='in more' MR_MAP='mr-reduce count' MR_REDUCE='mr-reduce sum'; cat out/part-*" \
+		'k\t6\n'
+}
+
 @test "flow follows pipes, in whatever order the stages started" {
 	export MR_COUNTERS=c
 	mkfifo one two

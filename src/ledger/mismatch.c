@@ -23,6 +23,7 @@ typedef struct {
 	const Entry **followed_for; /* for each link, the last combiner whose records took it */
 	const Link **pending;
 	size_t pending_count;
+	bool has_arrived; /* at a reducer that fits */
 } Trail;
 
 static Signature signature_of(Span note)
@@ -93,6 +94,7 @@ static void follow(Trail *trail, const Entry *combiner, const Entry *writer, boo
 static const Entry *find_misreader(Trail *trail, const Entry *combiner)
 {
 	trail->pending_count = 0;
+	trail->has_arrived = false;
 	follow(trail, combiner, combiner, false);
 	while (trail->pending_count > 0) {
 		const Link *link = trail->pending[--trail->pending_count];
@@ -106,12 +108,14 @@ static const Entry *find_misreader(Trail *trail, const Entry *combiner)
 			return reader;
 		else if (entry_note(reader, "plain").data) /* which leaves fields in their places */
 			follow(trail, combiner, reader, false);
+		else
+			trail->has_arrived |= is_tool(reader->name, "mr-reduce");
 	}
 	return NULL;
 }
 
-/* Prefers one whose combiner has merged records. */
-static Misfit linked_misfit(const Ledger *ledger)
+/* Prefers one whose combiner has merged records. Marks the combiners whose reducer is unknown. */
+static Misfit linked_misfit(const Ledger *ledger, bool *is_loose)
 {
 	Trail trail = {.links = links_of(ledger)};
 	trail.followed_for = allocate(trail.links.count + 1, sizeof(Entry *));
@@ -122,6 +126,7 @@ static Misfit linked_misfit(const Ledger *ledger)
 		if (stage->verdict != VERDICT_COUNTED || !entry_note(stage, "plain").data)
 			continue;
 		const Entry *reducer = find_misreader(&trail, stage);
+		is_loose[i] = !trail.has_arrived;
 		misfit = reducer ? (Misfit){stage, reducer} : misfit;
 		if (reducer && has_merged(stage))
 			break;
@@ -133,7 +138,7 @@ static Misfit linked_misfit(const Ledger *ledger)
 }
 
 /* Other programs leave no trace, so this goes by the order in which the stages started. */
-static Misfit likely_misfit(const Ledger *ledger)
+static Misfit likely_misfit(const Ledger *ledger, const bool *is_loose)
 {
 	Node *root = outline_of(ledger);
 	Misfit misfit = {0};
@@ -145,7 +150,7 @@ static Misfit likely_misfit(const Ledger *ledger)
 		const bool is_reducer = is_tool(stage->name, "mr-reduce");
 		if (misfit.combiner && is_reducer && misreads(stage, misfit.combiner))
 			misfit.reducer = stage;
-		else if (entry_note(stage, "plain").data)
+		else if (is_loose[stage - ledger->entries])
 			misfit.combiner = stage;
 		else if (is_reducer || is_tool(stage->name, "mr-map"))
 			misfit.combiner = NULL;
@@ -156,10 +161,12 @@ static Misfit likely_misfit(const Ledger *ledger)
 
 bool combiners_fit(const Ledger *ledger)
 {
-	Misfit misfit = linked_misfit(ledger);
+	bool *is_loose = allocate(ledger->count + 1, sizeof(bool));
+	Misfit misfit = linked_misfit(ledger, is_loose);
 	const bool is_certain = misfit.reducer && has_merged(misfit.combiner);
 	if (!misfit.reducer)
-		misfit = likely_misfit(ledger);
+		misfit = likely_misfit(ledger, is_loose);
+	free(is_loose);
 	if (misfit.reducer)
 		warn(is_certain
 		             ? "'%s' took the partial results of '%s' for records; give both the "
