@@ -17,6 +17,7 @@ typedef enum { BYTES, CHARACTERS, MODE_COUNT } Mode;
 
 struct Pattern {
 	const char *expression;
+	Buffer posix; /* the expression as regcomp sees it */
 	bool is_utf8;
 	regex_t compiled[MODE_COUNT];
 	bool is_compiled[MODE_COUNT];
@@ -38,7 +39,8 @@ static locale_t enter_mode(Mode mode)
 static void compile(Pattern *pattern, Mode mode)
 {
 	const locale_t outer = enter_mode(mode);
-	const int error = regcomp(&pattern->compiled[mode], pattern->expression, REG_EXTENDED);
+	const int error =
+		regcomp(&pattern->compiled[mode], buffer_text(&pattern->posix), REG_EXTENDED);
 	uselocale(outer);
 	if (error) {
 		char reason[128];
@@ -100,6 +102,39 @@ static void refuse_perl_syntax(const char *expression)
 	}
 }
 
+/* POSIX takes a backslash in brackets for itself, so that [^\t] would stop at the letter t. */
+static void add_bracket(Pattern *pattern, const char *at, const char *last)
+{
+	static const char letters[] = "\\tnrdsw";
+	/* A class at each end of \w keeps a hyphen beside it from making a range. */
+	static const char *const meanings[] = {
+		"\\\\", "\t", "\n", "\r", "[:digit:]", "[:space:]", "[:alpha:]_[:digit:]"};
+	for (; at <= last; at++) {
+		const bool is_escape = *at == '\\' && at < last;
+		const char *letter = is_escape ? strchr(letters, at[1]) : NULL;
+		if (is_escape && strchr("DSW", at[1]))
+			warn_once("bracket-escape",
+			          "'%s': in brackets, %.2s is a backslash and a letter; write "
+			          "[^\\%c] for the class",
+			          pattern->expression, at, at[1] - 'A' + 'a');
+		buffer_add(&pattern->posix,
+		           letter ? span_of(meanings[letter - letters]) : (Span){at, 1});
+		at += letter != NULL;
+	}
+}
+
+static void translate(Pattern *pattern)
+{
+	for (const char *at = pattern->expression; *at; at++) {
+		const char *first = at;
+		at = *at == '[' ? bracket_end(at) : at + (*at == '\\' && at[1]);
+		if (*first == '[')
+			add_bracket(pattern, first, at);
+		else
+			buffer_add(&pattern->posix, span_between(first, at + 1));
+	}
+}
+
 Pattern *pattern_new(const char *expression)
 {
 	refuse_perl_syntax(expression);
@@ -108,6 +143,7 @@ Pattern *pattern_new(const char *expression)
 	for (Span rest = span_of(expression); rest.size > 0;)
 		if (utf8_take(&rest) == UTF8_INVALID)
 			pattern->is_utf8 = false;
+	translate(pattern);
 	compile(pattern, pattern->is_utf8 && !is_ascii(span_of(expression)) ? CHARACTERS : BYTES);
 	pattern->groups = allocate(pattern->group_count + 1, sizeof *pattern->groups);
 	find_required(pattern);
@@ -121,6 +157,7 @@ void pattern_free(Pattern *pattern)
 	for (size_t mode = 0; mode < MODE_COUNT; mode++)
 		if (pattern->is_compiled[mode])
 			regfree(&pattern->compiled[mode]);
+	buffer_free(&pattern->posix);
 	buffer_free(&pattern->required);
 	buffer_free(&pattern->copy);
 	free(pattern->groups);
