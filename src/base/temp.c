@@ -121,16 +121,24 @@ static void forget(Temp *temp)
 	free(temp);
 }
 
+/* Where the file system or the user's rights do not allow it, the output is no less right. */
+void inherit_access(const char *path, const struct stat *old)
+{
+	(void)chmod(path, old->st_mode & 0777);
+	if (lchown(path, old->st_uid, old->st_gid) != 0)
+		(void)!lchown(path, (uid_t)-1, old->st_gid);
+}
+
 void temp_publish(Temp *temp, const char *target)
 {
 	struct stat old;
 	delay_ending();
 	const mode_t mask = umask(077);
 	umask(mask);
-	const mode_t mode =
-		stat(target, &old) == 0 ? old.st_mode & 0777 : (temp->fd < 0 ? 0777 : 0666) & ~mask;
-	/* Some file systems have no modes; the output is then no less right. */
-	(void)chmod(temp->path, mode);
+	if (stat(target, &old) == 0)
+		inherit_access(temp->path, &old);
+	else
+		(void)chmod(temp->path, (temp->fd < 0 ? 0777 : 0666) & ~mask);
 	if (rename(temp->path, target) != 0)
 		fail_system("%s: cannot put the output in place", target);
 	forget(temp);
@@ -156,6 +164,21 @@ char *parent_directory(const char *path)
 	return parent;
 }
 
+/* Takes an absolute path at which realpath found nothing, and so no loop of links either. */
+static char *follow_dangling(char *path)
+{
+	char link[PATH_MAX];
+	const ssize_t size = readlink(path, link, sizeof link);
+	if (size <= 0)
+		return path;
+	const int kept = link[0] == '/' ? 0 : (int)(strrchr(path, '/') + 1 - path);
+	char *next = format_text("%.*s%.*s", kept, path, (int)size, link);
+	char *resolved = resolve_path(next);
+	free(next);
+	free(path);
+	return resolved;
+}
+
 char *resolve_path(const char *path)
 {
 	char resolved[PATH_MAX];
@@ -171,5 +194,13 @@ char *resolve_path(const char *path)
 		format_text("%s/%s", strcmp(resolved, "/") == 0 ? "" : resolved, basename(copy));
 	free(parent);
 	free(copy);
-	return whole;
+	return follow_dangling(whole);
+}
+
+char *resolve_output(const char *path)
+{
+	char *resolved = resolve_path(path);
+	if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0 && errno != ENOENT)
+		fail_system("%s: cannot write", path);
+	return resolved;
 }

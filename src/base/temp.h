@@ -4,6 +4,8 @@
 
 #include "base/child.h"
 
+#include <sys/stat.h>
+
 /* An open file in the temporary directory that has no name. */
 int temp_unnamed(void);
 
@@ -17,9 +19,11 @@ typedef struct Temp {
 Temp *temp_file(const char *directory);
 Temp *temp_directory(const char *directory);
 
+/* Gives `path` the mode, owner and group of what it replaces, as far as that is allowed. */
+void inherit_access(const char *path, const struct stat *old);
 /*
- * The one way to publish: renames it to `target`, with the mode of what it replaces or else the
- * user's usual one, and frees it.
+ * The one way to publish: renames it to `target`, and frees it. It inherits the access of what it
+ * replaces, or else gets the user's usual mode.
  */
 void temp_publish(Temp *temp, const char *target);
 /* Removes and frees it. */
@@ -33,5 +37,7 @@ void remove_path(const char *path);
 char *parent_directory(const char *path);
 /* Absolute and without symbolic links; the last component need not exist. */
 char *resolve_path(const char *path);
+/* The same, but fails if the user may not write what is there, which a rename would overlook. */
+char *resolve_output(const char *path);
 
 #endif

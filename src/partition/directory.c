@@ -103,7 +103,7 @@ static bool is_current_directory(const char *path)
 
 void directory_begin(Directory *directory, const char *path, bool may_replace)
 {
-	*directory = (Directory){path, resolve_path(path), may_replace, NULL, {0}};
+	*directory = (Directory){path, resolve_output(path), may_replace, NULL, {0}};
 	if (is_current_directory(directory->target))
 		fail_usage("%s: the output would replace the current directory; name one inside it",
 		           path);
@@ -178,7 +178,7 @@ static void replace(Directory *directory)
 	home = directory->target;
 	temp_publish(directory->temp, directory->target);
 	home = NULL;
-	(void)chmod(directory->target, old.st_mode & 0777);
+	inherit_access(directory->target, &old);
 	if (is_journalled())
 		return;
 	remove_displaced(directory->name, aside);
