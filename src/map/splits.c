@@ -25,6 +25,8 @@ typedef struct {
 	uint64_t end; /* UINT64_MAX if not known */
 	uint64_t lines_before;
 	Spool spool;
+	/* The stream paused before the copy was whole, so the task has the cutter, and goes on. */
+	bool is_growing;
 } Split;
 
 typedef struct {
@@ -33,14 +35,35 @@ typedef struct {
 	size_t next_input;
 	Input *input; /* being cut by `cutter`, or NULL */
 	Reader cutter;
+	uint64_t loans; /* of the cutter, to growing splits */
+	Turn returns;
 } Planner;
 
 /* Feeds a task's blocks until one of its programs has failed. */
 typedef struct {
 	Source source;
-	Source *blocks;
-	const Program *programs[2];
+	Planner *planner;
+	Task *task;
+	Program *programs[MOST_CHAINED];
+	Reader *reader;
 } Feeder;
+
+/* Takes the cutter to the split's end. Returns false if it stops early, as the input pauses. */
+static bool read_split(Reader *cutter, Split *split)
+{
+	const bool is_copied = split->kind == SPLIT_SPOOLED;
+	Block block = {0};
+	bool pauses = false;
+	while (!pauses && cutter->source.next(&cutter->source, &block)) {
+		if (is_copied && split->spool.size == 0)
+			split->lines_before = block.before;
+		if (is_copied)
+			sink_write(&split->spool.sink, block.text);
+		pauses = task_settings.retries == 0 && reader_pauses(cutter, PAUSE_MS);
+	}
+	buffer_free(&block.store);
+	return !pauses;
+}
 
 /* The cutter counts the bytes and headers of what it cuts, and tasks count those of whole files. */
 static void cut_split(Planner *planner, Split *split)
@@ -48,7 +71,8 @@ static void cut_split(Planner *planner, Split *split)
 	Reader *cutter = &planner->cutter;
 	const uint64_t share_end = planner->input->share_end;
 	*split = (Split){SPLIT_STRETCH, planner->input, cutter->offset,
-	                 UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory())};
+	                 UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory()),
+	                 false};
 	cutter->pause_at =
 		share_end > split->start && share_end - split->start > planner->job.split_size
 			? split->start + planner->job.split_size
@@ -58,14 +82,8 @@ static void cut_split(Planner *planner, Split *split)
 			task_jobs() == 1 && task_settings.retries == 0 ? SPLIT_LIVE : SPLIT_SPOOLED;
 	if (split->kind == SPLIT_LIVE)
 		return;
-	Block block = {0};
-	for (bool is_first = true; cutter->source.next(&cutter->source, &block); is_first = false) {
-		if (split->kind == SPLIT_SPOOLED && is_first)
-			split->lines_before = block.before;
-		if (split->kind == SPLIT_SPOOLED)
-			sink_write(&split->spool.sink, block.text);
-	}
-	buffer_free(&block.store);
+	split->is_growing = !read_split(cutter, split);
+	planner->loans += split->is_growing;
 	if (split->kind == SPLIT_STRETCH)
 		split->end = cutter->offset;
 }
@@ -79,6 +97,7 @@ static bool is_one_split(const Planner *planner, const Input *input)
 
 static bool plan_split(Planner *planner, Split *split)
 {
+	turn_wait(&planner->returns, planner->loans);
 	if (planner->input && reader_is_done(&planner->cutter)) {
 		reader_close(&planner->cutter);
 		planner->input = NULL;
@@ -88,7 +107,8 @@ static bool plan_split(Planner *planner, Split *split)
 			return false;
 		Input *input = &planner->inputs.items[planner->next_input++];
 		if (is_one_split(planner, input)) {
-			*split = (Split){SPLIT_WHOLE, input, 0, input->size, 0, spool_new(0)};
+			*split =
+				(Split){SPLIT_WHOLE, input, 0, input->size, 0, spool_new(0), false};
 			return true;
 		}
 		planner->input = input;
@@ -110,13 +130,45 @@ static bool plan(void *context, Task *task)
 	return true;
 }
 
+/* Copies all that has come before any is fed, so that a slow program holds up no other task. */
+static void grow_split(Planner *planner, Split *split, Reader *reader)
+{
+	if (reader_pauses(&planner->cutter, 0))
+		return;
+	split->is_growing = !read_split(&planner->cutter, split);
+	reader->stream.end = split->spool.size;
+	reader->is_drained = false;
+	if (!split->is_growing)
+		turn_pass(&planner->returns);
+}
+
+static bool awaits_input(const Feeder *feeder)
+{
+	Split *split = feeder->task->work;
+	if (split->kind == SPLIT_LIVE)
+		return reader_pauses(feeder->reader, 0);
+	if (split->is_growing)
+		grow_split(feeder->planner, split, feeder->reader);
+	return split->is_growing && feeder->reader->offset >= split->spool.size;
+}
+
 static bool feed(Source *source, Block *block)
 {
 	const Feeder *feeder = (Feeder *)source;
-	for (size_t i = 0; i < COUNT_OF(feeder->programs); i++)
-		if (feeder->programs[i] && program_has_failed(feeder->programs[i]))
+	const Split *split = feeder->task->work;
+	for (;;) {
+		for (size_t i = 0; i < COUNT_OF(feeder->programs); i++)
+			if (feeder->programs[i] && program_has_failed(feeder->programs[i]))
+				return false;
+		if (awaits_input(feeder)) {
+			(void)task_catch_up(feeder->task);
+			programs_attend(feeder->programs, feeder->planner->cutter.stream.fd);
+		} else if (feeder->reader->source.next(&feeder->reader->source, block)) {
+			return true;
+		} else if (!split->is_growing) {
 			return false;
-	return feeder->blocks->next(feeder->blocks, block);
+		}
+	}
 }
 
 static void map_split(Planner *planner, Task *task, Feeder *feeder, Sink *out)
@@ -131,7 +183,7 @@ static void map_split(Planner *planner, Task *task, Feeder *feeder, Sink *out)
 	else if (split->kind == SPLIT_SPOOLED)
 		reader_reopen(&reader, stream_of_spool(&split->spool, 0, split->spool.size),
 		              split->input, split->lines_before, NULL);
-	feeder->blocks = split->kind == SPLIT_LIVE ? &planner->cutter.source : &reader.source;
+	feeder->reader = split->kind == SPLIT_LIVE ? &planner->cutter : &reader;
 	map_source(planner->job.mapper, &feeder->source, 1, out, task->reporter.tally,
 	           task->reporter.rejects);
 	if (split->kind != SPLIT_LIVE)
@@ -146,8 +198,10 @@ static char *attempt(void *context, Task *task)
 	const char *command = planner->job.command;
 	Program program, pipeline;
 	Feeder feeder = {{feed},
-	                 NULL,
-	                 {command ? &program : NULL, task_settings.pipeline ? &pipeline : NULL}};
+	                 planner,
+	                 task,
+	                 {command ? &program : NULL, task_settings.pipeline ? &pipeline : NULL},
+	                 NULL};
 	set_split_variables(&task->variables, split->input->path, split->start,
 	                    split->end == UINT64_MAX ? UINT64_MAX : split->end - split->start);
 	if (task_settings.pipeline)
@@ -178,7 +232,7 @@ static void release(void *context, Task *task)
 
 void map_in_tasks(MapJob job, Inputs inputs, Report *stage, Sink *out)
 {
-	Planner planner = {.job = job, .inputs = inputs};
+	Planner planner = {.job = job, .inputs = inputs, .returns = TURN_INIT};
 	pool_run(&(Pool){.role = ROLE_MAP,
 	                 .stage = stage,
 	                 .out = out,

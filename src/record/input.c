@@ -17,6 +17,7 @@ Dialect dialect;
 
 static Inputs named;
 static size_t named_capacity;
+static const char *counters_path;
 
 bool is_blank_row(Span record)
 {
@@ -48,6 +49,24 @@ const char *decompressor_for(Span name)
 	return NULL;
 }
 
+void inputs_avoid_counters(const char *path)
+{
+	counters_path = path;
+}
+
+static bool is_counter_file(const struct stat *status)
+{
+	struct stat counters;
+	return counters_path && S_ISREG(status->st_mode) && stat(counters_path, &counters) == 0 &&
+	       counters.st_dev == status->st_dev && counters.st_ino == status->st_ino;
+}
+
+void input_close(const Input *input, int fd)
+{
+	if (fd != STDIN_FILENO && !input->is_counter_file)
+		close(fd);
+}
+
 static void add_input(const char *path, const struct stat *status)
 {
 	const bool is_stdin = strcmp(path, "-") == 0;
@@ -64,7 +83,13 @@ static void add_input(const char *path, const struct stat *status)
 		.is_file = S_ISREG(status->st_mode) && !is_stdin,
 		.size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
 		.share_end = UINT64_MAX,
+		.is_counter_file = is_counter_file(status),
 	};
+	if (named.items[named.count - 1].is_counter_file)
+		warn_once("counters-as-input",
+		          "%s: this input is the counter file, which changes while it is read; "
+		          "leave it out, or read a copy",
+		          named.items[named.count - 1].name);
 }
 
 static struct stat status_of(const char *path)
@@ -94,7 +119,10 @@ static void add_directory(const char *directory)
 			fail_usage("%s: a directory inside an input directory; name the files and "
 			           "directories in it, as in %s%s*",
 			           path, directory, slash);
-		add_input(path, &status);
+		if (is_counter_file(&status))
+			free(path);
+		else
+			add_input(path, &status);
 		free(entries[i]);
 	}
 	free(entries);
@@ -189,7 +217,7 @@ uint64_t input_uncounted_lines(Input *input)
 		}
 		input->uncounted = 0;
 		free(bytes);
-		close(fd);
+		input_close(input, fd);
 	}
 	const uint64_t lines = input->uncounted_lines;
 	allow_ending();

@@ -29,6 +29,7 @@ typedef struct {
 	const char *name; /* for messages */
 	const char *decompressor;
 	bool is_file; /* a regular one, whose size is known */
+	bool is_counter_file;
 	uint64_t size;
 
 	/* Only the records that start in this stretch of bytes are read. */
@@ -48,6 +49,8 @@ typedef struct {
 	size_t count;
 } Inputs;
 
+/* Names the counter file, or NULL. A directory's files do not include it. */
+void inputs_avoid_counters(const char *path);
 /* Expands directories; no operand means stdin. Fails if something is missing. */
 Inputs inputs_named(Operands operands);
 /* Keeps the records of share `index` out of `count` equal ones. */
@@ -57,6 +60,8 @@ void inputs_put_largest_first(Inputs inputs);
 /* The bytes that will be read; 0 if that is not known. */
 uint64_t inputs_size(Inputs inputs);
 
+/* Leaves stdin open, and the counter file: closing that would drop the stage's locks on it. */
+void input_close(const Input *input, int fd);
 /* Whether its records can be found by their place in the file. */
 bool input_is_seekable(const Input *input);
 /* The lines that a reader skipped without counting. Slow the first time. */

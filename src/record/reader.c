@@ -228,7 +228,8 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 		}
 		/* A long record is searched again only when it has grown by a share of itself. */
 		if (tried >= MIB && bytes->size < tried + tried / 8 &&
-		    bytes->size <= LONGEST_RECORD && !reader->is_drained)
+		    bytes->size <= LONGEST_RECORD && !reader->is_drained &&
+		    !stream_pauses(&reader->stream, PAUSE_MS))
 			continue;
 		tried = bytes->size;
 		check_length(reader, buffer_span(bytes));
@@ -348,6 +349,19 @@ bool reader_is_done(Reader *reader)
 	while (reader->carry.size == 0 && !reader->is_drained)
 		read_more(reader, &reader->carry);
 	return reader->carry.size == 0 || reader->offset >= reader->input->share_end;
+}
+
+bool reader_pauses(Reader *reader, int ms)
+{
+	if (reader->stream.is_regular || !reader->is_started || reader->offset >= reader->pause_at)
+		return false;
+	while (!reader->is_drained && reader->carry.size < MIB &&
+	       records_size(reader, buffer_span(&reader->carry), 1) == 0) {
+		if (stream_pauses(&reader->stream, ms))
+			return true;
+		read_more(reader, &reader->carry);
+	}
+	return false;
 }
 
 void reader_close(Reader *reader)

@@ -37,6 +37,8 @@ void reader_open(Reader *reader, Input *input, Tally *tally);
 void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, Tally *tally);
 /* Whether the share holds no further record. It may wait for input to tell. */
 bool reader_is_done(Reader *reader);
+/* Whether the input stays silent for `ms` before the next record is whole. */
+bool reader_pauses(Reader *reader, int ms);
 void reader_close(Reader *reader);
 
 /* Reads inputs one after another, counting for the stage. */

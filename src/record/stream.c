@@ -7,9 +7,24 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static pid_t run_decompressor(const char *program, const int streams[3])
+{
+	/* Options in these could silence a complaint, or stop after the first stream. */
+	static const char *const options[] = {"GZIP", "BZIP", "BZIP2", "XZ_OPT", "XZ_DEFAULTS"};
+	Variables variables = {0};
+	for (size_t i = 0; i < COUNT_OF(options); i++)
+		variables_set(&variables, options[i], NULL);
+	const char *any_window = SIZE_MAX > UINT32_MAX ? "--long=31" : "--long=30";
+	const char *argv[] = {program, "-dc", strcmp(program, "zstd") ? NULL : any_window, NULL};
+	const pid_t child = child_start(argv, streams, &variables);
+	variables_free(&variables);
+	return child;
+}
 
 static void start_decompressor(Stream *stream)
 {
@@ -22,9 +37,8 @@ static void start_decompressor(Stream *stream)
 	widen_pipe(output[0], BLOCK_PIPE);
 	/* It may say more than a pipe holds; the start is enough. */
 	(void)fcntl(complaints[1], F_SETFL, O_NONBLOCK);
-	stream->decompressor =
-		child_start((const char *[]){stream->input->decompressor, "-dc", NULL},
-	                    (const int[]){stream->fd, output[1], complaints[1]}, NULL);
+	stream->decompressor = run_decompressor(
+		stream->input->decompressor, (const int[]){stream->fd, output[1], complaints[1]});
 	close(output[1]);
 	close(complaints[1]);
 	stream->compressed_fd = stream->fd;
@@ -64,19 +78,34 @@ void stream_seek(Stream *stream, uint64_t offset)
 	stream->offset = offset;
 }
 
+/* The first line that starts with the program's name, or else nothing. */
+static Span own_complaint(Span text, const char *program)
+{
+	while (text.size > 0) {
+		const Span line = span_cut(&text, '\n');
+		if (span_starts_with(line, span_of(program)))
+			return line;
+	}
+	return text;
+}
+
+/* bzip2 takes a damaged later stream for trailing garbage: it complains, but exits with 0. */
 static void finish_decompressor(Stream *stream)
 {
-	char text[256];
-	Span complaint = {text,
-	                  read_some(stream->complaints_fd, text, sizeof text, stream->input->name)};
+	const Input *input = stream->input;
+	Buffer text = {0};
+	read_all(stream->complaints_fd, &text, input->name);
 	const int status = child_wait(stream->decompressor);
 	stream->decompressor = 0;
-	while (complaint.size > 0 && complaint.data[0] == '\n')
-		complaint = span_after(complaint, 1);
+	Span said = buffer_span(&text);
+	const Span complaint = own_complaint(said, input->decompressor);
 	if (status != 0)
-		fail_data("%s: damaged or truncated: %s %s (%s)", stream->input->name,
-		          stream->input->decompressor, describe_status(status),
-		          excerpt(span_cut(&complaint, '\n')));
+		fail_data("%s: damaged or truncated: %s %s (%s)", input->name, input->decompressor,
+		          describe_status(status),
+		          excerpt(complaint.size > 0 ? complaint : span_cut(&said, '\n')));
+	if (complaint.size > 0)
+		fail_data("%s: damaged or truncated: %s", input->name, excerpt(complaint));
+	buffer_free(&text);
 }
 
 static void check_not_shrunk(const Stream *stream)
@@ -132,6 +161,23 @@ static void convert(Stream *stream, Buffer *to)
 	buffer_drop(&stream->unconverted, stream->unconverted.size - left);
 }
 
+/* A converter may hold a letter back, in case an accent follows. */
+static void finish_converting(Stream *stream, Buffer *to)
+{
+	size_t room = KIB;
+	char *out = buffer_room(to, room);
+	if (stream->unconverted.size > 0 ||
+	    iconv(stream->converter, NULL, NULL, &out, &room) == (size_t)-1)
+		fail_to_convert(stream, stream->unconverted.size);
+	buffer_end_at(to, out);
+}
+
+bool stream_pauses(const Stream *stream, int ms)
+{
+	struct pollfd input = {.fd = stream->fd, .events = POLLIN};
+	return !stream->is_regular && !stream->spool && poll(&input, 1, ms) <= 0;
+}
+
 bool stream_read(Stream *stream, Buffer *to, size_t size)
 {
 	Buffer *target = stream->converts ? &stream->unconverted : to;
@@ -139,8 +185,8 @@ bool stream_read(Stream *stream, Buffer *to, size_t size)
 	target->size += got;
 	if (stream->converts && got > 0)
 		convert(stream, to);
-	else if (stream->unconverted.size > 0)
-		fail_to_convert(stream, stream->unconverted.size);
+	else if (stream->converts)
+		finish_converting(stream, to);
 	return got > 0;
 }
 
@@ -152,12 +198,12 @@ void stream_close(Stream *stream)
 		kill(stream->decompressor, SIGKILL);
 		(void)child_wait(stream->decompressor);
 	}
-	if (stream->fd != STDIN_FILENO)
-		close(stream->fd);
 	if (stream->input->decompressor) {
-		close(stream->compressed_fd);
+		close(stream->fd);
 		close(stream->complaints_fd);
 	}
+	input_close(stream->input,
+	            stream->input->decompressor ? stream->compressed_fd : stream->fd);
 	if (stream->converts)
 		iconv_close(stream->converter);
 	buffer_free(&stream->unconverted);

@@ -32,7 +32,15 @@ Stream stream_open(const Input *input, uint64_t offset, uint64_t end);
 Stream stream_of_spool(const Spool *spool, uint64_t offset, uint64_t end);
 void stream_seek(Stream *stream, uint64_t offset);
 
-/* Adds about `size` bytes, or what a pipe has. False at the end, if that is a sound one. */
+/* A pipe that stays empty for this long has paused, and is not just slower than its reader. */
+enum { PAUSE_MS = 100 };
+
+/* Whether it has nothing to read, even after waiting `ms`. A regular file never pauses. */
+bool stream_pauses(const Stream *stream, int ms);
+/*
+ * Adds about `size` bytes, or what a pipe has. False at the end, if that is a sound one; a last
+ * character may come with it.
+ */
 bool stream_read(Stream *stream, Buffer *to, size_t size);
 void stream_close(Stream *stream);
 

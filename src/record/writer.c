@@ -27,7 +27,7 @@ static void flush(Writer *writer)
 static void writer_write(Sink *sink, Span bytes)
 {
 	Writer *writer = (Writer *)sink;
-	if (bytes.size >= WORTH_A_WRITE || writer->is_terminal) {
+	if (bytes.size >= WORTH_A_WRITE || writer->is_prompt) {
 		flush(writer);
 		write_out(writer, bytes);
 		return;
@@ -49,7 +49,7 @@ static void open_path(Writer *writer, const char *path)
 		writer->fd = open_file(path, O_WRONLY);
 		return;
 	}
-	writer->target = resolve_path(path);
+	writer->target = resolve_output(path);
 	char *directory = parent_directory(writer->target);
 	writer->temp = temp_file(directory);
 	writer->fd = writer->temp->fd;
@@ -62,7 +62,7 @@ void writer_open(Writer *writer, const char *path)
 	if (path && strcmp(path, "-") != 0 && stream_named(path) != STDOUT_FILENO)
 		open_path(writer, path);
 	writer->is_regular = is_regular_file(writer->fd);
-	writer->is_terminal = isatty(writer->fd);
+	writer->is_prompt = isatty(writer->fd);
 	widen_pipe(writer->fd, environment("MR_TASK") ? BLOCK_PIPE : LONG_PIPE);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 	int fd;
 	const char *name;
 	bool is_regular;
-	bool is_terminal;
+	bool is_prompt; /* holds nothing back: for a terminal, or input that may pause */
 	Buffer pending;
 	Temp *temp; /* written in place of the target */
 	char *target;

@@ -89,15 +89,19 @@ static void flush_output(Task *task)
 	spool_clear(&task->output);
 }
 
-/* The first unfinished task needs no spool, unless it may be done again. */
-static void write_output(Sink *sink, Span lines)
+bool task_catch_up(Task *task)
 {
-	Task *task = (Task *)sink;
 	const bool is_next =
 		task_settings.retries == 0 && task->pool->state->writing.serving == task->number;
 	if (is_next)
 		flush_output(task);
-	sink_write(is_next ? task->pool->out : &task->output.sink, lines);
+	return is_next;
+}
+
+static void write_output(Sink *sink, Span lines)
+{
+	Task *task = (Task *)sink;
+	sink_write(task_catch_up(task) ? task->pool->out : &task->output.sink, lines);
 }
 
 static char *attempt_once(Pool *pool, Task *task, size_t attempt)

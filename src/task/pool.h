@@ -61,6 +61,12 @@ typedef struct Pool {
  */
 void pool_run(Pool *pool);
 
+/*
+ * The first unfinished task needs no spool, unless it may be done again. Returns whether this is
+ * such a task, and if so passes on what it has written.
+ */
+bool task_catch_up(Task *task);
+
 /* Starts -x for an attempt. Tools in it report as part of the attempt, and share its memory. */
 void task_start_pipeline(Task *task, Program *program, Sink *out);
 

@@ -148,13 +148,13 @@ static void check_on(Program *program)
 		abandon(program);
 }
 
-/* Waits until something can move, and moves it. Returns how much of `input` was taken. */
-static size_t pump(Program *program, Span input)
+/* Waits up to `ms` until something can move, and moves it. Returns how much `input` was taken. */
+static size_t pump(Program *program, Span input, int ms)
 {
-	struct pollfd streams[] = {{program->fds[IN], POLLOUT, 0},
+	struct pollfd streams[] = {{input.size > 0 ? program->fds[IN] : -1, POLLOUT, 0},
 	                           {program->fds[OUT], POLLIN, 0},
 	                           {program->fds[ERR], POLLIN, 0}};
-	const int ready = poll(streams, COUNT_OF(streams), PATIENCE_MS);
+	const int ready = poll(streams, COUNT_OF(streams), ms);
 	if (ready < 0 && errno != EINTR)
 		fail_system("cannot wait for '%s'", program->command);
 	for (size_t stream = OUT; stream <= ERR && ready > 0; stream++)
@@ -165,11 +165,26 @@ static size_t pump(Program *program, Span input)
 	return taken;
 }
 
+void programs_attend(Program *const programs[MOST_CHAINED], int input)
+{
+	struct pollfd streams[2 * MOST_CHAINED + 1] = {{input, POLLIN, 0}};
+	nfds_t count = 1;
+	for (size_t i = 0; i < MOST_CHAINED; i++)
+		for (size_t stream = OUT; stream <= ERR && programs[i]; stream++)
+			streams[count++] = (struct pollfd){programs[i]->fds[stream], POLLIN, 0};
+	(void)poll(streams, count, PATIENCE_MS);
+	/* Each is asked again, since what one prints makes the next one move. */
+	for (size_t i = 0; i < MOST_CHAINED; i++) {
+		if (programs[i])
+			pump(programs[i], (Span){0}, 0);
+	}
+}
+
 static void program_write(Sink *sink, Span bytes)
 {
 	Program *program = (Program *)sink;
 	while (bytes.size > 0 && program->fds[IN] >= 0)
-		bytes = span_after(bytes, pump(program, bytes));
+		bytes = span_after(bytes, pump(program, bytes, PATIENCE_MS));
 	if (program->fds[IN] < 0)
 		notice_end(program);
 }
@@ -203,7 +218,7 @@ char *program_finish(Program *program)
 {
 	close_stream(program, IN);
 	while (program->fds[OUT] >= 0 || program->fds[ERR] >= 0)
-		pump(program, (Span){0});
+		pump(program, (Span){0}, PATIENCE_MS);
 	if (program->pid)
 		program->status = child_wait(program->pid);
 	program->pid = 0;

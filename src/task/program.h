@@ -35,6 +35,11 @@ void program_start(Program *program, const char *command, bool is_pipeline, Vari
                    Sink *out, Reporter reporter);
 /* Whether it is already known to have failed, so that feeding it is pointless. */
 bool program_has_failed(const Program *program);
+
+enum { MOST_CHAINED = 2 };
+
+/* Waits a moment for the descriptor `input`, and passes on what they print. Some may be NULL. */
+void programs_attend(Program *const programs[MOST_CHAINED], int input);
 /* Ends its input and waits. Returns NULL, or a new text such as "'cat' exited with status 1". */
 char *program_finish(Program *program);
 

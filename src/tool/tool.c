@@ -130,6 +130,7 @@ Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **ar
 	if (pairs.is_on)
 		settings.key_fields = 1;
 	settings_complete();
+	inputs_avoid_counters(counters_path ? counters_path : environment("MR_COUNTERS"));
 	return operands;
 }
 
@@ -220,6 +221,8 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 	    is_same_file(stage.output_path, counter_file()->path))
 		fail_usage("-o: %s is the counter file; name another file", stage.output_path);
 	writer_open(&stage.writer, stage.output_path);
+	if ((role == ROLE_MAP || role == ROLE_PARTITION) && inputs_size(inputs) == 0)
+		stage.writer.is_prompt = true;
 	stage.meter = meter_new(&stage.writer.sink, &stage_tally);
 }
 
