@@ -14,7 +14,7 @@ endif
 # tmp and leaves by a rename to tmp, so one that exists is whole and current.
 define mr.script
 set -eu
-unset MR_ATTEMPT MR_JOURNAL MR_TASK MR_MK_REJECTS
+unset MR_ATTEMPT MR_JOURNAL MR_TASK MR_REJECTS MR_PART_KEY MR_MK_TASK
 out=$MR_MK_OUTPUT work=$MR_MK_WORK parts=$MR_MK_PARTS nl='
 '
 
@@ -71,7 +71,7 @@ list_keys() {
 	if stat -c %i . >/dev/null 2>&1; then set -- -c '%i %s %y %z'; else set -- -f '%i %z %Fm %Fc'; fi
 	tr '\n' '\0' <"$work/inputs" | TZ=UTC0 xargs -0 stat -L "$@" >"$work/tmp/identities"
 	{
-		describe "2 $parts $MR_MK_KEY_FIELDS $MR_MK_MAP"
+		describe "3 $parts $MR_MK_KEY_FIELDS $MR_MK_MAP"
 		describe "$MR_MK_COMBINE"
 		for file in $MR_MK_DEPENDS; do cksum <"$file"; done
 	} >"$work/tmp/commands"
@@ -103,7 +103,7 @@ list_tasks() {
 	awk 'BEGIN { while ((getline key <(ENVIRON["MR_MK_WORK"] "/keys")) > 0) wanted[key] = 1 }
 		!($0 in wanted)' <"$work/tmp/stored" |
 		while read -r key; do mv "$work/runs/$key" "$work/tmp/"; done
-	step='@sh -c "$$MR_MK_SCRIPT" mr.mk'
+	step='@exec sh -c "$$MR_MK_SCRIPT" mr.mk'
 	echo "publish: maps; $step publish $1"
 	echo '.PHONY: publish maps'
 	n=0
@@ -128,7 +128,7 @@ plan() {
 	rm -rf "$work/abandoned"
 	[ ! -d "$work/tmp" ] || mv "$work/tmp" "$work/abandoned"
 	rm -rf "$work/abandoned" "$work/tasks.mk"
-	mkdir -p "$work/tmp" "$work/runs" "$work/parts"
+	mkdir -p "$work/tmp/warned" "$work/runs" "$work/parts"
 	list_inputs >"$work/inputs"
 	[ -s "$work/inputs" ] || die "$out: MR_INPUT holds no files"
 	list_keys >"$work/keys"
@@ -146,10 +146,9 @@ plan() {
 # keep_rejects INPUT DIRECTORY: says whose stdin it was, and lets the job be moved.
 keep_rejects() {
 	INPUT=$1 TOP=$(pwd -P)/ awk 'BEGIN { FS = OFS = "\t"; input = ENVIRON["INPUT"]; gsub(/\t/, "?", input) }
-	index($1, ENVIRON["TOP"]) == length("reporter:reject:") + 1 {
-		$1 = "reporter:reject:" substr($1, length("reporter:reject:" ENVIRON["TOP"]) + 1)
-	}
+	index($1, ENVIRON["TOP"]) == 1 { $1 = substr($1, length(ENVIRON["TOP"]) + 1) }
 	$2 == "stdin" { $2 = input }
+	$2 ~ /^stdin of mr-[a-z]*$/ { $2 = input " (input" substr($2, 6) ")" }
 	{ print }' <"$2/raw" >"$2/rejects"
 	rm "$2/raw"
 }
@@ -162,7 +161,14 @@ write_rejects() {
 			[ ! -f "$result/rejects" ] || cat "$result/rejects"
 		done
 	} >"$work/tmp/rejects"
-	MR_COUNTERS= mr-map -e 'cat >&2' <"$work/tmp/rejects"
+	echo | MR_COUNTERS= mr-map -T "$work/tmp" -e 'cat "$MR_MK_WORK/tmp/rejects" >"$MR_REJECTS"'
+}
+
+# stop STATUS: make passes a signal to this shell only, which passes it on to its task.
+stop() {
+	kill "${!:-}" 2>/dev/null || :
+	wait
+	exit "$1"
 }
 
 # attempt NAME RESULT PIPELINE: its counters and rejects are kept only with its result.
@@ -170,21 +176,46 @@ attempt() {
 	export MR_MK_TMP="$work/tmp/$$"
 	mkdir "$MR_MK_TMP"
 	here=$(cd "$MR_MK_TMP" && pwd)
-	MR_COUNTERS=$here/counters MR_MK_REJECTS=$here/raw mr-counters run -q --task "$1" "$3" </dev/null ||
-		die "$out: $1 failed"
+	trap 'stop 129' HUP
+	trap 'stop 130' INT
+	trap 'stop 131' QUIT
+	trap 'stop 143' TERM
+	MR_MK_TASK=${1%% *} MR_COUNTERS=$here/counters MR_REJECTS=$here/raw MR_WARNED=${here%/*}/warned \
+		mr-counters run -q --task "$1" "$3" </dev/null &
+	wait $! || die "$out: $1 failed"
+	trap - HUP INT QUIT TERM
 	[ ! -f "$here/raw" ] || keep_rejects "${mapreduce_map_input_file:-$1}" "$here"
 	mv "$MR_MK_TMP" "$2"
+}
+
+# unpack PROGRAM [OPTION]: a complaint is a failure, as bzip2 passes over damage with status 0.
+# mr-map cannot do this, since the mapper must get the very bytes, in whatever encoding.
+unpack() {
+	unset GZIP BZIP BZIP2 XZ_OPT XZ_DEFAULTS
+	file=$mapreduce_map_input_file status=0
+	[ -s "$file" ] || die "$file: the compressed file is empty; it was probably cut short"
+	{ complaint=$("$@" -dc 2>&1 <"$file" >&3) || status=$?; } 3>&1
+	# 141 is a closed pipe, which the pipeline's shell pardons.
+	case $status:$complaint in 0: | 141:*) exit $status ;; esac
+	complaint=${complaint#"$nl"}
+	die "$file: damaged or truncated: $1 exited with status $status (${complaint%%"$nl"*})"
+}
+
+# as_filter COMMAND: descriptor 9 lets a tool tell whether its lines are those of the task's input.
+as_filter() {
+	printf '( %s\n) 9<&0' "${1:-cat}"
 }
 
 # map LINE KEY
 map() {
 	file=$(sed -n "$1{p;q;}" "$work/inputs")
 	export mapreduce_map_input_file="$file"
+	unpack='sh -c "$MR_MK_SCRIPT" mr.mk unpack'
 	case $file in
-	*.[gG][zZ]) source='gzip -dc <"$mapreduce_map_input_file" |' ;;
-	*.[bB][zZ]2) source='bzip2 -dc <"$mapreduce_map_input_file" |' ;;
-	*.[xX][zZ]) source='xz -dc <"$mapreduce_map_input_file" |' ;;
-	*.[zZ][sS][tT]) source='zstd -dcq <"$mapreduce_map_input_file" |' ;;
+	*.[gG][zZ]) source="$unpack gzip |" ;;
+	*.[bB][zZ]2) source="$unpack bzip2 |" ;;
+	*.[xX][zZ]) source="$unpack xz |" ;;
+	*.[zZ][sS][tT]) source="$unpack zstd --long=31 |" ;;
 	*) source='exec <"$mapreduce_map_input_file";' ;;
 	esac
 	sort="mr-sort -K $MR_MK_KEY_FIELDS"
@@ -194,7 +225,7 @@ map() {
 		sink="$sort | mr-partition -p $parts -K $MR_MK_KEY_FIELDS"' -d "$MR_MK_TMP/sorted"'
 	fi
 	combine=${MR_MK_COMBINE:+"( $MR_MK_COMBINE$nl) |"}
-	attempt "map ${2##*-} of $file" "$work/runs/$2" "$source ( ${MR_MK_MAP:-cat}$nl) | $combine $sink"
+	attempt "map ${2##*-} of $file" "$work/runs/$2" "$source $(as_filter "$MR_MK_MAP") | $combine $sink"
 }
 
 # reduce PART VERSION
@@ -202,9 +233,10 @@ reduce() {
 	MR_MK_RUN=$(printf part-%05d "$1")
 	[ "$parts" = 1 ] || MR_MK_RUN=sorted/$MR_MK_RUN
 	export MR_MK_RUN
+	[ "$parts" = 1 ] || export MR_PART_KEY="$MR_MK_KEY_FIELDS"
 	merge='(keys=$(cat "$MR_MK_WORK/keys"); cd "$MR_MK_WORK/runs"
 		mr-sort -m -K "$MR_MK_KEY_FIELDS" $(printf "%s/$MR_MK_RUN\n" $keys))'
-	attempt "reduce $1" "$work/parts/$2-$1" "$merge | ( ${MR_MK_REDUCE:-cat}$nl)"' >"$MR_MK_TMP/output"'
+	attempt "reduce $1" "$work/parts/$2-$1" "$merge | $(as_filter "$MR_MK_REDUCE")"' >"$MR_MK_TMP/output"'
 }
 
 # publish VERSION
@@ -226,6 +258,8 @@ publish() {
 	done
 	: >"$new/_SUCCESS"
 	check_output
+	# Stopping between the renames would leave no output at all.
+	trap '' HUP INT TERM
 	rm -f "$work/published" "$work/tasks.mk"
 	cp "$new/_counters" "$work/counters"
 	mv "$work/parts" "$work/tmp/parts"
@@ -274,8 +308,8 @@ $(mr.output): export MR_MK_KEY_FIELDS := $(or $(strip $(MR_KEY_FIELDS)),1)
 undefine MR_COMBINE
 
 $(mr.output): $(mr.inputs) $(MR_DEPENDS) mr.always
-	@sh -c "$$MR_MK_SCRIPT" mr.mk plan
-	@test ! -f "$$MR_MK_WORK/tasks.mk" || $(MAKE) --no-print-directory -f "$$MR_MK_WORK/tasks.mk"
+	@exec sh -c "$$MR_MK_SCRIPT" mr.mk plan
+	@test ! -f "$$MR_MK_WORK/tasks.mk" || exec $(MAKE) --no-print-directory -f "$$MR_MK_WORK/tasks.mk"
 
 # A missing input is left for the plan to explain.
 $(mr.inputs):

@@ -219,3 +219,85 @@ counters_are_fresh() {
 	echo a | gzip >logs/2.GZ
 	remakes 'logs/1.gz\nlogs/2.GZ\n' 'a\t2\n'
 }
+
+@test "each task is one launch, whatever its stages" {
+	two_logs 'MR_PARTS = 3' 'MR_MAP = mr-map -e cat | mr-map words' 'MR_REDUCE = cat'
+	gives 'make -s' ''
+	MR_COUNTERS=out/_counters counts TOTAL_LAUNCHED_MAPS 2 TOTAL_LAUNCHED_REDUCES 3
+	job 'MR_PARTS = 3' 'MR_REDUCE = mr-reduce sum | mr-map lines | mr-reduce max'
+	gives 'make -s' ''
+	MR_COUNTERS=out/_counters counts TOTAL_LAUNCHED_MAPS 2 TOTAL_LAUNCHED_REDUCES 3
+}
+
+@test "a reject's line is the input's, or is labelled as a later stage's" {
+	job 'MR_MAP = mr-map --rejects bad -w fields 1,2' 'MR_COMBINE = mr-combine --rejects bad sum'
+	printf 'oops\na x\n' | tee logs/1 | gzip >logs/2.gz
+	gives 'make -s && cut -f1-3 bad | sort' "$(printf '%s\\t1\\t%s\\n' \
+		logs/1 'Missing field' 'logs/1 (input of mr-combine)' 'Not a number' \
+		logs/2.gz 'Missing field' 'logs/2.gz (input of mr-combine)' 'Not a number')" '*see bad'
+	rm logs/2.gz
+	for map in 'tail -n +2 |' 'read -r title;'; do
+		job "MR_MAP = $map mr-map --rejects bad fields 2"
+		gives 'make -s && cat bad' 'logs/1 (input of mr-map)\t1\tMissing field\ta x\n' '*see bad'
+	done
+}
+
+@test "a warning comes once for all tasks" {
+	job 'MR_MAP = mr-map -e "echo reporter:oops >&2; cat"' 'MR_COMBINE =' 'MR_REDUCE ='
+	echo a | tee logs/1 logs/2 >logs/3
+	gives 'make -s -j3 2>&1 | grep -c ignored' '1\n'
+}
+
+@test "a reducer with a shorter key than the parts' is warned, once" {
+	job 'MR_MAP =' 'MR_COMBINE =' 'MR_KEY_FIELDS = 2' 'MR_PARTS = 3' 'MR_REDUCE = mr-reduce count'
+	printf 'a\tx\na\ty\n' >logs/1
+	gives 'make -s -j3 2>&1 | grep -c "several parts; give mr-reduce -K2"' '1\n'
+	job 'MR_MAP =' 'MR_COMBINE =' 'MR_KEY_FIELDS = 2' 'MR_REDUCE = mr-reduce count'
+	gives 'make -s && cat out/part-*' 'a\t2\n'
+}
+
+@test "damage after the first stream fails the job, for every decompressor" {
+	job
+	for kind in gzip:gz bzip2:bz2 xz:xz zstd:zst; do
+		command -v "${kind%:*}" >/dev/null || continue
+		rm -rf logs/* out
+		echo a | "${kind%:*}" >one
+		{ cat one && printf X && tail -c +2 one; } >"logs/t.${kind#*:}"
+		fails 2 'make -s' "*mr.mk: logs/t.${kind#*:}: damaged or truncated: ${kind%:*} *"
+		: >"logs/t.${kind#*:}"
+		fails 2 'make -s' '*the compressed file is empty*'
+		[[ ! -e out ]]
+		cat one one >"logs/t.${kind#*:}"
+		gives 'GZIP=-l BZIP=-t BZIP2=-v XZ_OPT=--single-stream XZ_DEFAULTS=-v make -s && cat out/part-*' 'a\t2\n'
+	done
+}
+
+@test "a mapper gets the very bytes of a compressed input, and may stop early" {
+	job 'MR_MAP = head -c 3 | od -An -tx1 | tr -d " "' 'MR_COMBINE =' 'MR_REDUCE ='
+	{ printf '\357\273\277' && seq 100000; } | gzip >logs/1.gz
+	gives 'make -s && cat out/part-*' 'efbbbf\n'
+}
+
+@test "a zstd file with a big window is read" {
+	command -v zstd >/dev/null || skip 'no zstd'
+	job
+	echo a | zstd --long=28 >logs/1.zst
+	gives 'make -s && cat out/part-*' 'a\t1\n'
+}
+
+@test "SIGTERM to make alone stops the tasks, and nothing is published" {
+	for step in 'MR_MAP = sh nap; mr-map words' 'MR_REDUCE = sh nap; cat'; do
+		two_logs 'MR_PARTS = 2' "$step"
+		echo 'echo $$ >>pids; exec sleep 20' >nap
+		rm -rf out pids
+		make -s -j2 >/dev/null 2>&1 3>&- &
+		eventually awk 'END { exit NR < 2 }' pids
+		kill "$!"
+		wait "$!" || true
+		while read -r pid; do run ! kill -0 "$pid"; done <pids
+		[[ ! -e out ]]
+		: >nap
+		gives 'make -s && cat out/part-* | grep -c .' "$([[ $step == MR_MAP* ]] && echo 3 || echo 4)\n"
+	done
+	no_temp_files
+}

@@ -166,3 +166,21 @@ load helpers
 	fails 2 'mr-partition --tagged' '*give -p N'
 	fails 2 'mr-partition -p 2 --retries 1' '*needs -x*'
 }
+
+@test "a reducer whose key is shorter than the parts' is warned, once" {
+	printf 'a\tx\t1\na\ty\t2\n' >in
+	for parts in '-p4 -K2' '-p4 -k1,2' '-p4 -k2,2' '-p4 -K2 -k1' '-p2 -K2 --range' '--by-key -K2' '-K2 --rule x'; do
+		gives "mr-partition $parts -j4 -x 'mr-reduce -s count' in 2>&1 | grep -c 'give mr-reduce -K2'" '1\n'
+	done
+}
+
+@test "a reducer whose keys are each in one part is not warned" {
+	printf 'a\tx\t1\na\ty\t2\n' >in
+	for job in "-p4 -K2 -x 'mr-reduce -K2 count'" "-p1 -K2 -x 'mr-reduce count'" \
+		"-p4 -K2 -k1,1 -x 'mr-reduce count'" "-p4 -k2,2 -x 'cut -f2- | mr-reduce count'" \
+		"--by-key -x 'mr-reduce -K0 count'" "--by-key -K2 -d keys -x 'mr-reduce count'" \
+		"-p4 -K2 -x 'mr-map lines -x \"mr-reduce count\"'" "-p4 -K2 -x 'MR_PART_KEY= mr-reduce count'"; do
+		gives "mr-partition $job in >/dev/null" ''
+	done
+	gives "printf '0\ta\t1\n' | mr-partition -p2 -K2 --tagged -x 'mr-reduce sum'" 'a\t1\n'
+}

@@ -128,3 +128,22 @@ is_gone() {
 	done
 	no_temp_files
 }
+
+@test "no line that a program prints opens a file" {
+	echo kept >notes
+	for tool in 'mr-map -e' 'mr-map lines -x' 'mr-combine -e' 'mr-reduce -e' 'mr-partition -p1 -x'; do
+		gives "echo x | $tool 'printf \"reporter:reject:%s\\n\" notes \"new${TAB}text\" >&2; cat'" \
+			'x\n' "*ignored 'reporter:reject:notes'*"
+		[[ $(<notes) == kept && ! -e new ]]
+	done
+}
+
+@test "a tool inside any program saves its rejects" {
+	for tool in 'mr-map -e' 'mr-combine -e' 'mr-reduce -e' 'mr-partition -p1 -x'; do
+		echo old >bad
+		gives "echo x | $tool 'mr-map --rejects bad fields 2' && cat bad" \
+			'stdin\t1\tMissing field\tx\n' '*see bad'
+	done
+	no_temp_files
+	fails 1 "echo x | mr-map -T missing -e 'mr-map --rejects bad fields 2'" '*cannot hand bad records over*'
+}

@@ -166,3 +166,35 @@ export -f shares
 	printf 'a\n\357\273\277b\n' >in
 	same 'mr-map --split-size 1b -x mr-sort lines in' 'cat in'
 }
+
+@test "tasks share one --rejects, in task order, and a failed attempt leaves none" {
+	seq 3000 >in
+	echo 'mr-map --rejects bad fields 2 && ! mkdir "tried$mapreduce_task_partition" 2>/dev/null' >flaky
+	for way in '-e "sh flaky"' 'lines -x "sh flaky"' "-e 'mr-map -e \"sh flaky\"'"; do
+		rm -rf tried*
+		gives "mr-map -j4 --retries 1 --split-size 4K $way in 2>/dev/null && cut -f4 bad | cmp - in" ''
+	done
+	no_temp_files
+}
+
+@test "tools that run at once share one --rejects" {
+	seq 20000 >in
+	export MR_COUNTERS=c
+	for _ in 1 2 3 4; do
+		eventually test -e finish 3>&- | mr-map -j2 --rejects bad fields 2 in - 2>>err 3>&- &
+		tools+=("$!")
+	done
+	eventually awk 'END { exit NR < 80000 }' bad
+	touch finish
+	wait "${tools[@]}"
+	gives 'sort -u err' 'mr-map: skipped 20000 bad records; see bad\n'
+	gives 'cut -f4 bad | sort | uniq -c | grep -c "^ *4 "' '20000\n'
+}
+
+@test "a warning comes once for a tool and all the tools inside it" {
+	seq 3000 >in
+	echo 'echo reporter:oops >&2; cat' >noisy
+	for way in "-e 'mr-map -e \"sh noisy\"'" "lines -x 'sh noisy | mr-combine -e \"sh noisy\"'"; do
+		gives "mr-map -j4 --split-size 4K $way in 2>&1 >/dev/null | grep -c ignored" '1\n'
+	done
+}

@@ -2,10 +2,13 @@
 
 #include "base/ending.h"
 #include "base/io.h"
+#include "base/settings.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -13,6 +16,8 @@ enum { LONGEST_MESSAGE = 4096, LONGEST_EXCERPT = 80, MOST_TOPICS = 32 };
 
 const char *tool_name = "mr";
 static const char *_Atomic topics[MOST_TOPICS];
+static pthread_mutex_t claiming = PTHREAD_MUTEX_INITIALIZER; /* over adding topics, and the next */
+static const char *shared_directory;
 
 /* Terminals obey U+0080 to U+009F as they do ESC. */
 static bool starts_wide_control(Span text, size_t at)
@@ -96,21 +101,46 @@ bool has_warned(const char *topic)
 	return false;
 }
 
+/* False only if another process of the run was first: a warning is better repeated than lost. */
+static bool mark_topic(const char *topic)
+{
+	const char *directory = shared_directory ? shared_directory : environment("MR_WARNED");
+	char path[PATH_MAX];
+	if (!directory || snprintf(path, sizeof path, "%s/%s", directory, topic) >= PATH_MAX)
+		return true;
+	const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return errno != EEXIST;
+	close(fd);
+	return true;
+}
+
 static bool claim_topic(const char *topic)
 {
-	for (size_t i = 0; i < MOST_TOPICS; i++) {
-		const char *taken = NULL;
-		if (atomic_compare_exchange_strong(&topics[i], &taken, topic))
-			break;
-		if (strcmp(taken, topic) == 0)
-			return false;
-	}
-	return true;
+	pthread_mutex_lock(&claiming);
+	size_t i = 0;
+	while (i < MOST_TOPICS && topics[i] && strcmp(topics[i], topic) != 0)
+		i++;
+	const bool is_new = i == MOST_TOPICS || !topics[i];
+	if (i < MOST_TOPICS)
+		topics[i] = topic;
+	const bool is_first = is_new && mark_topic(topic);
+	pthread_mutex_unlock(&claiming);
+	return is_first;
+}
+
+void share_warnings(const char *directory)
+{
+	pthread_mutex_lock(&claiming);
+	shared_directory = directory;
+	for (size_t i = 0; i < MOST_TOPICS && topics[i]; i++)
+		(void)mark_topic(topics[i]);
+	pthread_mutex_unlock(&claiming);
 }
 
 void warn_once(const char *topic, const char *format, ...)
 {
-	if (!claim_topic(topic))
+	if (has_warned(topic) || !claim_topic(topic))
 		return;
 	va_list arguments;
 	va_start(arguments, format);

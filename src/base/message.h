@@ -11,11 +11,14 @@ extern const char *tool_name;
 void warn(const char *format, ...) PRINTF_LIKE(1);
 /*
  * Warns unless the run already has on this topic, a literal word such as "wide-row". A run is the
- * tool together with the tools inside its tasks.
+ * tool together with the tools inside its tasks, which mark their topics in $MR_WARNED.
  */
 void warn_once(const char *topic, const char *format, ...) PRINTF_LIKE(2);
 /* Whether warn_once was called on the topic in this process, so that looking further is idle. */
 bool has_warned(const char *topic);
+/* For the outermost tool: marks its topics, past and future, in what its tasks get as $MR_WARNED.
+ */
+void share_warnings(const char *directory);
 
 /* These end the tool, from any thread; only the first failure is printed. */
 

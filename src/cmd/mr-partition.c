@@ -6,6 +6,7 @@
 #include "partition/engine.h"
 #include "partition/keyed.h"
 #include "partition/tagged.h"
+#include "record/pairs.h"
 #include "task/pool.h"
 #include "tool/tool.h"
 
@@ -101,14 +102,37 @@ static void write_files(const Directory *directory)
 	part_files_close(files);
 }
 
+/* Before these, nothing can have moved the fields of a part's key to the front. */
+static bool starts_with_sort_or_reduce(const char *pipeline)
+{
+	const Span text = span_trim(span_of(pipeline));
+	return span_starts_with(text, span_of("mr-sort")) ||
+	       span_starts_with(text, span_of("mr-reduce"));
+}
+
+/* How many key fields a reducer needs for none of its keys to be in two parts; 0 if not known. */
+static size_t key_width(size_t parts)
+{
+	if (parts < 2 || is_tagged || pairs.is_on || !task_settings.pipeline)
+		return 0;
+	/* Such parts have a meaning, so a total for each, or a file of its own, is no mistake. */
+	if ((is_by_key || choice_has_rules()) && (directory_path || settings.key_fields == 1))
+		return 0;
+	if (choice_skips_first_field() && !starts_with_sort_or_reduce(task_settings.pipeline))
+		return 0;
+	return choice_key_width();
+}
+
 static void store_and_deliver(Directory *directory)
 {
 	const Names *part_keys = is_by_key ? &keys : NULL;
 	PartStore *store = part_store_new(is_by_key ? MOST_PARTS : part_count, settings.memory / 4,
 	                                  &stage_tally);
 	partition((PartOutputs){.labelled = tracer(), .store = store, .keys = part_keys});
+	const size_t parts = is_by_key ? keys.count : part_count;
 	deliver_parts((Delivery){.store = store,
-	                         .part_count = is_by_key ? keys.count : part_count,
+	                         .part_count = parts,
+	                         .key_width = key_width(parts),
 	                         .keys = part_keys,
 	                         .directory = directory,
 	                         .out = &stage.writer.sink,

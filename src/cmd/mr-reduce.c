@@ -2,7 +2,8 @@
 #include "aggregate/hashing.h"
 #include "aggregate/reducer.h"
 #include "base/ending.h"
-
+#include "base/message.h"
+#include "base/settings.h"
 #include "counters/matches.h"
 #include "record/pairs.h"
 #include "task/program.h"
@@ -48,10 +49,23 @@ static const Syntax syntax = {
                                            &refused_dialect_options, &common_options, NULL},
 };
 
+static void check_part_key(void)
+{
+	const char *text = environment("MR_PART_KEY");
+	const size_t width = text ? parse_count(text, 0, SIZE_MAX, "MR_PART_KEY") : 0;
+	if (settings.key_fields < width && !pairs.is_on)
+		warn_once(
+			"part-key",
+			"field %zu helps to choose the part but is not in the key, so a key may "
+			"come out of several parts; give mr-reduce -K%zu, or partition by its key",
+			width, width);
+}
+
 static void reduce_with_aggregates(void)
 {
 	static PairAdaptor joiner;
 	Sink *out = results_from_pairs(&joiner, &stage.meter.sink);
+	check_part_key();
 	tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (sorts) {
 		reduce_unsorted(&plan, &stage.reader.source, out);

@@ -87,6 +87,11 @@ static void begin_attempt(const char *pipeline)
 	if (task_name)
 		tally_note(&stage_tally, "task", span_of(task_name));
 	attempt.name = pipeline;
+	/* A task of mr.mk is one launch, however many stages it has. */
+	const char *kind = environment("MR_MK_TASK");
+	attempt.is_launch = kind && !environment("MR_ATTEMPT");
+	if (attempt.is_launch)
+		attempt.role = strcmp(kind, "map") == 0 ? ROLE_MAP : ROLE_REDUCE;
 	report_open(&attempt);
 }
 

@@ -105,6 +105,32 @@ size_t choice_check(const char *rival)
 	return part_count;
 }
 
+bool choice_has_rules(void)
+{
+	return rule_count > 0;
+}
+
+size_t choice_key_width(void)
+{
+	const size_t limit = range_option ? SIZE_MAX : given_key_fields;
+	size_t width = keys.count ? 0 : settings.key_fields;
+	for (size_t i = 0; i < keys.count; i++) {
+		const KeyDef *key = &keys.items[i];
+		const size_t open_end = limit == SIZE_MAX ? key->first_field : limit;
+		width = max_size(width,
+		                 min_size(key->last_field ? key->last_field : open_end, limit));
+	}
+	return width;
+}
+
+bool choice_skips_first_field(void)
+{
+	for (size_t i = 0; i < keys.count; i++)
+		if (keys.items[i].first_field == 1)
+			return false;
+	return keys.count > 0;
+}
+
 /* No record can be placed before the last is seen, so they all wait in a spool. */
 static Source *sample_source(Source *source)
 {

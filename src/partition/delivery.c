@@ -78,6 +78,9 @@ static char *run_pipeline(const Delivery *delivery, Task *task, Sink *out)
 		variables_set(&task->variables, "MR_KEY", key);
 		free(key);
 	}
+	char *width = delivery->key_width ? format_text("%zu", delivery->key_width) : NULL;
+	variables_set(&task->variables, "MR_PART_KEY", width);
+	free(width);
 	Program pipeline;
 	Gauge input = {{write_gauged}, &pipeline.sink, &pipeline, 0};
 	Gauge output = {{write_gauged}, out, NULL, 0};

@@ -10,6 +10,7 @@ typedef struct {
 	const PartStore *store;
 	size_t part_count;
 	const Names *keys;    /* of the parts, which then go in key order; or NULL */
+	size_t key_width;     /* a reducer with fewer key fields is warned; may be 0 */
 	Directory *directory; /* or NULL, for the pipelines to write to `out` */
 	Sink *out;
 	Report *stage;

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/message.h"
+#include "base/scan.h"
 #include "base/settings.h"
 #include "base/temp.h"
 #include "record/bad.h"
@@ -14,16 +15,21 @@
 
 /* Every user of a file holds IN_USE; one at a time holds WRITING. */
 enum { IN_USE_BYTE, WRITING_BYTE };
+/* Where mr.mk keeps a copy of a task's standard input. */
+enum { TASK_INPUT_FD = 9 };
 
 static Names paths;
 static int *descriptors;
 static size_t descriptor_capacity;
+static bool follows_a_stage;
 
 void add_reject(Buffer *to, const char *file, uint64_t line, const char *reason, Span record)
 {
 	add_escaped(to, span_of(bad_policy.rejects_path));
 	buffer_add_byte(to, '\t');
 	add_escaped(to, span_of(file));
+	if (follows_a_stage && strcmp(file, "stdin") == 0)
+		buffer_format(to, " of %s", tool_name);
 	buffer_format(to, "\t%" PRIu64 "\t%s\t", line, reason);
 	while (span_has(record, '\n')) {
 		buffer_add(to, span_cut(&record, '\n'));
@@ -83,10 +89,15 @@ static void write_lines(int fd, Buffer *lines, Span name)
 static int handover_descriptor(void)
 {
 	static int store = -1;
-	if (environment("MR_TASK"))
-		return STDERR_FILENO;
-	if (store < 0 && environment("MR_MK_REJECTS"))
-		store = open_file(environment("MR_MK_REJECTS"), O_WRONLY | O_CREAT | O_APPEND);
+	const char *path = environment("MR_REJECTS");
+	if (store < 0 && path) {
+		store = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+		if (store < 0)
+			fail_system(
+				"%s: cannot hand bad records over (-T on the outer tool chooses "
+				"another directory)",
+				path);
+	}
 	return store;
 }
 
@@ -102,7 +113,6 @@ static void write_rejects(Sink *sink, Span rejects)
 		Span line = whole;
 		const Span path = span_cut(&line, '\t');
 		if (hands_over || line.size > 0) {
-			buffer_add_text(&lines, hands_over ? REJECT_PREFIX : "");
 			buffer_add(&lines, hands_over ? whole : line);
 			buffer_add_byte(&lines, '\n');
 		}
@@ -114,9 +124,19 @@ static void write_rejects(Sink *sink, Span rejects)
 
 Sink rejects_sink = {write_rejects};
 
+/* Only then are the line numbers of standard input those of the file that mr.mk will name. */
+static bool reads_task_input(void)
+{
+	struct stat own, task;
+	return fstat(STDIN_FILENO, &own) == 0 && fstat(TASK_INPUT_FD, &task) == 0 &&
+	       own.st_dev == task.st_dev && own.st_ino == task.st_ino &&
+	       lseek(STDIN_FILENO, 0, SEEK_CUR) <= 0;
+}
+
 void rejects_open(const char *path)
 {
 	Buffer line = {0};
+	follows_a_stage = environment("MR_MK_TASK") && !reads_task_input();
 	bad_policy.rejects_path = strncmp(path, "/dev/", 5) == 0 ? path : resolve_path(path);
 	add_escaped(&line, span_of(bad_policy.rejects_path));
 	buffer_add_byte(&line, '\n');
@@ -129,4 +149,23 @@ void rejects_close(void)
 	for (size_t i = 0; i < paths.count; i++)
 		close_file(descriptors[i], excerpt(paths.names[i]));
 	names_free(&paths);
+}
+
+/* A last line with no end was torn by a kill, and is dropped. */
+void rejects_collect(const char *handover, Sink *sink)
+{
+	if (access(handover, F_OK) != 0)
+		return;
+	const int fd = open_file(handover, O_RDONLY);
+	Buffer lines = {0};
+	for (size_t got; (got = read_some(fd, buffer_room(&lines, MIB), MIB, handover)) > 0;) {
+		const size_t ended = whole_lines_size((Span){lines.data + lines.size, got});
+		const size_t whole = ended > 0 ? lines.size + ended : 0;
+		lines.size += got;
+		sink_write(sink, (Span){lines.data, whole});
+		buffer_drop(&lines, whole);
+	}
+	buffer_free(&lines);
+	close(fd);
+	unlink(handover);
 }

@@ -1,5 +1,6 @@
 #include "task/pool.h"
 
+#include "base/ending.h"
 #include "base/message.h"
 #include "base/scan.h"
 #include "base/settings.h"
@@ -113,13 +114,17 @@ static char *attempt_once(Pool *pool, Task *task, size_t attempt)
 	                        .name = task->name,
 	                        .tally = &tally,
 	                        .role = pool->role,
-	                        .is_launch = true,
+	                        .is_launch = !environment("MR_MK_TASK"),
 	                        .parent = pool->stage->id};
 	set_task_variables(&task->variables, pool->role, task->number, attempt, pool->count);
 	report_open(&task->report);
 	char *failure = pool->attempt(pool->context, task);
 	if (failure)
 		tally_note(&tally, "status", span_of(failure));
+	/* Inside a task of mr.mk, which is counted itself, only what failed is a further launch. */
+	delay_ending();
+	task->report.is_launch = task->report.is_launch || failure;
+	allow_ending();
 	report_close(&task->report, failure ? STATE_FAILED : STATE_OK);
 	if (!failure)
 		tally_merge(&stage_tally, &tally);

@@ -6,6 +6,8 @@
 #include "base/watch.h"
 #include "record/pairs.h"
 #include "record/reader.h"
+#include "record/rejects.h"
+#include "task/scratch.h"
 #include "task/shell.h"
 
 #include <errno.h>
@@ -207,6 +209,7 @@ void program_start(Program *program, const char *command, bool is_pipeline, Vari
 	for (size_t i = 0; i < COUNT_OF(hidden) && !is_pipeline; i++)
 		variables_set(variables, hidden[i], NULL);
 	variables_set(variables, "MR_TASK", "1");
+	program->handover = set_scratch_variables(variables);
 	program->pid = is_pipeline ? shell_start(command, theirs, variables)
 	                           : child_start((const char *[]){"/bin/sh", "-c", command, NULL},
 	                                         theirs, variables);
@@ -232,6 +235,8 @@ char *program_finish(Program *program)
 		}
 		buffer_free(&program->pending[stream]);
 	}
+	rejects_collect(program->handover, program->reporter.rejects);
+	free(program->handover);
 	if (!program_has_failed(program))
 		return NULL;
 	char *how = describe_status(program->status);

@@ -20,7 +20,8 @@ typedef struct {
 	bool is_pipeline;
 	Sink *out;
 	Reporter reporter;
-	pid_t pid; /* 0 once it has ended */
+	char *handover; /* its $MR_REJECTS */
+	pid_t pid;      /* 0 once it has ended */
 	int status;
 	int64_t checked_at; /* when it was last asked whether it had ended, in ms */
 	int fds[3];

@@ -3,7 +3,6 @@
 #include "base/io.h"
 #include "base/message.h"
 #include "counters/report.h"
-#include "record/rejects.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -32,14 +31,14 @@ static bool take_counter(Tally *tally, Span text)
 	return true;
 }
 
-static bool take_report(const Reporter *reporter, Span line)
+static bool take_report(Tally *tally, Span line)
 {
 	if (take_prefix(&line, REPORTER_PREFIX "counter:"))
-		return take_counter(reporter->tally, line);
+		return take_counter(tally, line);
 	if (take_prefix(&line, REPORTER_PREFIX "status:")) {
 		line = span_trim(line);
 		line.size = min_size(line.size, LONGEST_STATUS);
-		tally_note(reporter->tally, "status", line);
+		tally_note(tally, "status", line);
 		if (reports_to_stderr()) {
 			Buffer copy = {0};
 			buffer_format(&copy, REPORTER_PREFIX "status:%.*s\n", (int)line.size,
@@ -49,10 +48,7 @@ static bool take_report(const Reporter *reporter, Span line)
 		}
 		return true;
 	}
-	if (!take_prefix(&line, REJECT_PREFIX))
-		return false;
-	sink_write(reporter->rejects, (Span){line.data, line.size + 1});
-	return true;
+	return false;
 }
 
 /* The lock keeps the lines of tasks apart where one write is not atomic. */
@@ -73,7 +69,7 @@ void reporter_take(const Reporter *reporter, Span lines)
 			continue;
 		reporter_pass_on(span_between(unsent, line.data));
 		unsent = lines.data;
-		if (!take_report(reporter, line))
+		if (!take_report(reporter->tally, line))
 			warn_once("reporter-line",
 			          "ignored '%s', and any more like it; write "
 			          "reporter:counter:GROUP,NAME,N with no other comma",

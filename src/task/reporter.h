@@ -9,7 +9,7 @@
 
 typedef struct {
 	Tally *tally;  /* gets counters, and the note "status" */
-	Sink *rejects; /* gets the bad records that tools inside hand over */
+	Sink *rejects; /* gets the bad records that tools inside hand over, once it has ended */
 } Reporter;
 
 /* `lines` are whole. The first malformed reporter: line of a tool's run gets a warning. */

@@ -44,7 +44,9 @@ void set_task_variables(Variables *variables, Role role, size_t number, size_t a
 		set_both(variables, is_map ? "mapreduce_job_maps" : "mapreduce_job_reduces",
 		         is_map ? "mapred_map_tasks" : "mapred_reduce_tasks",
 		         format_text("%zu", count));
-	if (!is_map)
+	if (is_map)
+		variables_set(variables, "MR_PART_KEY", NULL);
+	else
 		set_split(variables, NULL, NULL, NULL);
 	free(task);
 	free(job);

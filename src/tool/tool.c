@@ -213,7 +213,8 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 	report->name = format_text("%s%s%s", tool_name, what ? " " : "", what ? what : "");
 	report->tally = &stage_tally;
 	report->role = role;
-	report->is_launch = !report->runs_tasks && !environment("MR_TASK");
+	report->is_launch =
+		!report->runs_tasks && !environment("MR_TASK") && !environment("MR_MK_TASK");
 	report_open(report);
 	if (rejects_path)
 		open_rejects();
