@@ -79,8 +79,8 @@ counters_are_fresh() {
 @test "a changed command, script or table redoes what it should" {
 	two_logs
 	gives 'make -s' ''
-	job 'MR_REDUCE = mr-reduce max'
-	remakes '' 'a\t2\nb\t1\nc\t1\n'
+	job 'MR_REDUCE = mr-reduce sum | tr 2 7'
+	remakes '' 'a\t7\nb\t7\nc\t1\n'
 	job 'MR_PARTS = 3'
 	remakes 'logs/1\nlogs/2\n' 'a\t2\nb\t2\nc\t1\n'
 	echo '!/^a/' >keep.awk

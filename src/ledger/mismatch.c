@@ -99,15 +99,13 @@ static const Entry *find_misreader(Trail *trail, const Entry *combiner)
 	while (trail->pending_count > 0) {
 		const Link *link = trail->pending[--trail->pending_count];
 		const Entry *reader = link->reader;
-		const Span passes = entry_note(reader, "passes");
-		if (link->kind == LINK_OUT_OF_TASK || span_is(passes, "output"))
-			follow(trail, combiner, reader, false);
-		else if (span_is(passes, "tasks"))
-			follow(trail, combiner, reader, true);
-		else if (entry_count(reader, "in") > 0 && misreads(reader, combiner))
+		const bool is_printed = link->kind == LINK_OUT_OF_TASK;
+		if (!is_printed && entry_count(reader, "in") > 0 && misreads(reader, combiner))
 			return reader;
-		else if (entry_note(reader, "plain").data) /* which leaves fields in their places */
-			follow(trail, combiner, reader, false);
+		/* A plain combiner that fits leaves the fields in their places. */
+		const Span passes = entry_note(reader, "passes");
+		if (is_printed || passes.data || entry_note(reader, "plain").data)
+			follow(trail, combiner, reader, !is_printed && span_is(passes, "tasks"));
 		else
 			trail->has_arrived |= is_tool(reader->name, "mr-reduce");
 	}
