@@ -45,7 +45,9 @@ $1" 3>&- 4>&- &
 	mr-map --counters c --rejects r fields 2 in >out 2>err 3>&- &
 	local tool=$!
 	exec 4>in
-	lock_counters "signal.alarm(1); fcntl.lockf(open('r', 'r+'), fcntl.LOCK_EX, 1)"
+	# The tool reports each second, and so meets the lock while its holder waits for the tool.
+	lock_counters "signal.alarm(2); fcntl.lockf(open('r', 'r+'), fcntl.LOCK_EX, 1)"
+	wait "$holder" || true
 	printf 'a\tb\n' >&4
 	exec 4>&-
 	wait "$tool"
