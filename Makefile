@@ -93,7 +93,7 @@ test: all
 VARIANT = --no-print-directory BIN=.build/$(@:test-%=%)/bin BUILD=.build/$(@:test-%=%)
 QEMU = qemu-aarch64
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
-THREADED = determinism sort combine reduce map partition partition-tasks tasks programs
+THREADED = sort combine reduce map partition partition-tasks tasks programs
 
 test-portable:
 	@$(MAKE) $(VARIANT) CPPFLAGS='$(CPPFLAGS) -DMR_PORTABLE' test

@@ -132,3 +132,18 @@ makes() {
 	fails 2 "released \"make -s CHECK='MAP_INPUT_RECORDS -eq 0'\"" '*MR_CHECK failed*'
 	makes 'a\t11\t5.5\nb\t2\t2\nc\t3\t3\nd\t4\t4\n' 6
 }
+
+@test "mr.mk does not stand by a wrong mean that was published" {
+	job 'MR_COMBINE = mr-combine sum'
+	echo 'b 3' >>logs/1
+	released 'make -s' 2>err
+	grep -q $'^b\t5\t5$' out/part-*
+	fails 2 'make -s' '*mr-combine*'
+}
+
+@test "mr.mk does not stand by a map that lost the end of a damaged input" {
+	job
+	{ echo 'e 1' | bzip2 && printf X && echo 'f 1' | bzip2 | tail -c +2; } >logs/3.bz2
+	released 'make -s' 2>err
+	fails 2 'make -s' '*3.bz2*'
+}
