@@ -60,7 +60,8 @@ load helpers
 	fails 2 'ulimit -f 1; mr-counters add g,n' 'mr-counters: c: cannot write counters: *'
 	cmp before c
 	# Room for the first report, but not for the last.
-	printf '%*s\n' 900 '' >>c
+	echo a | mr-sort --counters sizes -o sorted
+	printf '%*s\n' $((2048 - $(wc -c <c) - $(sed '/^end/q' sizes | wc -c) - 30)) '' >>c
 	fails 2 'ulimit -f 2; echo a | mr-sort -o out' 'mr-sort: c: cannot write counters: *'
 	[[ $(wc -l <.err) -eq 1 && ! -e out ]]
 	no_temp_files
