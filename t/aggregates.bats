@@ -147,3 +147,12 @@ combine_at_random() {
 	counts 'Reduce input records' 5 'Bad Records,' 2 'Not a number' 1 'Empty lines' 1
 	fails 2 'mr-reduce --rejects in sum in' '*also an input*'
 }
+
+@test "stddev is exact for numbers of a thousand digits" {
+	local digits
+	digits=$(seq 500 | tr -d '\n' | cut -b1-1000)
+	printf 'k\t%s\n' "-${digits}e999" 0 "${digits}e999" >in
+	gives 'mr-reduce stddev in' "k\t$digits$(printf %0999d 0)\n"
+	printf 'k\t%s\n' "-${digits}e999" 1e-999 "${digits}e999" >in
+	gives 'mr-reduce stddev in' "k\t$digits$(printf %0999d 0)\n"
+}

@@ -199,7 +199,50 @@ bool wide_divide(Wide *number, uint64_t a, uint64_t b)
 	return first_cut || second_cut;
 }
 
-/* Floating point gives the first digits, a little low; the rest are found by exact trial. */
+/* The 18 digits from that of 10^power down. */
+static double digits_from(const Wide *number, int32_t power)
+{
+	int64_t digits = 0;
+	for (int32_t i = 0; i < 2 * LIMB_DIGITS; i++)
+		digits = digits * 10 + digit_at(number, power - i);
+	return (double)digits;
+}
+
+/* A square root that is not too high, and what its square leaves of the number. */
+typedef struct {
+	Wide doubled;
+	Wide rest;
+} Root;
+
+/* Adds mantissa * 10^power to the root, unless that makes it too high. */
+static bool raise_root(Root *root, int64_t mantissa, int32_t power)
+{
+	Wide step, between, cost;
+	wide_set(&step, mantissa, power);
+	wide_add(&between, &root->doubled, &step);
+	wide_multiply(&cost, &step, &between);
+	if (wide_compare(&cost, &root->rest) > 0)
+		return false;
+	wide_subtract(&root->rest, &root->rest, &cost);
+	wide_add(&root->doubled, &between, &step);
+	return true;
+}
+
+/* Newton's step, from floating point and a little low: 12 more digits, but none below 10^last. */
+static bool refine_root(Root *root, int32_t last)
+{
+	if (root->rest.count == 0)
+		return false;
+	const int32_t rest_top = leading_power(&root->rest), top = leading_power(&root->doubled);
+	const double ratio = digits_from(&root->rest, rest_top) / digits_from(&root->doubled, top);
+	int64_t step = (int64_t)(ratio * (1 - 1e-12) * 1e14);
+	int32_t power = rest_top - top - 14;
+	for (; power < last && step > 0; power++)
+		step /= 10;
+	return step > 0 && raise_root(root, step, power);
+}
+
+/* Floating point only proposes digits; each step is tried exactly. */
 bool wide_root(Wide *number)
 {
 	enum { ESTIMATED_DIGITS = 14 };
@@ -207,28 +250,20 @@ bool wide_root(Wide *number)
 		return false;
 	const int32_t top = leading_power(number);
 	const int32_t root_top = (top >= 0 ? top : top - 1) / 2;
-	int64_t leading = 0;
-	for (int32_t power = 2 * root_top + 1; power >= 2 * root_top - 16; power--)
-		leading = leading * 10 + digit_at(number, power);
-	Wide root, rest, step, cost;
-	wide_set(&root, (int64_t)(sqrt((double)leading) * 1e6) - 1, root_top - ESTIMATED_DIGITS);
-	wide_multiply(&cost, &root, &root);
-	wide_subtract(&rest, number, &cost);
-	for (int32_t power = root_top - ESTIMATED_DIGITS;
-	     power >= lower(-1, root_top - SIGNIFICANT_DIGITS);) {
-		wide_set(&step, 1, power);
-		wide_add(&cost, &root, &root);
-		wide_add(&cost, &cost, &step);
-		wide_multiply(&cost, &cost, &step);
-		if (wide_compare(&cost, &rest) > 0) {
-			power--;
-			continue;
-		}
-		wide_subtract(&rest, &rest, &cost);
-		wide_add(&root, &root, &step);
-	}
-	wide_copy(number, &root);
-	return rest.count > 0;
+	const int32_t last = lower(-1, root_top - SIGNIFICANT_DIGITS);
+	/* Lower limbs cannot change the digits that are kept. */
+	const int32_t idle_limbs = higher(limb_of(2 * last) - number->exponent, 0);
+	memset(number->limbs, 0, (size_t)idle_limbs * sizeof *number->limbs);
+	Root root;
+	wide_set(&root.doubled, 0, 0);
+	wide_copy(&root.rest, number);
+	raise_root(&root, (int64_t)(sqrt(digits_from(number, 2 * root_top + 1)) * 1e6) - 2,
+	           root_top - ESTIMATED_DIGITS);
+	while (refine_root(&root, last) || raise_root(&root, 1, last))
+		continue;
+	wide_set(number, 5, -1);
+	wide_multiply(number, number, &root.doubled);
+	return idle_limbs > 0 || root.rest.count > 0;
 }
 
 void wide_format(Buffer *to, const Wide *number)
