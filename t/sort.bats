@@ -78,7 +78,8 @@ agrees() {
 	bash -c 'while read -r keys; do
 		sort -s -t "	" $keys "$0" >wanted || exit
 		for ours; do
-			mr-sort $keys $ours "$0" >got && cmp wanted got && continue
+			mr-sort $keys $ours "$0" >got 2>said && cmp wanted got &&
+				! grep -v "is not read whole" said && continue
 			echo "mr-sort $keys $ours $0 differs"
 			exit 1
 		done
@@ -101,7 +102,38 @@ agrees() {
 		cat some - some >in
 	printf '%s\n' -k1,1 '-u -k1,1' '-k2,2nr -k1.3' | agrees in -j1 -j3 '-j3 -S2M'
 	same 'mr-sort -j3 -K0 in' 'cat in'
-	same 'mr-sort -j3 -k2,2nr --head 300 in' "$SORT -k2,2nr in | sed -n 1,300p"
+	same 'mr-sort -j3 -k2,2nr --head 300 in 2>said' "$SORT -k2,2nr in | sed -n 1,300p"
+}
+
+@test "a number that is read only in part keeps sort(1)'s order, and gets a warning" {
+	local number
+	for number in 7e-09 1E5 -.5e+3 2.e3 +3 ' +.5'; do
+		gives "printf '%s\n' 9 '$number' | mr-sort -n" "$number\n9\n" \
+			"mr-sort: stdin:2: '$number' is not read whole*-g*"
+	done
+	for number in 12,400 1,5 1,234,567.5 1.234,5 1.234.567 1$'\302\240'234 $'\342\210\222'5 +1,5; do
+		gives "printf '%s\n' 99 '$number' | mr-sort -n" "$number\n99\n" '*stdin:2: *--numbers'
+		gives "printf '%s\n' 99 '$number' | mr-sort -g" "$number\n99\n" '*stdin:2: *--numbers'
+	done
+}
+
+@test "numbers that are read whole, and keys that are no numbers, get no warning" {
+	printf '%s\n' -1.5 '' + e5 .e5 n/a 1,2,3 1.2.3 2. 3e4f 4em '5, 6' ' 12 404' $'13\t1e5' 14% >in
+	same 'mr-sort -k1n in' 'cat in'
+	gives 'printf "a,12,400\n" | mr-sort -t, -k2n' 'a,12,400\n'
+	gives 'printf "1.234.567\n" | mr-sort -t. -k1n' '1.234.567\n'
+	gives 'printf "1e3\n+4\n" | mr-sort -g' '+4\n1e3\n'
+}
+
+@test "every action names the first number that is read in part, once" {
+	local job
+	seq 50000 >a
+	{ seq 50001 90000 && seq -f %ge0 90001 200000; } >b
+	for job in 'mr-sort -n -j'{1,16} 'mr-sort -n '{-S64K,-c,-m,'-m -S16K','--head 1'} \
+		'mr-partition -p2 --range -k1,1n -j'{1,16}; do
+		gives "$job a b 2>&1 >/dev/null | cut -d' ' -f2,3" "b:40001: '90001e0'\n"
+	done
+	gives 'mr-sort -C -n a b' ''
 }
 
 @test "the default key is the first field, or the first -K fields" {

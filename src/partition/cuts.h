@@ -3,14 +3,24 @@
 #define MR_PARTITION_CUTS_H
 
 #include "base/memory.h"
+#include "record/input.h"
 #include "sort/order.h"
 
 /* Encoded by an Order, padded and strictly ascending. Zero-initialise it. */
+/* Where an input starts in the copy that sampling makes. */
+typedef struct {
+	Input *input;
+	uint64_t copied;  /* lines of the copy before it */
+	uint64_t skipped; /* lines of the input before its first record */
+} Origin;
+
 typedef struct {
 	Span *keys;
 	size_t count;
 	size_t capacity;
 	Arena arena;
+	Origin *origins; /* if the cuts were sampled */
+	size_t origin_count;
 } Cuts;
 
 void cuts_add(Cuts *cuts, Span key);

@@ -121,6 +121,15 @@ static void choose_cuts(Cuts *cuts, const Sample *sample, size_t part_count)
 	}
 }
 
+static void note_origin(Cuts *cuts, const Block *block, uint64_t copied)
+{
+	const Origin *last = cuts->origin_count ? &cuts->origins[cuts->origin_count - 1] : NULL;
+	if (last && last->input == block->input)
+		return;
+	cuts->origins = reallocate(cuts->origins, cuts->origin_count + 1, sizeof(Origin));
+	cuts->origins[cuts->origin_count++] = (Origin){block->input, copied, block->before};
+}
+
 void sample_cuts(Cuts *cuts, const Order *order, size_t part_count, Source *source, Sink *copy)
 {
 	const size_t limit = clamp_size(part_count * KEYS_PER_PART, FEWEST_KEYS, MOST_KEYS);
@@ -128,6 +137,7 @@ void sample_cuts(Cuts *cuts, const Order *order, size_t part_count, Source *sour
 		.order = order, .keys = allocate(limit, sizeof(Span)), .limit = limit, .stride = 1};
 	Block block = {0};
 	while (source->next(source, &block)) {
+		note_origin(cuts, &block, sample.seen);
 		take_block(&sample, &block);
 		sink_write(copy, block.text);
 	}

@@ -3,6 +3,7 @@
 #include "base/ending.h"
 #include "base/message.h"
 #include "record/meter.h"
+#include "sort/misread.h"
 
 static _Noreturn void fail_check(const Checker *checker, const Block *block, size_t row,
                                  const char *problem)
@@ -19,6 +20,8 @@ void checker_take(Checker *checker, const Block *block, LastKey *last)
 {
 	const Batch *batch = &checker->batch;
 	batch_fill(&checker->batch, checker->order, block->text, &checker->grid, NULL);
+	if (checker->purpose != CHECK_QUIETLY)
+		warn_of_misread(block, batch->misread);
 	Span previous = buffer_span(&last->key);
 	for (size_t i = 0; i < batch->count; i++, last->is_set = true) {
 		const Span key = item_key(batch->items, &batch->entries[i]);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "record/pairs.h"
+#include "sort/misread.h"
 
 #include <float.h>
 #include <math.h>
@@ -85,8 +86,11 @@ static void add_text(Buffer *to, Span text, bool folds, bool closed)
 	buffer_end_at(to, out + closed);
 }
 
-/* The count of whole digits, then each digit plus one in half a byte, then a zero half. */
-static void add_number(Buffer *to, Span text)
+/*
+ * The count of whole digits, then each digit plus one in half a byte, then a zero half.
+ * Returns where the number ends.
+ */
+static const char *add_number(Buffer *to, Span text)
 {
 	const char *at = text.data;
 	const char *const end = span_end(text);
@@ -99,15 +103,16 @@ static void add_number(Buffer *to, Span text)
 	while (point < end && is_digit(*point))
 		point++;
 	const char *last = point;
+	const char *stop = point;
 	if (point < end && *point == '.')
-		for (const char *digit = point + 1; digit < end && is_digit(*digit); digit++)
-			last = *digit == '0' ? last : digit + 1;
+		for (stop++; stop < end && is_digit(*stop); stop++)
+			last = *stop == '0' ? last : stop + 1;
 	const size_t start = to->size;
 	const size_t whole = (size_t)(point - at);
 	buffer_add_byte(to,
 	                (char)(NUMBER_ZERO + (last > at) + min_size(whole, SHORT_DIGIT_COUNTS)));
 	if (last == at)
-		return;
+		return stop;
 	if (whole >= SHORT_DIGIT_COUNTS)
 		add_big_endian(to, (uint32_t)whole);
 	char *out = buffer_room(to, (size_t)(last - at) / 2 + 1);
@@ -122,23 +127,26 @@ static void add_number(Buffer *to, Span text)
 	to->size += (halves + 1) / 2;
 	if (negative)
 		invert(to, start);
+	return stop;
 }
 
 /* What is no number, then NaN, then the numbers as a class, an exponent and a mantissa. */
-static void add_general(Buffer *to, Span text)
+static const char *add_general(Buffer *to, Span text)
 {
 	const size_t start = to->size;
 	buffer_add(to, text);
 	const char *digits = buffer_text(to) + start;
 	char *end;
 	const long double value = strtold(digits, &end);
+	const char *const stop =
+		text.data + (end > digits ? (size_t)(end - digits) : strspn(digits, " "));
 	to->size = start;
 	if (end == digits || value == 0 || isnan(value)) {
 		buffer_add_byte(to, (char)(end == digits ? GENERAL_NONE
 		                           : value == 0  ? GENERAL_ZERO
 		                                         : GENERAL_NAN));
 		buffer_add_byte(to, (char)(isnan(value) && signbit(value)));
-		return;
+		return stop;
 	}
 	int exponent = INT16_MAX;
 	long double mantissa = isinf(value) ? 0 : frexpl(fabsl(value), &exponent);
@@ -152,6 +160,7 @@ static void add_general(Buffer *to, Span text)
 	}
 	if (value < 0)
 		invert(to, start + 1);
+	return stop;
 }
 
 /* A missing range is less than any other. To Hadoop, what starts with a blank is no number. */
@@ -182,7 +191,17 @@ static void add_pair_key(const KeyDefs *keys, Span packed, Buffer *to)
 		free(room);
 }
 
-void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)
+static void note_misread(const Order *order, Span text, const char *stop, Span *misread)
+{
+	if (!misread || misread->size > 0 || *stop == order->separator)
+		return;
+	const Span field = span_cut(&text, order->separator);
+	if (number_goes_on(field, stop))
+		*misread = field;
+}
+
+void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
+                         Span *misread)
 {
 	if (order->is_plain) {
 		buffer_add_padded(to, grid_key(grid, row, order->plain_fields));
@@ -196,13 +215,15 @@ void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)
 		const KeyDef *key = &order->keys.items[i];
 		const Span text = keydef_locate(key, grid, row);
 		const size_t start = to->size;
-		if (key->flags & KEY_NUMERIC)
-			add_number(to, text);
-		else if (key->flags & KEY_GENERAL)
-			add_general(to, text);
-		else
+		if (key->flags & (KEY_NUMERIC | KEY_GENERAL)) {
+			const char *stop = key->flags & KEY_NUMERIC ? add_number(to, text)
+			                                            : add_general(to, text);
+			if (UNLIKELY(may_go_on[(unsigned char)*stop]))
+				note_misread(order, text, stop, misread);
+		} else {
 			add_text(to, text, key->flags & KEY_FOLD,
 			         (key->flags & KEY_REVERSE) || i + 1 < order->keys.count);
+		}
 		if (key->flags & KEY_REVERSE)
 			invert(to, start);
 	}

@@ -22,7 +22,14 @@ Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields)
 /* As Hadoop's KeyFieldBasedComparator; with no keys, the whole key of a pair is one. */
 Order order_of_pairs(KeyDefs keys, unsigned flags);
 
-/* Adds the row's encoded key. */
-void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to);
+/* Adds the row's encoded key. An empty `misread` gets a field whose number was read only in part.
+ */
+void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
+                         Span *misread);
+
+static inline void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)
+{
+	order_add_noted_key(order, grid, row, to, NULL);
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/scan.h"
 #include "base/settings.h"
 #include "record/meter.h"
+#include "sort/misread.h"
 #include "sort/radix.h"
 #include "sort/runs.h"
 
@@ -231,6 +232,7 @@ static void load_block(void *context, size_t worker, const Block *block)
 		trace_lines("take", block->text);
 	prepare(sorter, loader, block->text);
 	turn_wait(&sorter->reserving, block->number);
+	warn_of_misread(block, loader->batch.misread);
 	if (sorter->count == 0 || needs_room(sorter, &loader->batch)) {
 		turn_wait(&sorter->filling, block->number);
 		make_room(sorter, &loader->batch);
