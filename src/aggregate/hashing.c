@@ -42,6 +42,7 @@ typedef struct {
 	Turn settling;
 	size_t reserve;
 	bool traces_groups;
+	bool feeds_sorter;
 	bool keeps_order; /* even past a flush, which takes one table: several flush out of step */
 	pthread_mutex_t flushing; /* over `combined` and `has_flushed` */
 	Sink *combined;
@@ -72,9 +73,12 @@ static void flush_table(Hashing *hashing, Worker *worker, Table *table)
 	Lane *lane = &worker->emitter.lane;
 	pthread_mutex_lock(&hashing->flushing);
 	*lane = (Lane){.buffer = lane->buffer, .sink = hashing->combined};
+	worker->emitter.partials.keeps_short = hashing->feeds_sorter;
 	for (size_t i = 0; i < table->count; i++)
 		write_group(hashing, &worker->emitter, table_group(table, i));
 	lane_flush(lane);
+	buffer_release(&lane->buffer);
+	buffer_release(&worker->emitter.partials.tokens.scratch);
 	hashing->has_flushed = true;
 	pthread_mutex_unlock(&hashing->flushing);
 	table_clear(table);
@@ -119,6 +123,10 @@ static void fold_into(Hashing *hashing, Worker *worker, size_t shard)
 			rows[i] = probes[i].row;
 		records_fold(&worker->records, rows, states, count, &table->store);
 	}
+	/* Or each table would keep a long record beyond its share. */
+	if (worker->records.block->text.size > LARGE_BLOCK && table->count > 0 &&
+	    table_is_full(table, hashing->reserve))
+		flush_table(hashing, worker, table);
 }
 
 static void hash_block(void *context, size_t number, const Block *block)
@@ -146,9 +154,9 @@ static size_t hash_source(Hashing *hashing, Source *source, size_t memory)
 	hashing->settling = hashing->writing = hashing->picking = TURN_INIT;
 	pthread_mutex_init(&hashing->flushing, NULL);
 	for (size_t i = 0; i < hashing->shard_count; i++)
-		hashing->shards[i] = (Shard){.table = table_new(hashing->plan->states_size,
-		                                                memory / hashing->shard_count),
-		                             .turn = TURN_INIT};
+		hashing->shards[i] =
+			(Shard){.table = table_new(hashing->plan, memory / hashing->shard_count),
+		                .turn = TURN_INIT};
 	for_each_block(source, hashing->threads, hash_block, hashing);
 	size_t groups = 0;
 	for (size_t i = 0; i < hashing->shard_count; i++) {
@@ -271,6 +279,16 @@ static void write_in_key_order(Hashing *hashing)
 	batch_free(&batch);
 }
 
+/* Sorting the groups where they are takes a copy of each key. */
+static bool can_sort_in_place(const Hashing *hashing)
+{
+	size_t need = 0;
+	for (size_t i = 0; i < hashing->shard_count; i++)
+		need += table_need(&hashing->shards[i].table, hashing->reserve) +
+		        hashing->shards[i].table.long_key_bytes;
+	return !hashing->has_flushed && need <= settings.memory + MIB;
+}
+
 void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 {
 	const Order order = order_by_fields(settings.key_fields);
@@ -278,15 +296,17 @@ void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory / 4);
 	Hashing hashing = {.plan = plan,
 	                   .reserve = SORTING_RESERVE,
+	                   .feeds_sorter = true,
 	                   .combined = sorter_sink(overflow),
 	                   .out = out};
 	hash_source(&hashing, source, settings.memory / 4 * 3);
-	if (!hashing.has_flushed)
+	const bool is_in_place = can_sort_in_place(&hashing);
+	if (is_in_place)
 		write_in_key_order(&hashing);
-	for (size_t i = 0; i < hashing.shard_count && hashing.has_flushed; i++)
+	for (size_t i = 0; i < hashing.shard_count && !is_in_place; i++)
 		flush_table(&hashing, hashing.workers, &hashing.shards[i].table);
 	release(&hashing);
-	if (hashing.has_flushed) {
+	if (!is_in_place) {
 		Reducer *reducer = reducer_new(plan, false, out);
 		sorter_drain(overflow, reducer_sink(reducer));
 		reducer_finish(reducer);

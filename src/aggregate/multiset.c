@@ -26,11 +26,6 @@ typedef struct {
 	uint64_t hash;
 } Sought;
 
-typedef struct {
-	Span text;
-	uint64_t count;
-} Listed;
-
 /* Joins the adjacent tokens of one text. */
 typedef struct {
 	Visit *visit;
@@ -136,21 +131,20 @@ void multiset_add_feed(const Feed *feed)
 
 static int by_text(const void *a, const void *b)
 {
-	return span_compare(((const Listed *)a)->text, ((const Listed *)b)->text);
+	return span_compare(text_of(a), text_of(b));
 }
 
 void multiset_visit_sorted(const Multiset *set, Buffer *scratch, Visit *visit, void *context)
 {
 	scratch->size = 0;
-	Listed *listed = (Listed *)(void *)buffer_room(scratch, set->count * sizeof *listed);
+	Member *listed = (Member *)(void *)buffer_room(scratch, set->count * sizeof *listed);
 	size_t count = 0;
 	for (uint32_t i = 0; i < set->capacity; i++)
 		if (set->members[i].count)
-			listed[count++] =
-				(Listed){text_of(&set->members[i]), set->members[i].count};
+			listed[count++] = set->members[i];
 	qsort(listed, count, sizeof *listed, by_text);
 	for (size_t i = 0; i < count; i++)
-		visit(context, listed[i].count, listed[i].text);
+		visit(context, listed[i].count, text_of(&listed[i]));
 }
 
 static void flush_joined(const Joiner *joiner)

@@ -9,7 +9,7 @@
 #define END_FIELD "."
 
 /* Leaves room for the mark and the empty fields of the longest plan. */
-enum { LARGEST_RECORD = MIB, RECORD_SLACK = 2 * MOST_AGGREGATES };
+enum { LARGEST_RECORD = MIB, SHORT_RECORD = 16 * KIB, RECORD_SLACK = 2 * MOST_AGGREGATES };
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
@@ -156,7 +156,7 @@ static void add_token(Tokens *tokens, uint64_t count, Span text)
 	PartialWriter *writer = (PartialWriter *)tokens;
 	Buffer *out = &writer->out->buffer;
 	if (writer->has_tokens &&
-	    out->size - writer->record_start + 3 * text.size > LARGEST_RECORD - RECORD_SLACK) {
+	    out->size - writer->record_start + 3 * text.size > writer->largest_record) {
 		end_record(writer);
 		begin_record(writer);
 	}
@@ -194,10 +194,15 @@ bool write_combined(PartialWriter *writer, const Plan *plan, Span key, const cha
 		lane_relieve(out);
 		return true;
 	}
-	*writer = (PartialWriter){.tokens = {add_token, writer->tokens.scratch},
-	                          .plan = plan,
-	                          .key = key,
-	                          .out = out};
+	*writer = (PartialWriter){
+		.tokens = {add_token, writer->tokens.scratch},
+		.keeps_short = writer->keeps_short,
+		.largest_record = writer->keeps_short
+	                                  ? SHORT_RECORD + 2 * (key.size + plan->signature.size)
+	                                  : LARGEST_RECORD - RECORD_SLACK,
+		.plan = plan,
+		.key = key,
+		.out = out};
 	begin_record(writer);
 	for (;; writer->slot++) {
 		const Slot *slot = &plan->slots[writer->slot];

@@ -25,11 +25,21 @@ Span group_key(const Group *group, char room[PADDING + LONG_KEY])
 	return (Span){room, (size_t)(group->key.high >> 56)};
 }
 
-Table table_new(size_t states_size, size_t memory)
+/* Finishing a group may copy its collections, and a set may just have doubled. */
+static size_t collection_copies(const Plan *plan)
 {
-	const size_t group_size = sizeof(Group) + states_size;
+	for (size_t i = 0; i < plan->slot_count; i++)
+		if (plan->slots[i].accumulator->spills == SPILLS_BY_TEXT)
+			return 3;
+	return 2;
+}
+
+Table table_new(const Plan *plan, size_t memory)
+{
+	const size_t group_size = sizeof(Group) + plan->states_size;
 	return (Table){.group_size = group_size,
 	               .memory = memory,
+	               .collection_copies = collection_copies(plan),
 	               .groups_size = memory + (FOLD_ROWS + 1) * group_size};
 }
 
@@ -65,15 +75,18 @@ static bool needs_more_slots(const Table *table)
 	return table->count * (table->slot_count < CACHED_SLOTS ? 16 : 2) >= table->slot_count;
 }
 
-bool table_is_full(const Table *table, size_t reserve)
+size_t table_need(const Table *table, size_t reserve)
 {
 	const size_t slots = table->slot_count * (needs_more_slots(table) ? 3 : 1);
 	const size_t used = table->count * (table->group_size + reserve) +
 	                    (slots > CACHED_SLOTS ? slots * sizeof(uint64_t) : 0);
-	/* Finishing a group may copy its collections. */
-	return used + table->store.values.held + 2 * table->store.collections.held >
-	               table->memory ||
-	       table->count > MOST_GROUPS;
+	return used + table->store.values.held +
+	       table->collection_copies * table->store.collections.held;
+}
+
+bool table_is_full(const Table *table, size_t reserve)
+{
+	return table_need(table, reserve) > table->memory || table->count > MOST_GROUPS;
 }
 
 static Group *add_group(Table *table, const Probe *probe, uint64_t base)
@@ -81,9 +94,11 @@ static Group *add_group(Table *table, const Probe *probe, uint64_t base)
 	Group *group = table_group(table, table->count++);
 	group->key = probe->key;
 	group->first_seen = base + probe->row;
-	if (UNLIKELY(is_long_key(probe->key)))
-		group->key.low =
-			(uintptr_t)arena_copy(&table->store.values, long_key(probe->key)).data;
+	if (UNLIKELY(is_long_key(probe->key))) {
+		const Span key = arena_copy(&table->store.values, long_key(probe->key));
+		group->key.low = (uintptr_t)key.data;
+		table->long_key_bytes += key.size;
+	}
 	return group;
 }
 
@@ -180,7 +195,7 @@ void table_clear(Table *table)
 		memset(table->slots, 0, table->slot_count * sizeof *table->slots);
 	pages_unmap(table->groups, table->groups_size);
 	table->groups = NULL;
-	table->count = 0;
+	table->count = table->long_key_bytes = 0;
 	arena_free(&table->store.values);
 	arena_free(&table->store.collections);
 }

@@ -2,8 +2,8 @@
 #ifndef MR_AGGREGATE_TABLE_H
 #define MR_AGGREGATE_TABLE_H
 
-#include "aggregate/aggregate.h"
 #include "aggregate/key.h"
+#include "aggregate/plan.h"
 
 enum { PROBES_AHEAD = 96 };
 
@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
 	size_t group_size;
 	size_t memory;
+	size_t collection_copies; /* what growing and finishing its collections can take */
+	size_t long_key_bytes;
 	char *groups;
 	size_t groups_size;
 	size_t count;
@@ -42,14 +44,15 @@ ALWAYS_INLINE uint64_t probe_for(Probe *probe, Span key, size_t row)
 	return hash;
 }
 
-Table table_new(size_t states_size, size_t memory);
+Table table_new(const Plan *plan, size_t memory);
 /*
  * Finds or adds up to FOLD_ROWS groups in a table that is not full, and gives their states.
  * A new group was first seen at `base` plus its row. PROBES_AHEAD more probes are read, as a hint
  * of what comes next.
  */
 void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, char **states);
-/* Whether it has used up its memory, counting `reserve` more bytes for each group. */
+/* The memory that it needs, counting `reserve` more bytes for each group. */
+size_t table_need(const Table *table, size_t reserve);
 bool table_is_full(const Table *table, size_t reserve);
 /* Frees what only table_find needs. */
 void table_seal(Table *table);

@@ -20,6 +20,13 @@ void buffer_free(Buffer *buffer)
 	*buffer = (Buffer){0};
 }
 
+void buffer_release(Buffer *buffer)
+{
+	buffer->size = 0;
+	if (buffer->capacity > 2 * (size_t)MIB)
+		buffer_free(buffer);
+}
+
 /* The eight digits of a number below 10^8, the first in the lowest byte. */
 static uint64_t spread_digits(uint64_t number)
 {

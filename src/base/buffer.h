@@ -12,6 +12,8 @@ typedef struct {
 
 void buffer_grow(Buffer *buffer, size_t room);
 void buffer_free(Buffer *buffer);
+/* Empties it, and gives back the memory if a long record made it large. */
+void buffer_release(Buffer *buffer);
 
 /* Returns the end, with room for that many bytes and the padding. Finish with buffer_end_at. */
 static inline char *buffer_room(Buffer *buffer, size_t room)

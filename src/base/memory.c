@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #ifndef MAP_NORESERVE
 #define MAP_NORESERVE 0
@@ -17,10 +18,21 @@ struct ArenaChunk {
 	size_t size; /* with this header */
 };
 
+static bool is_limited(int resource)
+{
+	struct rlimit limit;
+	return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* -S gets at most a quarter of a limit, so it is not what used that up. */
 static void *checked(void *memory)
 {
+	if (!memory && (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)))
+		fail_usage("out of memory; raise ulimit -%c: the longest record must fit several "
+		           "times",
+		           is_limited(RLIMIT_AS) ? 'v' : 'd');
 	if (!memory)
-		fail_usage("out of memory; give a smaller -S, or raise the limit");
+		fail_usage("out of memory; give a smaller -S, or free some");
 	return memory;
 }
 

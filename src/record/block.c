@@ -12,6 +12,7 @@ typedef struct {
 	BlockWork *work;
 	void *context;
 	Turn reading;
+	Turn finished; /* passed in any order, so it counts the blocks that are done */
 	_Atomic uint64_t next_number;
 } Feed;
 
@@ -20,9 +21,17 @@ static bool work_on_next(Feed *feed, size_t worker, Block *block)
 	block->number = feed->next_number++;
 	turn_wait(&feed->reading, block->number);
 	const bool found = feed->source->next(feed->source, block);
-	turn_pass(&feed->reading);
+	const bool is_alone = found && block->text.size > LARGE_BLOCK;
+	if (is_alone)
+		turn_wait(&feed->finished, block->number);
+	else
+		turn_pass(&feed->reading);
 	if (found)
-		feed->work(feed->context, worker, block);
+		feed->work(feed->context, is_alone ? 0 : worker, block);
+	buffer_release(&block->store);
+	turn_pass(&feed->finished);
+	if (is_alone)
+		turn_pass(&feed->reading);
 	return found;
 }
 
@@ -37,7 +46,7 @@ static void work_to_end(void *feed, size_t worker, size_t job)
 
 void for_each_block(Source *source, size_t threads, BlockWork *work, void *context)
 {
-	Feed feed = {source, work, context, TURN_INIT, 0};
+	Feed feed = {source, work, context, TURN_INIT, TURN_INIT, 0};
 	Block block = {0};
 	bool more = true;
 	for (size_t i = 0; i < BLOCKS_BEFORE_THREADS && more; i++)

@@ -4,6 +4,9 @@
 
 #include "record/input.h"
 
+/* Only a long record makes a block larger. */
+enum { LARGE_BLOCK = 512 * KIB };
+
 typedef struct {
 	Span text;       /* padded, not empty; every line ends with a bare LF */
 	size_t lines;    /* set by a Reader */
@@ -23,7 +26,10 @@ typedef struct Source {
 /* `worker` is below the thread count. Use the block's number as a ticket for what needs order. */
 typedef void BlockWork(void *context, size_t worker, const Block *block);
 
-/* Calls `work` for every block. A short input starts no thread. */
+/*
+ * Calls `work` for every block. A short input starts no thread. A block above LARGE_BLOCK is worked
+ * on alone, before the next is read, and as worker 0, so that only one worker's buffers grow.
+ */
 void for_each_block(Source *source, size_t threads, BlockWork *work, void *context);
 
 /* The line, counted from 1 in the block's input, that holds `place`. */

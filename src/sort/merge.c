@@ -66,13 +66,27 @@ static void write_round(Merge *merge, const Worker *worker, size_t count)
 	merge->rounds.is_stopped = merge->written == merge->rules->head;
 }
 
+/* With no copy. No other round is under way. */
+static void write_long_line(Merge *merge, Span line)
+{
+	if (merge->written < merge->rules->head) {
+		sink_write(merge->out, line);
+		merge->written++;
+	}
+	merge->rounds.is_stopped = merge->written == merge->rules->head;
+}
+
 static void merge_round(void *context, size_t number, const Block *round)
 {
 	Merge *merge = context;
 	Worker *worker = &merge->workers[number];
-	const size_t count = sort_round(worker, merge->rules, round->text);
-	turn_wait(&merge->turn, round->number);
-	write_round(merge, worker, count);
+	if (round->lines == 1 && !merge->rules->unique) {
+		write_long_line(merge, round->text);
+	} else {
+		const size_t count = sort_round(worker, merge->rules, round->text);
+		turn_wait(&merge->turn, round->number);
+		write_round(merge, worker, count);
+	}
 	turn_pass(&merge->turn);
 }
 

@@ -16,8 +16,10 @@ typedef struct Cursor {
 	size_t start;
 	size_t limit_start;
 	size_t limit_end;
-	Buffer first_key;
-	Buffer limit_key;
+	Span first_key;
+	Span limit_key;
+	Buffer first_store; /* for keys that are encoded */
+	Buffer limit_store;
 } Cursor;
 
 static bool is_done(const Cursor *cursor)
@@ -35,11 +37,14 @@ static Span line_around(const Cursor *cursor, size_t offset)
 	return span_between(text + offset, end + 1);
 }
 
+/* A part of the line, or else the contents of `key`. */
 static Span encode_key(Rounds *rounds, Span line, Buffer *key)
 {
 	Checker *checker = &rounds->checker;
-	key->size = 0;
 	grid_index(&checker->grid, line, checker->order->separator);
+	if (checker->order->is_plain)
+		return grid_key(&checker->grid, 0, checker->order->plain_fields);
+	key->size = 0;
 	order_add_key(checker->order, &checker->grid, 0, key);
 	return buffer_span(key);
 }
@@ -58,11 +63,13 @@ static void move_window(Rounds *rounds, Cursor *cursor)
 	while (cursor->lines.size - cursor->start < rounds->window && read_block(rounds, cursor)) {
 		buffer_drop(&cursor->lines, cursor->start);
 		buffer_add(&cursor->lines, rounds->fresh.text);
+		buffer_release(&rounds->fresh.store);
 		cursor->start = cursor->limit_end = 0;
 	}
 	if (is_done(cursor))
 		return;
-	encode_key(rounds, line_around(cursor, cursor->start), &cursor->first_key);
+	cursor->first_key =
+		encode_key(rounds, line_around(cursor, cursor->start), &cursor->first_store);
 	const size_t last = min_size(cursor->start + rounds->window, cursor->lines.size) - 1;
 	/* A very long line stays the limit for many moves, and is read only once. */
 	if (last < cursor->limit_end)
@@ -70,7 +77,7 @@ static void move_window(Rounds *rounds, Cursor *cursor)
 	const Span limit = line_around(cursor, last);
 	cursor->limit_start = (size_t)(limit.data - cursor->lines.data);
 	cursor->limit_end = cursor->limit_start + limit.size;
-	encode_key(rounds, limit, &cursor->limit_key);
+	cursor->limit_key = encode_key(rounds, limit, &cursor->limit_store);
 }
 
 /* The first cursor with the least limit: all that sorts before that line lies in the windows. */
@@ -79,8 +86,7 @@ static Cursor *find_bound(const Rounds *rounds)
 	Cursor *bound = NULL;
 	for (Cursor *cursor = rounds->cursors; cursor < rounds->cursors + rounds->count; cursor++)
 		if (!is_done(cursor) &&
-		    (!bound || span_compare(buffer_span(&cursor->limit_key),
-		                            buffer_span(&bound->limit_key)) < 0))
+		    (!bound || span_compare(cursor->limit_key, bound->limit_key) < 0))
 			bound = cursor;
 	return bound;
 }
@@ -88,13 +94,13 @@ static Cursor *find_bound(const Rounds *rounds)
 /* On a tie, the earlier source comes first. */
 static bool precedes(Span key, const Cursor *cursor, const Cursor *bound)
 {
-	return span_compare(key, buffer_span(&bound->limit_key)) < (cursor < bound);
+	return span_compare(key, bound->limit_key) < (cursor < bound);
 }
 
 static size_t slice_end(Rounds *rounds, const Cursor *cursor, const Cursor *bound)
 {
 	size_t low = cursor->start, high = cursor->limit_start;
-	if (is_done(cursor) || !precedes(buffer_span(&cursor->first_key), cursor, bound))
+	if (is_done(cursor) || !precedes(cursor->first_key, cursor, bound))
 		return low;
 	while (low < high) {
 		const Span line = line_around(cursor, low + (high - low) / 2);
@@ -109,9 +115,10 @@ static size_t slice_end(Rounds *rounds, const Cursor *cursor, const Cursor *boun
 
 static void take_slices(Rounds *rounds, Cursor *bound, Buffer *to)
 {
+	const bool is_long = bound->limit_end - bound->limit_start > LARGE_BLOCK;
+	const size_t bound_end = is_long ? bound->limit_start : bound->limit_end;
 	for (Cursor *cursor = rounds->cursors; cursor < rounds->cursors + rounds->count; cursor++) {
-		const size_t end =
-			cursor == bound ? bound->limit_end : slice_end(rounds, cursor, bound);
+		const size_t end = cursor == bound ? bound_end : slice_end(rounds, cursor, bound);
 		if (end == cursor->start)
 			continue;
 		buffer_add(to, (Span){cursor->lines.data + cursor->start, end - cursor->start});
@@ -119,17 +126,34 @@ static void take_slices(Rounds *rounds, Cursor *bound, Buffer *to)
 		if (cursor != bound)
 			move_window(rounds, cursor);
 	}
-	move_window(rounds, bound);
+	if (is_long)
+		rounds->alone = bound;
+	else
+		move_window(rounds, bound);
+}
+
+static void lend_long_line(Rounds *rounds, Block *block)
+{
+	Cursor *cursor = rounds->spent = rounds->alone;
+	block->text = (Span){cursor->lines.data + cursor->start, cursor->limit_end - cursor->start};
+	block->lines = 1;
+	cursor->start = cursor->limit_end;
+	rounds->alone = NULL;
 }
 
 static bool next_round(Source *source, Block *block)
 {
 	Rounds *rounds = (Rounds *)source;
-	block->store.size = 0;
-	for (Cursor *bound; !rounds->is_stopped && block->store.size < block_size() / 2 &&
-	                    (bound = find_bound(rounds));)
+	if (rounds->spent)
+		move_window(rounds, rounds->spent);
+	rounds->spent = NULL;
+	block->store.size = block->lines = 0;
+	for (Cursor *bound; !rounds->is_stopped && !rounds->alone &&
+	                    block->store.size < block_size() / 2 && (bound = find_bound(rounds));)
 		take_slices(rounds, bound, &block->store);
 	block->text = buffer_span(&block->store);
+	if (block->text.size == 0 && rounds->alone && !rounds->is_stopped)
+		lend_long_line(rounds, block);
 	return block->text.size > 0;
 }
 
@@ -156,8 +180,8 @@ void rounds_end(Rounds *rounds)
 			continue;
 		buffer_free(&cursor->checked.key);
 		buffer_free(&cursor->lines);
-		buffer_free(&cursor->first_key);
-		buffer_free(&cursor->limit_key);
+		buffer_free(&cursor->first_store);
+		buffer_free(&cursor->limit_store);
 	}
 	free(rounds->cursors);
 	checker_free(&rounds->checker);

@@ -18,15 +18,28 @@ enum {
 	SPARE_DESCRIPTORS = 16,
 };
 
+/* Looks at one line in each stride, which no long line can slip through. */
+static void write_run(Sink *sink, Span lines)
+{
+	enum { STRIDE = 4 * KIB };
+	Runs *runs = (Runs *)sink;
+	for (Span rest = lines; rest.size > STRIDE;) {
+		rest = span_after(rest, STRIDE);
+		runs->longest = max_size(runs->longest, STRIDE + span_cut(&rest, '\n').size);
+	}
+	sink_write(&runs->spool.sink, lines);
+}
+
 Runs runs_new(void)
 {
-	return (Runs){.spool = spool_new(0)};
+	return (Runs){.sink = {write_run}, .spool = spool_new(0)};
 }
 
 void runs_end_one(Runs *runs, uint64_t records)
 {
-	runs->ends = grow(runs->ends, &runs->capacity, runs->count + 1, sizeof *runs->ends);
-	runs->ends[runs->count++] = runs->spool.size;
+	runs->items = grow(runs->items, &runs->capacity, runs->count + 1, sizeof(Run));
+	runs->items[runs->count++] = (Run){runs->spool.size, runs->longest};
+	runs->longest = 0;
 	stage_tally.measures[SPILLED_RECORDS] += records;
 }
 
@@ -59,8 +72,8 @@ static uint64_t merge_some(const Runs *runs, size_t first, size_t count, const S
 	Reader *readers = allocate(count, sizeof *readers);
 	for (size_t i = 0, run = first; i < count; i++, run++)
 		reader_reopen(&readers[i],
-		              stream_of_spool(&runs->spool, run ? runs->ends[run - 1] : 0,
-		                              runs->ends[run]),
+		              stream_of_spool(&runs->spool, run ? runs->items[run - 1].end : 0,
+		                              runs->items[run].end),
 		              NULL, 0, NULL);
 	return merge_readers(readers, count, rules, memory, out);
 }
@@ -68,19 +81,33 @@ static uint64_t merge_some(const Runs *runs, size_t first, size_t count, const S
 static void replace(Runs *runs, Runs fresh)
 {
 	spool_clear(&runs->spool);
-	free(runs->ends);
+	free(runs->items);
 	*runs = fresh;
+}
+
+/* A merge holds a line of each run, what was read past it, and two of its keys if encoded. */
+static size_t ways_from(const Runs *runs, size_t first, const Order *order, size_t memory)
+{
+	const size_t most = min_size(ways_for(memory), runs->count - first);
+	const uint64_t copies = order->is_plain ? 2 : 4;
+	uint64_t held = 0;
+	for (size_t ways = 0; ways < most; ways++) {
+		held += copies * runs->items[first + ways].longest;
+		if (ways >= 2 && held > max_size(memory, MIB))
+			return ways;
+	}
+	return most;
 }
 
 void runs_merge(Runs *runs, const SortRules *rules, size_t memory, Sink *out)
 {
-	const size_t ways = ways_for(memory);
-	while (runs->count > ways) {
+	while (ways_from(runs, 0, rules->order, memory) < runs->count) {
 		Runs longer = runs_new();
-		for (size_t first = 0; first < runs->count; first += ways)
+		for (size_t first = 0, ways; first < runs->count; first += ways) {
+			ways = ways_from(runs, first, rules->order, memory);
 			runs_end_one(&longer,
-			             merge_some(runs, first, min_size(ways, runs->count - first),
-			                        rules, memory, &longer.spool.sink));
+			             merge_some(runs, first, ways, rules, memory, &longer.sink));
+		}
 		replace(runs, longer);
 	}
 	merge_some(runs, 0, runs->count, rules, memory, out);
@@ -112,7 +139,7 @@ void merge_inputs(Inputs inputs, const SortRules *rules, Sink *out)
 		for (size_t i = 0; i < count; i++)
 			reader_open(&readers[i], &inputs.items[first + i], &stage_tally);
 		const uint64_t written = merge_readers(readers, count, rules, settings.memory,
-		                                       spills ? &runs.spool.sink : out);
+		                                       spills ? &runs.sink : out);
 		if (spills)
 			runs_end_one(&runs, written);
 	}

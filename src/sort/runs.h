@@ -6,8 +6,15 @@
 #include "sort/merge.h"
 
 typedef struct {
-	Spool spool; /* write a run to its sink, then call runs_end_one */
-	uint64_t *ends;
+	uint64_t end;
+	size_t longest; /* about the size of its longest line */
+} Run;
+
+typedef struct {
+	Sink sink; /* write a run to it, then call runs_end_one */
+	Spool spool;
+	size_t longest; /* in the run being written */
+	Run *items;
 	size_t count;
 	size_t capacity;
 } Runs;

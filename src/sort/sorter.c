@@ -69,7 +69,8 @@ static void set_cutoff(Sorter *sorter, Span line)
 	pthread_mutex_lock(&sorter->cutoff_lock);
 	sorter->cutoff.size = 0;
 	order_add_key(sorter->rules.order, &grid, 0, &sorter->cutoff);
-	sorter->has_cutoff = true;
+	/* Every thread keeps a copy. */
+	sorter->has_cutoff = sorter->cutoff.size <= LARGE_BLOCK;
 	pthread_mutex_unlock(&sorter->cutoff_lock);
 	grid_free(&grid);
 }
@@ -100,8 +101,13 @@ static void write_piece(void *context, size_t worker, size_t number, Entry *entr
 	for (size_t i = 0; i < count; i++) {
 		if (i + COPY_AHEAD < count)
 			__builtin_prefetch(item_start(items, &entries[i + COPY_AHEAD]));
-		buffer_add_padded(&lane.buffer, item_body(items, &entries[i]));
-		lane_relieve(&lane);
+		const Span line = item_body(items, &entries[i]);
+		if (UNLIKELY(lane.buffer.size + line.size >= MIB)) {
+			lane_flush(&lane);
+			sink_write(lane.sink, line);
+		} else {
+			buffer_add_padded(&lane.buffer, line);
+		}
 	}
 	lane_flush(&lane);
 	outlet->written += has_head ? 0 : count;
@@ -123,7 +129,7 @@ static uint64_t write_sorted(Sorter *sorter, Sink *out)
 
 static void spill(Sorter *sorter)
 {
-	runs_end_one(&sorter->runs, write_sorted(sorter, &sorter->runs.spool.sink));
+	runs_end_one(&sorter->runs, write_sorted(sorter, &sorter->runs.sink));
 }
 
 static size_t space_for(size_t count, size_t text_size)
@@ -185,7 +191,7 @@ static void drop_losers(Sorter *sorter)
 	if (best.fd < 0 && fits(sorter, &loader.batch)) {
 		fill(sorter, reserve(sorter, &loader.batch), &loader.batch);
 	} else {
-		spool_replay(&best, &sorter->runs.spool.sink);
+		spool_replay(&best, &sorter->runs.sink);
 		runs_end_one(&sorter->runs, kept);
 	}
 	grid_free(&loader.grid);
@@ -248,6 +254,7 @@ void sorter_read(Sorter *sorter, Source *source)
 {
 	sorter->reserving = sorter->filling = TURN_INIT;
 	for_each_block(source, sorter->threads, load_block, sorter);
+	buffer_release(&sorter->loaders[0].batch.store);
 }
 
 static void load_lines(Sink *sink, Span lines)
@@ -263,6 +270,7 @@ static void load_lines(Sink *sink, Span lines)
 		fill(sorter, reserve(sorter, &sorter->feeder.batch), &sorter->feeder.batch);
 		lines = span_after(lines, some.size);
 	}
+	buffer_release(&sorter->feeder.batch.store);
 }
 
 Sorter *sorter_new(SortRules rules, size_t memory)
