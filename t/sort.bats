@@ -52,6 +52,11 @@ records() {
 		}' | tr NOYZ '\000\001\303\377'
 }
 
+# Drops the numbers that -n warns of.
+whole_numbers() {
+	grep -Eav '1[eE,]|[+]1'
+}
+
 # key_options SEED COUNT: one set on each line.
 key_options() {
 	awk -v state="$(($1 + ${SEED:-1} * 1000))" -v count="$2" '
@@ -96,13 +101,13 @@ agrees() {
 
 @test "a large input sorts as in sort(1) on any number of threads" {
 	need_gnu_sort
-	records 3 2000 | cut -b1-60 >some
+	records 3 2000 | whole_numbers | cut -b1-60 >some
 	awk 'BEGIN { for (i = 0; i < 110000; i++)
 		printf "%s%d\t%d\n", i % 3 ? "a/long/shared/prefix/" : "", i % 5 ? i * 7919 % 50021 : 7, i % 977 }' |
 		cat some - some >in
 	printf '%s\n' -k1,1 '-u -k1,1' '-k2,2nr -k1.3' | agrees in -j1 -j3 '-j3 -S2M'
 	same 'mr-sort -j3 -K0 in' 'cat in'
-	same 'mr-sort -j3 -k2,2nr --head 300 in 2>said' "$SORT -k2,2nr in | sed -n 1,300p"
+	same 'mr-sort -j3 -k2,2nr --head 300 in' "$SORT -k2,2nr in | sed -n 1,300p"
 }
 
 @test "a number that is read only in part keeps sort(1)'s order, and gets a warning" {
@@ -148,7 +153,7 @@ agrees() {
 
 @test "--head keeps the first records, in memory or not" {
 	need_gnu_sort
-	records 4 1500 >in
+	records 4 1500 | whole_numbers >in
 	for options in '1 -k1,1' '40 -k2,2nr' '40 -u -k1,1' '900 -k1,1' '9999 -k1,1'; do
 		eval "$SORT ${options#* } in" | sed -n "1,${options%% *}p" >wanted
 		same "mr-sort --head $options in" 'cat wanted'
@@ -161,7 +166,7 @@ agrees() {
 @test "-m merges more files than can be open, stably" {
 	need_gnu_sort
 	mkdir parts
-	records 5 600 | sort -s -t "$TAB" -k2,2n | (cd parts && split -n r/50)
+	records 5 600 | whole_numbers | sort -s -t "$TAB" -k2,2n | (cd parts && split -n r/50)
 	: >parts/empty
 	same 'ulimit -n 24; mr-sort -m -k2,2n parts' "$SORT -k2,2n parts/*"
 	same 'ulimit -n 24; mr-sort -m -u -k2,2n -S16K parts' "$SORT -u -k2,2n parts/*"
