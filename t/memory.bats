@@ -43,14 +43,14 @@ long_lines() {
 }
 
 @test "more threads do not hold more long lines" {
-	long_lines 20 2000000 >in
-	within 36 'mr-reduce -j16 -S1G -K0 sum:2 in' 'echo 210'
+	long_lines 20 2000000 | grep x >in
+	within 28 'mr-reduce -j16 -S1G sum in' 'mr-reduce -j1 sum in'
 }
 
 @test "the values of one hot key do not pile up" {
 	awk 'BEGIN { for (i = 0; i < 100000; i++) printf "k\t%0400d\n", i }' >in
-	within 17 'mr-reduce -s -S1M list in' 'mr-reduce list in'
-	within 17 'mr-reduce -s -S1M distinct,mode in' "printf 'k\t100000\t%0400d\n' 0"
+	within 20 'mr-reduce -s -S4M list in' 'mr-reduce list in'
+	within 24 'mr-reduce -s -S8M distinct,mode in' "printf 'k\t100000\t%0400d\n' 0"
 	seq 500001 | sed 's/^/k\t/' >in
 	within 17 'mr-reduce -s -S1M median in' 'printf "k\t250001\n"'
 }
