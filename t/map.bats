@@ -46,7 +46,7 @@ random_table() {
 	printf 'a\tb\tc\td\n1\t\t3\t4\t5\n' >in
 	gives 'mr-map fields 3,1,1 in' 'c\ta\ta\n3\t1\t1\n'
 	gives 'mr-map fields 4-,2-3 in' 'd\tb\tc\n4\t5\t\t3\n'
-	gives 'mr-map fields 2 in' 'b\n\n'
+	gives 'mr-map fields 2 in' 'b\n\n' '*in:2: *empty lines*'
 }
 
 @test "fields agrees with awk, whatever the threads and memory" {
@@ -66,7 +66,7 @@ random_table() {
 	fails 1 'mr-map fields 1-3 -o out in' 'mr-map: in:3: missing field 3 in *--skip-bad*'
 	[[ ! -e out ]]
 	{ random_table; seq 100000; } >in
-	fails 1 'mr-map -j4 -S 1M fields 2 in' 'mr-map: in:40001: missing field 2 in *'
+	fails 1 'mr-map -j4 -S 1M fields 2 in' '*mr-map: in:40001: missing field 2 in *'
 	no_temp_files
 }
 

@@ -7,7 +7,7 @@ load helpers
 	printf ' City \tÅR\302\240\nOslo\t1\n' >a
 	printf 'år\tx\tCITY\n2\t-\tLima\n' >b
 	gives 'mr-map -H fields "city, År" a b' 'Oslo\t1\nLima\t2\n'
-	gives 'mr-map -H fields city,1 -j2 -x cat a b' 'Oslo\tOslo\nLima\t2\n'
+	gives 'mr-map -H fields city,1 -j2 -x cat a b' 'Oslo\tOslo\nLima\t2\n' '*the headers differ*'
 }
 
 @test "every worker follows the columns from file to file" {

@@ -2,13 +2,14 @@
 
 load helpers
 
-# unsorted 'PRINTF STRING' 'WANTED'
+# unsorted 'PRINTF STRING' 'WANTED' ['STDERR GLOB']
 unsorted() {
-	gives "printf '$1' | mr-sort -K0" "$2"
+	gives "printf '$1' | mr-sort -K0" "$2" "${3-}"
 }
 
 @test "CRs before a line's end and a BOM at a file's start are dropped, and no others" {
-	unsorted '\357\273\277a\t1\r\nb\r\r\n\r\nc\rd\n\357\273\277e\r' 'a\t1\nb\n\nc\rd\n\357\273\277e\n'
+	unsorted '\357\273\277a\t1\r\nb\r\r\n\r\nc\rd\n\357\273\277e\r' 'a\t1\nb\n\nc\rd\n\357\273\277e\n' \
+		'*stdin:5: *byte order mark*'
 	unsorted '\357\273\277' ''
 	printf '\357\273\277a\n' >bom
 	gives 'mr-sort bom bom' 'a\na\n'

@@ -30,7 +30,7 @@ export -f shares
 @test "splits of CRLF input with a BOM are the same from a file and a pipe" {
 	printf '\357\273\277a\r\nbb\r\n\r\n\357\273\277c\r\nd' >in
 	for size in 1b 4b 7b; do
-		gives "mr-map -j2 --split-size $size -e cat in" 'a\nbb\n\n\357\273\277c\nd\n'
+		gives "mr-map -j2 --split-size $size -e cat in" 'a\nbb\n\nc\nd\n'
 		same "cat in | mr-map -j2 --split-size $size -e cksum" "mr-map --split-size $size -e cksum in"
 		same "cat in | mr-map --split-size $size -e cksum" "mr-map --split-size $size -e cksum in"
 	done
@@ -162,9 +162,9 @@ export -f shares
 		'Ada\tink\nBo\tpen\nBo\tcap\n'
 }
 
-@test "a BOM in the middle of a file is data, wherever a split starts" {
+@test "a BOM in the middle of a file is dropped, wherever a split starts" {
 	printf 'a\n\357\273\277b\n' >in
-	same 'mr-map --split-size 1b -x mr-sort lines in' 'cat in'
+	gives 'mr-map --split-size 1b -x mr-sort lines in' 'a\nb\n'
 }
 
 @test "tasks share one --rejects, in task order, and a failed attempt leaves none" {

@@ -7,6 +7,7 @@
 #include <locale.h>
 
 #define UTF8_BOM ((Span){"\xef\xbb\xbf", 3})
+#define UTF8_MINUS ((Span){"\xe2\x88\x92", 3})
 #define UTF8_INVALID UINT32_MAX
 
 /* Removes the first character from `text`, which is not empty; returns its code or UTF8_INVALID. */

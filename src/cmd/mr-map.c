@@ -83,6 +83,7 @@ int main(int argc, char **argv)
 	Inputs inputs = inputs_named(operands);
 	if (pairs.largest_first)
 		inputs_put_largest_first(inputs);
+	const Input first = inputs.count > 0 ? inputs.items[0] : (Input){0};
 	if (share_count > 0)
 		inputs_keep_share(&inputs, share, share_count);
 	stage.report.runs_tasks = job.command || task_settings.pipeline;
@@ -97,6 +98,7 @@ int main(int argc, char **argv)
 		map_source(job.mapper, &stage.reader.source, thread_count(),
 		           results_from_lines(&cutter, &stage.meter.sink), &stage_tally,
 		           &rejects_sink);
+	check_headers(job.mapper, inputs, first);
 	stage_finish();
 	end_tool(0);
 }

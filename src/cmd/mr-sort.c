@@ -69,6 +69,15 @@ static const Syntax syntax = {
 	.sets = (const OptionSet *const[]){&own_options, &common_options, NULL},
 };
 
+/* Whether the order depends on where a tab is. */
+static bool has_field_key(void)
+{
+	for (const KeyDef *key = keys.items; key && key < keys.items + keys.count; key++)
+		if (key->first_field > 1 || key->last_field > (key->last_byte > 0))
+			return true;
+	return keys.count == 0;
+}
+
 int main(int argc, char **argv)
 {
 	settings.key_fields = SIZE_MAX;
@@ -85,6 +94,7 @@ int main(int argc, char **argv)
 	stage_begin(ROLE_SORT, action == 'm' ? "-m" : action ? "-c" : NULL, inputs_named(operands));
 	if ((!action || action == 'm') && !rules.unique && rules.head == UINT64_MAX)
 		tally_note(&stage_tally, "passes", span_of("output"));
+	dialect.keys_by_tabs &= separator == '\t' && has_field_key();
 	if (action == 'm') {
 		merge_inputs(stage.inputs, &rules, &stage.meter.sink);
 	} else if (action) {

@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "base/utf8.h"
 #include "map/decode.h"
-#include "record/bad.h"
+#include "record/cures.h"
 
 #include <inttypes.h>
 
@@ -13,22 +13,6 @@ typedef struct {
 	size_t count;
 	size_t fields[2]; /* the first ones, from 0 */
 } Namesakes;
-
-/* Spreadsheets pad with no-break spaces too. */
-static Span unpadded(Span name)
-{
-	const Span space = span_of("\xc2\xa0");
-	for (;;) {
-		name = span_trim(name);
-		if (span_starts_with(name, space))
-			name = span_after(name, space.size);
-		else if (name.size >= space.size &&
-		         span_equal(span_after(name, name.size - space.size), space))
-			name.size -= space.size;
-		else
-			return name;
-	}
-}
 
 static Namesakes columns_named(Span name, Span header)
 {
@@ -97,6 +81,10 @@ static void add_cure(Buffer *to, Span name, Span header, const Input *input)
 	if (!is_utf8(line))
 		buffer_add_text(to, "; the header is not UTF-8: name its encoding, as in "
 		                    "--encoding WINDOWS-1252");
+	else if (format_cure(line))
+		buffer_format(to, "; %s", format_cure(line));
+	else if (is_web_log(line))
+		buffer_add_text(to, "; a web log has no header: choose its fields by number");
 	else if (is_one_column && is_mentioned(name, header) && splitting_cure(line))
 		buffer_format(to, "; %s", splitting_cure(line));
 	else if (!dialect.is_csv && span_has(header, '"'))
@@ -121,9 +109,7 @@ static _Noreturn void fail_unknown(Span name, Span header, const Input *input)
 FieldItem column_locate(FieldItem item, const Input *input)
 {
 	Buffer line = {0};
-	decode_header(input, &line);
-	Span rest = buffer_span(&line);
-	const Span header = span_cut(&rest, '\n');
+	const Span header = decode_header(input, &line);
 	/* What looks like a range of characters may be the end of a name. */
 	Namesakes found = columns_named(item.spelling, header);
 	if (found.count > 0)
@@ -141,4 +127,53 @@ FieldItem column_locate(FieldItem item, const Input *input)
 		          found.fields[1] + 1);
 	item.fields = (Range){found.fields[0], found.fields[0] + 1};
 	return item;
+}
+
+static void compare_names(const Input *input, const Input *first, const Buffer names[2],
+                          Range fields)
+{
+	Span own = buffer_span(&names[0]), model = buffer_span(&names[1]);
+	for (size_t field = 0; field < fields.end && own.size + model.size > 0; field++) {
+		const Span name = span_cut(&own, '\t'), wanted = span_cut(&model, '\t');
+		if (field >= fields.first && !span_equal(name, wanted))
+			warn_once("headers",
+			          "%s:%" PRIu64
+			          ": the headers differ: column %zu is '%s' here and '%s' in %s; "
+			          "choose columns by name, as in mr-map -H fields NAME,NAME",
+			          input->name, input->header_line, field + 1, excerpt(name),
+			          excerpt(wanted), first->name);
+	}
+}
+
+void columns_compare(const Input *input, const Input *first, Range fields)
+{
+	if (span_equal(buffer_span(&input->header), buffer_span(&first->header)))
+		return;
+	Buffer line = {0}, names[2] = {{0}};
+	header_add_names(&names[0], decode_header(input, &line));
+	header_add_names(&names[1], decode_header(first, &line));
+	compare_names(input, first, names, fields);
+	buffer_free(&line);
+	buffer_free(&names[0]);
+	buffer_free(&names[1]);
+}
+
+void columns_compare_all(const void *plan, const Input *input, const Input *first)
+{
+	(void)plan;
+	columns_compare(input, first, (Range){0, SIZE_MAX});
+}
+
+void columns_doubt_quotes(const Input *input)
+{
+	/* With no uncounted lines, as the header's number is from the file's start. */
+	Input whole = {.name = input->name};
+	const Block block = {.text = buffer_span(&input->header),
+	                     .input = &whole,
+	                     .before = input->header_line - 1};
+	Doubts doubts = {0};
+	if (dialect.is_csv)
+		doubt_quotes(&doubts, (Span){block.text.data, block.text.size - 1});
+	doubt_unread_quotes(&doubts, block.text);
+	doubts_tell(&doubts, &block);
 }

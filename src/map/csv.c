@@ -9,33 +9,21 @@ typedef struct {
 	char *row;
 	const char *end;
 	char separator;
-	CsvNotes *notes;
+	Notes *notes;
 } Cursor;
-
-static bool has_value_past(Span row, size_t width)
-{
-	for (size_t i = 0; i < width; i++)
-		(void)span_cut(&row, '\t');
-	return span_trim(row).size > 0;
-}
-
-static void set_aside(CsvNotes *notes, Span record, BadReason reason)
-{
-	bad_add(notes->broken, (BadRecord){.reason = reason, .record = record});
-}
 
 /* `line_end` is the record's LF, and `out` is where that of its row belongs. */
 ALWAYS_INLINE void end_row(Cursor *cursor, const char *line_end, char *out, size_t separators)
 {
-	CsvNotes *notes = cursor->notes;
+	Notes *notes = cursor->notes;
 	const char *record = cursor->record;
 	cursor->record = line_end + 1;
 	if (UNLIKELY(is_blank(*record) || *record == cursor->separator || record[1] == '"') &&
 	    is_blank_row(span_between(record, line_end))) {
 		out = cursor->row;
-	} else if (UNLIKELY(separators >= notes->width) &&
-	           has_value_past(span_between(cursor->row, out), notes->width)) {
-		set_aside(notes, span_between(record, line_end), EXTRA_FIELD);
+	} else if (UNLIKELY(header_suspects(&notes->header, cursor->row, separators)) &&
+	           !notes_admit(notes, span_between(record, line_end),
+	                        span_between(cursor->row, out), separators)) {
 		return;
 	}
 	*out = '\n';
@@ -46,7 +34,8 @@ ALWAYS_INLINE void end_row(Cursor *cursor, const char *line_end, char *out, size
 static void end_broken_record(Cursor *cursor, const char *opening)
 {
 	const char *line_end = memchr(opening, '\n', (size_t)(cursor->end - opening));
-	set_aside(cursor->notes, span_between(cursor->record, line_end), BROKEN_QUOTING);
+	const Span record = span_between(cursor->record, line_end);
+	bad_add(&cursor->notes->aside, (BadRecord){.reason = BROKEN_QUOTING, .record = record});
 	cursor->record = line_end + 1;
 }
 
@@ -113,14 +102,17 @@ static void decode_regular_records(Cursor *shared)
 	*shared = cursor;
 }
 
-void csv_decode(Span records, Buffer *tsv, CsvNotes *notes)
+void csv_decode(Span records, Buffer *tsv, Notes *notes)
 {
 	Cursor cursor = {records.data, buffer_room(tsv, 2 * records.size), span_end(records),
 	                 dialect.separator.data[0], notes};
 	while (cursor.record < cursor.end) {
 		decode_regular_records(&cursor);
-		if (cursor.record < cursor.end)
-			decode_any_record(&cursor);
+		const char *record = cursor.record;
+		if (record == cursor.end)
+			break;
+		decode_any_record(&cursor);
+		doubt_quotes(&notes->doubts, span_between(record, cursor.record - 1));
 	}
 	buffer_end_at(tsv, cursor.row);
 }

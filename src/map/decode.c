@@ -4,23 +4,25 @@
 #include "map/csv.h"
 #include "map/escape.h"
 #include "map/numbers.h"
+#include "record/cures.h"
 #include "record/quoting.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-static char *split_at_blanks(char *out, Span line)
+ALWAYS_INLINE char *split_at_blanks(char *out, Span line, size_t *tabs)
 {
 	line = span_trim(line);
 	for (size_t i = 0; i < line.size; i++)
-		if (!is_blank(line.data[i]))
+		if (!is_blank(line.data[i])) {
 			out = write_escaped(out, line.data[i]);
-		else if (!is_blank(line.data[i - 1]))
+		} else if (!is_blank(line.data[i - 1])) {
 			*out++ = '\t';
+			++*tabs;
+		}
 	return out;
 }
 
-static char *split_at_separator(char *out, Span line, Span separator)
+ALWAYS_INLINE char *split_at_separator(char *out, Span line, Span separator, size_t *tabs)
 {
 	const char *copied = line.data, *const end = span_end(line);
 	for (const char *chunk = line.data; chunk < end; chunk += SCAN_WIDTH) {
@@ -35,6 +37,7 @@ static char *split_at_separator(char *out, Span line, Span separator)
 			    (separator.size == 1 ||
 			     span_starts_with(span_between(at, end), separator))) {
 				*out++ = '\t';
+				++*tabs;
 				copied = at + separator.size;
 			} else {
 				out = write_escaped(out, *at);
@@ -50,124 +53,185 @@ static bool names_fields(void)
 	return dialect.separator.size > 0 || dialect.splits_at_blanks || dialect.has_header;
 }
 
-static void split_lines(Span lines, Buffer *tsv)
+static void split_lines(Span lines, Buffer *tsv, Notes *notes)
 {
 	const Span separator = dialect.separator.size > 0 ? dialect.separator : span_of("\t");
-	const bool empties_blank_rows = names_fields();
+	const bool empties_blank_rows = names_fields(), has_header = dialect.has_header;
 	char *out = buffer_room(tsv, 2 * lines.size);
 	while (lines.size > 0) {
 		const Span line = span_cut(&lines, '\n');
+		char *const row = out;
+		size_t tabs = 0;
 		if (dialect.splits_at_blanks)
-			out = split_at_blanks(out, line);
+			out = split_at_blanks(out, line, &tabs);
 		else if (!empties_blank_rows || !is_blank_row(line))
-			out = split_at_separator(out, line, separator);
+			out = split_at_separator(out, line, separator, &tabs);
 		*out++ = '\n';
+		if (has_header && UNLIKELY(header_suspects(&notes->header, row, tabs)) &&
+		    !notes_admit(notes, line, span_between(row, out - 1), tabs))
+			out = row;
 	}
 	buffer_end_at(tsv, out);
 }
 
-static bool has_indented_line(Span lines)
+static bool is_plain_row(Header *header, Span row, size_t tabs)
 {
-	for (size_t i = 0; i < lines.size; i += SCAN_WIDTH) {
-		uint64_t ends = mask_within(byte_mask(lines.data + i, '\n'), lines.size - i - 1);
-		for (; ends; ends &= ends - 1)
-			if (is_blank(lines.data[i + lowest_bit(ends) + 1]))
-				return true;
-	}
-	return is_blank(lines.data[0]);
+	return row.size == 0 ||
+	       (!is_blank_row(row) && header_judge(header, row, tabs) == ROW_RECORD);
 }
 
-static bool is_plain(const Block *block)
+static bool has_only_plain_rows(Header *header, Span lines)
+{
+	const char *row = lines.data, *const end = span_end(lines);
+	size_t tabs = 0;
+	for (const char *chunk = row; chunk < end; chunk += SCAN_WIDTH) {
+		uint64_t uncounted = byte_mask(chunk, '\t');
+		uint64_t ends = mask_within(byte_mask(chunk, '\n'), (size_t)(end - chunk));
+		for (; ends; ends &= ends - 1) {
+			const char *row_end = chunk + lowest_bit(ends);
+			tabs += count_bits(uncounted & (ends ^ (ends - 1)));
+			uncounted &= ~(ends ^ (ends - 1));
+			if (UNLIKELY(header_suspects(header, row, tabs)) &&
+			    !is_plain_row(header, span_between(row, row_end), tabs))
+				return false;
+			row = row_end + 1;
+			tabs = 0;
+		}
+		tabs += count_bits(uncounted);
+	}
+	return true;
+}
+
+static bool is_plain(Header *header, const Block *block)
 {
 	if (dialect.separator.size > 0 || dialect.splits_at_blanks)
 		return false;
-	return !dialect.has_header || (!block->has_cr && !has_indented_line(block->text));
+	return !dialect.has_header || (!block->has_cr && has_only_plain_rows(header, block->text));
 }
 
-void decode_header(const Input *input, Buffer *tsv_line)
+static void decode_records(Span records, Buffer *tsv, Notes *notes)
+{
+	if (dialect.is_csv)
+		csv_decode(records, tsv, notes);
+	else
+		split_lines(records, tsv, notes);
+}
+
+Span decode_header(const Input *input, Buffer *store)
 {
 	const Span header = buffer_span(&input->header);
-	BadRecords broken = {0};
-	tsv_line->size = 0;
-	if (dialect.is_csv)
-		csv_decode(header, tsv_line, &(CsvNotes){.width = SIZE_MAX, .broken = &broken});
-	else
-		split_lines(header, tsv_line);
-	free(broken.items);
-	if (broken.count > 0) {
+	Notes notes = {.header.width = SIZE_MAX};
+	store->size = 0;
+	decode_records(header, store, &notes);
+	const bool is_broken = notes.aside.count > 0;
+	notes_free(&notes);
+	if (is_broken) {
 		const Span line = {header.data, header.size - 1};
 		fail_data("%s:%" PRIu64 ": broken quoting in the header '%s'; %s", input->name,
 		          input->header_line, excerpt(line), quoting_cure(line));
 	}
+	Span lines = buffer_span(store);
+	return span_cut(&lines, '\n');
 }
 
-static void decode_csv(Decoder *decoder, const Block *raw)
+static void begin_block(Decoder *decoder, const Block *raw)
 {
-	CsvNotes notes = {.width = SIZE_MAX, .broken = &decoder->broken};
-	if (dialect.has_header) {
-		decode_header(raw->input, &decoder->split);
-		notes.width = count_byte(buffer_span(&decoder->split), '\t') + 1;
-		decoder->split.size = 0;
-	}
-	csv_decode(raw->text, &decoder->split, &notes);
-	decoder->plain.lines = notes.rows;
+	Notes *notes = &decoder->notes;
+	if (decoder->input != raw->input)
+		header_learn(&notes->header, decode_header(raw->input, &decoder->split));
+	if (!dialect.is_csv && doubt_is_told(DOUBT_WIDE_ROW))
+		notes->header.width = SIZE_MAX;
+	decoder->input = raw->input;
+	decoder->plain = *raw;
+	decoder->split.size = decoder->rewritten.size = 0;
+	notes->rows = notes->header_rows = notes->aside.count = 0;
+	notes->doubts = (Doubts){0};
 }
 
 void decode_block(Decoder *decoder, const Block *raw)
 {
 	Block *plain = &decoder->plain;
-	*plain = *raw;
-	decoder->split.size = decoder->rewritten.size = decoder->broken.count = 0;
-	if (!is_plain(raw)) {
-		if (dialect.is_csv)
-			decode_csv(decoder, raw);
-		else
-			split_lines(raw->text, &decoder->split);
+	Notes *notes = &decoder->notes;
+	begin_block(decoder, raw);
+	doubt_unread_quotes(&notes->doubts, raw->text);
+	if (!is_plain(&notes->header, raw)) {
+		decode_records(raw->text, &decoder->split, notes);
 		plain->text = buffer_span(&decoder->split);
+		plain->lines = dialect.is_csv ? notes->rows : raw->lines - notes->header_rows;
 		plain->has_cr = false;
 	}
 	if (numbers_are_rewritten()) {
 		numbers_rewrite(plain->text, &decoder->rewritten);
 		plain->text = buffer_span(&decoder->rewritten);
 	}
-	decoder->records = plain->lines + decoder->broken.count;
+	decoder->records = plain->lines + notes->aside.count - notes->header_rows;
 }
 
-/* Removes the first raw record that is not broken, and returns it without its LF. */
-static Span cut_sound_record(Span *raw, const BadRecords *broken, size_t *passed)
+/* Walks the plain lines and the raw records in step. */
+typedef struct {
+	Span lines;
+	Span records;
+	const BadRecords *aside;
+	size_t passed; /* of those set aside */
+	Span record;   /* that made the last line, without its LF */
+} Trace;
+
+static Trace trace_start(const Decoder *decoder, const Block *raw)
 {
-	if (!dialect.is_csv)
-		return span_cut(raw, '\n');
-	while (*passed < broken->count && broken->items[*passed].record.data == raw->data)
-		*raw = span_after(*raw, broken->items[(*passed)++].record.size + 1);
-	const Span record = {raw->data,
-	                     csv_records_size(*raw, 1, dialect.separator.data[0], true) - 1};
-	*raw = span_after(*raw, record.size + 1);
-	return record;
+	return (Trace){decoder->plain.text, raw->text, &decoder->notes.aside, 0, {0}};
+}
+
+static void trace_step(Trace *trace)
+{
+	const BadRecords *aside = trace->aside;
+	Span raw = trace->records;
+	while (trace->passed < aside->count && aside->items[trace->passed].record.data == raw.data)
+		raw = span_after(raw, aside->items[trace->passed++].record.size + 1);
+	if (dialect.is_csv) {
+		const size_t size = csv_records_size(raw, 1, dialect.separator.data[0], true);
+		trace->record = (Span){raw.data, size - 1};
+		raw = span_after(raw, size);
+	} else {
+		trace->record = span_cut(&raw, '\n');
+	}
+	trace->records = raw;
+	(void)span_cut(&trace->lines, '\n');
+}
+
+/* The record that made the line, which is not before the last one traced. */
+static Span trace_to(Trace *trace, const char *line)
+{
+	while (trace->lines.data <= line)
+		trace_step(trace);
+	return trace->record;
 }
 
 void decode_trace_bad(Decoder *decoder, const Block *raw, BadRecords *bad)
 {
-	Span lines = decoder->plain.text, records = raw->text;
-	if (lines.data == records.data)
+	if (decoder->plain.text.data == raw->text.data)
 		return;
+	Trace trace = trace_start(decoder, raw);
 	bad_sort(bad);
-	size_t passed = 0;
-	Span record = {0};
-	for (size_t i = 0; i < bad->count; i++) {
-		while (lines.data <= bad->items[i].record.data) {
-			(void)span_cut(&lines, '\n');
-			record = cut_sound_record(&records, &decoder->broken, &passed);
-		}
-		bad->items[i].record = record;
+	for (size_t i = 0; i < bad->count; i++)
+		bad->items[i].record = trace_to(&trace, bad->items[i].record.data);
+	for (size_t i = 0; i < trace.aside->count; i++)
+		if (trace.aside->items[i].reason != REPEATED_HEADER)
+			bad_add(bad, trace.aside->items[i]);
+}
+
+void decode_trace_doubts(Decoder *decoder, const Block *raw, const Doubts *doubts)
+{
+	for (Doubt kind = 0; kind < DOUBT_COUNT; kind++) {
+		if (!doubts->lines[kind] || doubt_is_told(kind))
+			continue;
+		Trace trace = trace_start(decoder, raw);
+		doubt(&decoder->notes.doubts, kind, trace_to(&trace, doubts->lines[kind]).data);
 	}
-	for (size_t i = 0; i < decoder->broken.count; i++)
-		bad_add(bad, decoder->broken.items[i]);
 }
 
 void decoder_free(Decoder *decoder)
 {
-	free(decoder->broken.items);
+	notes_free(&decoder->notes);
 	buffer_free(&decoder->split);
 	buffer_free(&decoder->rewritten);
 }

@@ -50,6 +50,7 @@ const OptionSet dialect_options = {
 void dialect_settle(void)
 {
 	dialect.reads_cr_lines = !pairs.is_on;
+	dialect.drops_line_boms = !pairs.is_on;
 	dialect.ends_lines_at_crs = pairs.is_on;
 	if (dialect.splits_at_blanks && (dialect.is_csv || dialect.separator.size > 0))
 		fail_usage(

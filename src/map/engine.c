@@ -23,10 +23,17 @@ typedef struct {
 	Sink *rejects;
 } Mapping;
 
-static void count_matches(Matches *matches, Span lines, Tally *tally)
+static void count_matches(Matches *matches, Span lines, const BadRecords *aside, Tally *tally)
 {
-	while (lines.size > 0)
-		matches_count_all(matches, span_cut(&lines, '\n'));
+	for (size_t next = 0; lines.size > 0;) {
+		const bool is_aside =
+			next < aside->count && aside->items[next].record.data == lines.data;
+		const BadRecord *item = is_aside ? &aside->items[next++] : NULL;
+		if (item && item->reason == REPEATED_HEADER)
+			lines = span_after(lines, item->record.size + 1);
+		else
+			matches_count_all(matches, span_cut(&lines, '\n'));
+	}
 	matches_settle(matches, tally);
 }
 
@@ -36,21 +43,25 @@ static void map_block(void *context, size_t index, const Block *block)
 	Worker *worker = &mapping->workers[index];
 	MapOutput *output = &worker->output;
 	Decoder *decoder = &worker->decoder;
-	if (has_match_counters())
-		count_matches(&worker->matches, block->text, mapping->tally);
 	output->lane.ticket = block->number;
 	output->empty_lines = 0;
+	output->doubts = (Doubts){0};
 	decode_block(decoder, block);
+	if (has_match_counters())
+		count_matches(&worker->matches, block->text, &decoder->notes.aside, mapping->tally);
 	if (decoder->plain.text.size > 0)
 		mapping->mapper.type->map(mapping->mapper.plan, worker->state, &decoder->plain,
 		                          output);
 	decode_trace_bad(decoder, block, &output->bad);
+	decode_trace_doubts(decoder, block, &output->doubts);
 
 	turn_wait(&mapping->turn, block->number);
 	mapping->tally->measures[RECORDS_IN] += decoder->records;
 	mapping->tally->measures[EMPTY_LINES] += output->empty_lines;
+	mapping->tally->measures[HEADER_LINES] += decoder->notes.header_rows;
 	bad_settle(&output->bad, block, mapping->tally, mapping->rejects);
-	doubt_separator(block, mapping->mapper.type == &fields_mapper);
+	doubt_separator(block, mapping->mapper.type->picks_fields);
+	doubts_tell(&decoder->notes.doubts, block);
 	lane_finish(&output->lane);
 }
 

@@ -126,7 +126,7 @@ static void map_fields(const void *plan, void *state, const Block *block, MapOut
 	const Choice choice = chooser->choice;
 	const bool is_plain = choice.is_plain && !block->has_cr;
 	for (size_t row = 0; row < grid.rows; row++) {
-		const size_t width = grid_width(&grid, row);
+		const size_t width = grid_width(&grid, row), printed = output->lane.buffer.size;
 		if (UNLIKELY(width == 1 && grid_line(&grid, row).size == 0))
 			output->empty_lines++;
 		else if (UNLIKELY(width < choice.least_width))
@@ -138,8 +138,20 @@ static void map_fields(const void *plan, void *state, const Block *block, MapOut
 			emit_plain_row(&output->lane.buffer, &choice, &grid, row);
 		else
 			emit_any_row(&output->lane.buffer, chooser, row);
+		if (UNLIKELY(output->lane.buffer.size == printed + 1))
+			doubt(&output->doubts, DOUBT_EMPTY_FIELD, grid_line(&grid, row).data);
 		lane_relieve(&output->lane);
 	}
+}
+
+static void check_fields(const void *plan, const Input *input, const Input *first)
+{
+	const FieldList *list = plan;
+	for (const FieldItem *item = list->items; item < list->items + list->count; item++)
+		if (item->kind == ITEM_NAMED)
+			(void)column_locate(*item, input);
+		else if (item->kind == ITEM_NUMBERED)
+			columns_compare(input, first, item->fields);
 }
 
 static void release_fields(void *state)
@@ -156,4 +168,6 @@ const MapperType fields_mapper = {
 	.state_size = sizeof(Chooser),
 	.map = map_fields,
 	.release = release_fields,
+	.check_header = check_fields,
+	.picks_fields = true,
 };

@@ -1,6 +1,8 @@
 /* lines: each line as it is. */
 #include "map/mapper.h"
 
+#include "map/columns.h"
+
 static void map_lines(const void *plan, void *state, const Block *block, MapOutput *output)
 {
 	(void)plan;
@@ -10,4 +12,5 @@ static void map_lines(const void *plan, void *state, const Block *block, MapOutp
 	sink_write(output->lane.sink, block->text);
 }
 
-const MapperType lines_mapper = {.name = "lines", .map = map_lines};
+const MapperType lines_mapper = {
+	.name = "lines", .map = map_lines, .check_header = columns_compare_all};

@@ -1,6 +1,8 @@
 #include "map/mapper.h"
 
 #include "base/message.h"
+#include "map/columns.h"
+#include "record/reader.h"
 
 static const MapperType *const types[] = {&words_mapper, &lines_mapper, &fields_mapper,
                                           &match_mapper, &parse_mapper};
@@ -26,4 +28,33 @@ Mapper take_mapper(Operands *operands)
 	buffer_free(&choices);
 	return (Mapper){type,
 	                type->plan ? type->plan(take_operand(operands, type->argument)) : NULL};
+}
+
+static void read_header(Input *input)
+{
+	Reader reader;
+	Block block = {0};
+	input->share_end = 0;
+	reader_open(&reader, input, NULL);
+	(void)reader.source.next(&reader.source, &block);
+	reader_close(&reader);
+	buffer_free(&block.store);
+}
+
+void check_headers(Mapper mapper, Inputs inputs, Input first)
+{
+	if (!dialect.has_header || inputs.count == 0)
+		return;
+	if (first.path != inputs.items[0].path && mapper.type->check_header)
+		read_header(&first);
+	const Input *model = first.header.size > 0 ? &first : NULL;
+	for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+		if (input->header.size == 0)
+			continue;
+		model = model ? model : input;
+		columns_doubt_quotes(input);
+		if (mapper.type->check_header)
+			mapper.type->check_header(mapper.plan, input, model);
+	}
+	buffer_free(&first.header);
 }

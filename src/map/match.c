@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "base/pattern.h"
+#include "map/columns.h"
 #include "map/escape.h"
 
 /* Fails if the expression is not valid. */
@@ -48,9 +49,12 @@ static bool find_nonempty(Pattern *pattern)
 	return false;
 }
 
-static void emit_match(Lane *lane, const Pattern *pattern)
+static void emit_match(MapOutput *output, const Pattern *pattern, Span line)
 {
+	Lane *lane = &output->lane;
 	const size_t groups = pattern_group_count(pattern);
+	if (groups == 1 && pattern_group(pattern, 1).size == 0)
+		doubt(&output->doubts, DOUBT_EMPTY_GROUP, line.data);
 	if (groups == 0) {
 		add_as_field(&lane->buffer, pattern_group(pattern, 0));
 		buffer_add_text(&lane->buffer, "\t1\n");
@@ -66,9 +70,10 @@ static void map_match(const void *plan, void *state, const Block *block, MapOutp
 {
 	Pattern *pattern = own_pattern(plan, state);
 	for (Span rest = block->text; rest.size > 0;) {
-		pattern_start(pattern, span_cut(&rest, '\n'));
+		const Span line = span_cut(&rest, '\n');
+		pattern_start(pattern, line);
 		while (find_nonempty(pattern))
-			emit_match(&output->lane, pattern);
+			emit_match(output, pattern, line);
 	}
 }
 
@@ -81,7 +86,7 @@ static void map_parse(const void *plan, void *state, const Block *block, MapOutp
 		if (line.size == 0)
 			output->empty_lines++;
 		else if (find_nonempty(pattern))
-			emit_match(&output->lane, pattern);
+			emit_match(output, pattern, line);
 		else
 			bad_add(&output->bad, (BadRecord){.reason = NO_MATCH, .record = line});
 	}
@@ -102,5 +107,6 @@ const MapperType parse_mapper = {
 	.plan = plan_parse,
 	.state_size = sizeof(Pattern *),
 	.map = map_parse,
+	.check_header = columns_compare_all,
 	.release = release_pattern,
 };

@@ -11,6 +11,8 @@ enum { GROUP = 3, MOST_SPELLINGS = 3, SPACES = 2 };
 static const char *const marks[][MOST_SPELLINGS + 1] = {
 	{"."}, {","}, [SPACES] = {" ", "\xc2\xa0", "\xe2\x80\xaf"}, {"'", "\xe2\x80\x99"}, {NULL}};
 
+static const char *const minus[] = {"-", "\xe2\x88\x92", NULL};
+
 static const char *const *thousands_mark;
 static char decimal_mark;
 static Span unit; /* such as a currency; empty if the example has none */
@@ -51,12 +53,23 @@ static void copy_integer(char **out, const char **at)
 	}
 }
 
-static size_t exponent_at(const char *at)
+static size_t sign_at(const char *at)
 {
-	if (*at != 'e' && *at != 'E')
-		return 0;
-	const size_t lead = at[1] == '+' || at[1] == '-' ? 2 : 1;
-	return is_digit(at[lead]) ? lead + digits_at(at + lead) : 0;
+	return is_digit(*at) ? 0 : *at == '+' ? 1 : mark_at(at, minus);
+}
+
+static void copy_exponent(char **out, const char **at)
+{
+	if (**at != 'e' && **at != 'E')
+		return;
+	const size_t sign = sign_at(*at + 1), digits = digits_at(*at + 1 + sign);
+	if (digits == 0)
+		return;
+	copy_bytes(out, at, 1);
+	if (sign > 0)
+		*(*out)++ = **at == '+' ? '+' : '-';
+	*at += sign;
+	copy_bytes(out, at, digits);
 }
 
 /* Passes the unit, if it is there, and a space on either side of it. */
@@ -76,9 +89,10 @@ static char *write_plainly(char *out, Span field)
 		*out++ = *at++;
 	at = past_unit(at);
 	const bool is_bracketed = unit.size > 0 && *at == '(';
-	if (is_bracketed || *at == '+' || *at == '-') {
+	const size_t sign = is_bracketed ? 1 : sign_at(at);
+	if (sign > 0) {
 		*out++ = *at == '+' ? '+' : '-';
-		at = past_unit(at + 1);
+		at = past_unit(at + sign);
 	}
 	if (!is_digit(at[*at == decimal_mark]))
 		return NULL;
@@ -88,7 +102,7 @@ static char *write_plainly(char *out, Span field)
 		at++;
 		copy_bytes(&out, &at, digits_at(at));
 	}
-	copy_bytes(&out, &at, exponent_at(at));
+	copy_exponent(&out, &at);
 	at = past_unit(at);
 	if (is_bracketed && *at++ != ')')
 		return NULL;

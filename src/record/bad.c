@@ -2,11 +2,11 @@
 
 #include "base/message.h"
 #include "base/scan.h"
+#include "base/settings.h"
+#include "record/cures.h"
 #include "record/rejects.h"
 
 #include <stdlib.h>
-
-#define SKIP_CURE "--skip-bad or --rejects FILE passes over such records"
 
 BadPolicy bad_policy;
 
@@ -16,102 +16,37 @@ void bad_add(BadRecords *bad, BadRecord record)
 	bad->items[bad->count++] = record;
 }
 
-const char *separator_cure(Span line)
+/* Sorted input has another order, and a pipe into a task holds some piece of the job's input. */
+static bool is_first_line(Span record, const Block *block)
 {
-	static const struct {
-		char separator;
-		const char *cure;
-	} guesses[] = {
-		{'\t', "the line has tabs: read it without --csv or -t"},
-		{';', "the line has semicolons: read it with mr-map --csv -t ';'"},
-		{',', "the line has commas: read it with mr-map --csv"},
-		{'|', "the line has bars: read it with mr-map -t '|'"},
-	};
-	if (span_is(line, "sep=;"))
-		return "it names the separator: use mr-map --csv -t ';' --skip-lines 1";
-	if (span_is(line, "sep=,"))
-		return "it names the separator: use mr-map --csv --skip-lines 1";
-	char used = '\t';
-	if (dialect.separator.size > 0)
-		used = dialect.separator.data[0];
-	const char *cure = NULL;
-	size_t most = count_byte(line, used);
-	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
-		/* Semicolons come with decimal commas, so they win unless commas are twice as many.
-		 */
-		const size_t count = count_byte(line, guesses[i].separator) *
-		                     (guesses[i].separator == ';' ? 2 : 1);
-		if (guesses[i].separator != used && count > most) {
-			most = count;
-			cure = guesses[i].cure;
-		}
-	}
-	return cure;
+	return block->input && block_line_at(block, record.data) == 1 &&
+	       !(strcmp(block->input->path, "-") == 0 && environment("MR_TASK"));
 }
 
-const char *quoting_cure(Span record)
+/* Not if the line below has text in that field too. */
+static bool may_be_header(const BadRecord *bad, const Block *block)
 {
-	const char *cure = separator_cure(record);
-	return cure ? cure : "a quoted field ends with a quote, and doubles those inside it";
+	Span rest = span_between(span_end(bad->record) + 1, span_end(block->text));
+	Span line = span_cut(&rest, '\n');
+	for (size_t field = 1; field < bad->field; field++)
+		(void)span_cut(&line, '\t');
+	return is_first_line(bad->record, block) && !is_word(span_cut(&line, '\t'));
 }
 
-/* As in a web log, where a browser's name has "; " and ", " among many spaces. */
-static bool is_prose(Span line)
+static _Noreturn void fail_extra_field(const char *place, Span record)
 {
-	size_t marks = 0;
-	for (size_t i = 0; i < line.size; i++) {
-		if (!span_has(span_of(",;|\t"), line.data[i]))
-			continue;
-		if (!span_starts_with(span_after(line, i + 1), span_of(" ")))
-			return false;
-		marks++;
-	}
-	return count_byte(line, ' ') > 2 * marks;
-}
-
-static const char *missing_field_cure(Span line, bool is_first)
-{
-	if (!dialect.is_csv && count_byte(line, '"') % 2 == 1)
-		return "the line has an open quote: if a quoted field spans lines, read it with "
-		       "mr-map --csv -t SEP";
-	if (separator_cure(line) && !is_prose(line))
-		return separator_cure(line);
-	if (dialect.separator.size == 0 && !dialect.splits_at_blanks && !span_has(line, '\t') &&
-	    span_has(span_trim(line), ' '))
-		return is_first ? "the line has spaces: read it with mr-map -w, or pass over a "
-		                  "title with mr-map --skip-lines 1"
-		                : "the line has spaces: read it with mr-map -w; " SKIP_CURE;
-	return is_first ? "if it is a title, use mr-map --skip-lines 1; " SKIP_CURE : SKIP_CURE;
-}
-
-static const char *number_cure(Span value, bool is_first)
-{
-	static const char *const blanks[] = {"NA", "N/A", "#N/A", "NaN",  "null",    "none",
-	                                     "-",  "\\N", "inf",  "-inf", "Infinity"};
-	for (size_t i = 0; i < COUNT_OF(blanks); i++)
-		if (span_equal_folded(span_trim(value), span_of(blanks[i])) ||
-		    (value.data[0] == '#' && value.data[value.size - 1] == '!'))
-			return "if it stands for no value, name it with --missing";
-	size_t digits = 0, marks = 0;
-	for (size_t i = 0; i < value.size; i++) {
-		digits += is_digit(value.data[i]);
-		marks += span_has(span_of(",.' +-\xc2\xa0\xe2\x80\xaf"), value.data[i]);
-	}
-	if (digits > 1 && digits + marks == value.size && !span_has(span_after(value, 1), '-'))
-		return "for a decimal comma or thousands marks, use mr-map --numbers 1.234,5 or "
-		       "--numbers 1,234.5";
-	if (value.data[0] == '"')
-		return "for quoted fields, use mr-map --csv, with -t if need be";
-	if (digits > 0 && (!is_first || digits >= value.size / 2))
-		return "for a currency or unit, show it to mr-map, as in --numbers "
-		       "'$1,234.5'; " SKIP_CURE;
-	return is_first ? "if this line is a header, read the file with mr-map -H" : SKIP_CURE;
+	if (format_cure(record))
+		fail_data("%s: more fields than the header has in '%s'; %s", place, excerpt(record),
+		          format_cure(record));
+	fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it needs "
+	          "quotes; to read it as it is, give --skip-lines 1 in place of -H",
+	          place, excerpt(record), dialect.separator.data);
 }
 
 static _Noreturn void stop(const BadRecord *bad, const Block *block)
 {
 	const char *place = block_place(block, bad->record.data);
-	const bool is_first = block_line_at(block, bad->record.data) == 1;
+	const bool is_first = is_first_line(bad->record, block);
 	if (span_has(bad->value, '\r'))
 		fail_data("%s: field %zu is not a number: '%s'; if lines end with CR, read the "
 		          "file with mr-map lines",
@@ -123,7 +58,8 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 	case NOT_A_NUMBER:
 		fail_data("%s: field %zu is not a number: '%s'; %s", place, bad->field,
 		          excerpt(bad->value),
-		          bad->value.size ? number_cure(bad->value, is_first) : SKIP_CURE);
+		          bad->value.size ? number_cure(bad->value, may_be_header(bad, block))
+		                          : SKIP_CURE);
 	case LONG_NUMBER:
 		fail_data("%s: the number in field %zu is too long: '%s'; the limits are 1000 "
 		          "digits and an exponent of 999",
@@ -132,9 +68,7 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 		fail_data("%s: broken quoting in '%s'; %s", place, excerpt(bad->record),
 		          quoting_cure(bad->record));
 	case EXTRA_FIELD:
-		fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it "
-		          "needs quotes; to read it as it is, give --skip-lines 1 in place of -H",
-		          place, excerpt(bad->record), dialect.separator.data);
+		fail_extra_field(place, bad->record);
 	case NO_MATCH:
 		fail_data("%s: the line does not match: '%s'; " SKIP_CURE, place,
 		          excerpt(bad->record));

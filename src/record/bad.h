@@ -33,9 +33,4 @@ void bad_sort(BadRecords *bad);
 /* Applies the policy and empties the list. Call for blocks in input order. */
 void bad_settle(BadRecords *bad, const Block *block, Tally *tally, Sink *rejects);
 
-/* The option that would read a line which seems to have another separator, or NULL. */
-const char *separator_cure(Span line);
-/* What to do about a record with broken quoting. */
-const char *quoting_cure(Span record);
-
 #endif

@@ -4,8 +4,9 @@
 #include "base/thread.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-enum { BLOCKS_BEFORE_THREADS = 2 };
+enum { BLOCKS_BEFORE_THREADS = 2, LONGEST_PLACE = 4 * KIB };
 
 typedef struct {
 	Source *source;
@@ -65,9 +66,9 @@ uint64_t block_line_at(const Block *block, const char *place)
 
 const char *block_place(const Block *block, const char *place)
 {
-	static _Thread_local Buffer text;
-	text.size = 0;
-	buffer_format(&text, "%s:%" PRIu64, block->input ? block->input->name : "(sorted input)",
-	              block_line_at(block, place));
-	return buffer_text(&text);
+	static _Thread_local char text[LONGEST_PLACE];
+	(void)snprintf(text, sizeof text, "%s:%" PRIu64,
+	               block->input ? block->input->name : "(sorted input)",
+	               block_line_at(block, place));
+	return text;
 }

@@ -34,7 +34,7 @@ void for_each_block(Source *source, size_t threads, BlockWork *work, void *conte
 
 /* The line, counted from 1 in the block's input, that holds `place`. */
 uint64_t block_line_at(const Block *block, const char *place);
-/* "FILE:LINE" for a message that ends the tool. */
+/* "FILE:LINE" for a message. Valid until this thread's next call. */
 const char *block_place(const Block *block, const char *place);
 
 #endif

@@ -11,6 +11,8 @@ typedef struct {
 	bool reads_cr_lines;    /* if CR is a file's only line end */
 	bool ends_lines_at_crs; /* any CR, among other line ends */
 	bool keeps_bom;
+	bool drops_line_boms; /* not only the one at a file's start */
+	bool keys_by_tabs;    /* so a CSV file is misread */
 	const char *encoding;
 	size_t title_lines;
 	bool has_header;
@@ -38,6 +40,7 @@ typedef struct {
 
 	/* Learnt by the first reader. */
 	bool has_cr_lines;
+	bool has_shown_separator;
 	Buffer header; /* a whole record, with its LF */
 	uint64_t header_line;
 	uint64_t uncounted; /* line numbers start after these bytes */

@@ -1,5 +1,7 @@
 #include "record/quoting.h"
 
+#include "record/foreign.h"
+
 const char *closing_quote(const char *opening, const char *end)
 {
 	for (const char *quote = opening + 1; (quote = memchr(quote, '"', (size_t)(end - quote)));
@@ -19,10 +21,50 @@ bool closes_field(const char *closing, char separator)
 	return *next == '\n';
 }
 
+static bool is_padding(char byte, char separator)
+{
+	return is_blank(byte) && byte != separator;
+}
+
+static QuoteHabit habit_of_broken_field(Span field, const char *closing, char separator)
+{
+	if (span_find(closing ? span_between(field.data, closing + 1) : field, span_of("\\\"")))
+		return QUOTES_ESCAPED;
+	while (closing && is_padding(closing[1], separator))
+		closing++;
+	return closing && closes_field(closing, separator) ? QUOTES_PADDED : QUOTES_USUAL;
+}
+
+QuoteHabit quote_habit(Span record, char separator)
+{
+	const char *const end = span_end(record);
+	/* That alone is no sign, as a Windows path may end with one. */
+	bool closed_after_backslash = false;
+	for (const char *at = record.data; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+		const char *start = at;
+		while (start > record.data && is_padding(start[-1], separator))
+			start--;
+		const bool starts_field = start == record.data || start[-1] == separator;
+		if (starts_field && start == at) {
+			const char *closing = closing_quote(at, end);
+			if (!closing || !closes_field(closing, separator))
+				return habit_of_broken_field(span_between(at, end), closing,
+				                             separator);
+			closed_after_backslash |= closing[-1] == '\\';
+			at = closing;
+		} else if (closed_after_backslash || at[-1] == '\\') {
+			return QUOTES_ESCAPED;
+		} else if (starts_field) {
+			return QUOTES_PADDED;
+		}
+	}
+	return QUOTES_USUAL;
+}
+
 /* The size of the first record; 0 if that depends on lines to come. */
 static size_t any_record_size(Span lines, char separator, bool is_final)
 {
-	const char *at = lines.data;
+	const char *at = dialect.drops_line_boms ? past_boms(lines.data) : lines.data;
 	for (;; at++) {
 		if (*at == '"') {
 			const char *closing = closing_quote(at, span_end(lines));

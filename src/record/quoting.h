@@ -12,6 +12,16 @@
 const char *closing_quote(const char *opening, const char *end);
 bool closes_field(const char *closing, char separator);
 
+/* How some programs write CSV, which these rules misread. */
+typedef enum {
+	QUOTES_USUAL,
+	QUOTES_PADDED,  /* with blanks outside them */
+	QUOTES_ESCAPED, /* by a backslash */
+} QuoteHabit;
+
+/* The record may be broken. Its LF follows it. */
+QuoteHabit quote_habit(Span record, char separator);
+
 /*
  * `lines` is padded, starts with a record and ends with LF. Returns the size of its first records
  * that make at least `target` bytes, or else of all the whole ones. `is_final`: no lines follow.

@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "base/settings.h"
 #include "base/utf8.h"
+#include "record/foreign.h"
 #include "record/pairs.h"
 #include "record/quoting.h"
 
@@ -283,6 +284,8 @@ static bool next_block(Source *source, Block *block)
 		block->before = reader->lines;
 		block->lines = count_byte(block->text, '\n');
 		reader->lines += block->lines;
+		settle_line_boms(block);
+		doubt_csv_file(block);
 		if (!in_preamble(reader))
 			return true;
 		take_preamble(reader, block);

@@ -201,6 +201,7 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 	stage.inputs = inputs;
 	stage.reader = inputs_reader(inputs);
 	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !pairs.is_on;
+	dialect.keys_by_tabs = role != ROLE_MAP && settings.key_fields > 0 && !pairs.is_on;
 	dialect.keeps_bom = pairs.is_on && role != ROLE_MAP;
 	choose_counter_route(counters_path);
 	if (counter_file()) {
