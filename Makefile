@@ -14,9 +14,10 @@ MR_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissi
 COMPILE = $(CC) $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) $(CFLAGS)
 
 TOOLS = $(patsubst src/cmd/%.c,$(BIN)/%,$(wildcard src/cmd/*.c))
-OBJECTS = $(patsubst src/%.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
+SOURCES = $(wildcard src/*/*.c src/*/*/*.c)
+OBJECTS = $(patsubst src/%.c,$(BUILD)/%.o,$(SOURCES))
 LIBRARY = $(BUILD)/libmr.a
-C_FILES = $(wildcard src/*/*.c t/*.c t/*/*.c)
+C_FILES = $(SOURCES) $(wildcard t/*.c t/*/*.c)
 
 .PHONY: all install uninstall dist demo test bench lint-c tidy clean FORCE
 .DELETE_ON_ERROR:
@@ -121,9 +122,9 @@ test-tsan:
 
 coverage: export GCOV_ERROR_FILE = /dev/null
 coverage:
-	@rm -f .build/coverage/*/*.gcda
+	@rm -f .build/coverage/*/*.gcda .build/coverage/*/*/*.gcda
 	@$(MAKE) $(VARIANT) CC=gcc CFLAGS='-O0 --coverage' test
-	@gcov -n .build/coverage/*/*.o 2>/dev/null | tail -n 1
+	@gcov -n .build/coverage/*/*.o .build/coverage/*/*/*.o 2>/dev/null | tail -n 1
 
 test-faults: all
 	@MR_BIN="$(abspath $(BIN))" t/faults/run

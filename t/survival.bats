@@ -151,7 +151,7 @@ load helpers
 
 @test "a task keeps its first report, and a kill while it stops its children leaves none" {
 	${CC:-cc} -std=c11 -D_GNU_SOURCE -DMR_VERSION='"0"' -pthread -I"$ROOT/src" -o attempt \
-		"$ROOT/t/unit/attempt.c" "$ROOT"/src/{base,counters}/*.c
+		"$ROOT/t/unit/attempt.c" "$ROOT"/src/{base,sys,parallel,regex,counters/write}/*.c
 	mkfifo alive
 	{ timeout=0; read -r -t 10 <alive || timeout=$(($? > 128)); echo $timeout >orphaned; } 3>&- &
 	MR_COUNTERS=c ${MR_EMULATOR-} ./attempt 'cp c first; while cmp -s c first; do sleep 0.05; done

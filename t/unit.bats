@@ -17,5 +17,5 @@ unit() {
 }
 
 @test "fields and short numbers are read alike with and without AVX-512" {
-	unit bodies "$ROOT"/src/{base/cpu,record/grid,aggregate/column}.c
+	unit bodies "$ROOT"/src/{base/cpu,field/grid,group/column}.c
 }

@@ -9,8 +9,9 @@
 #ifndef MR_AGGREGATE_AGGREGATE_H
 #define MR_AGGREGATE_AGGREGATE_H
 
-#include "base/spool.h"
 #include "number/decimal.h"
+#include "parallel/lane.h"
+#include "sys/spool.h"
 
 /* Counts are divisors, and stay below what wide_divide takes. */
 #define MOST_VALUES UINT64_C(999999999999999999)

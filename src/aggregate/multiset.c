@@ -1,7 +1,7 @@
 #include "aggregate/multiset.h"
 
-#include "aggregate/records.h"
 #include "base/hash.h"
+#include "group/records.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "aggregate/partial.h"
 
 #include "base/message.h"
-#include "base/settings.h"
-#include "record/pairs.h"
+#include "hadoop/pairs.h"
+#include "sys/limits.h"
 
 #define MARK "\x1fmr-partial/"
 #define THIS_VERSION MARK "1 "

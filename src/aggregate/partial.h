@@ -3,7 +3,8 @@
 #define MR_AGGREGATE_PARTIAL_H
 
 #include "aggregate/plan.h"
-#include "record/block.h"
+#include "input/block.h"
+#include "parallel/lane.h"
 
 /* Text without this byte holds no partial record. */
 #define PARTIAL_BYTE '\x1f'

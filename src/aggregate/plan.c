@@ -1,9 +1,9 @@
 #include "aggregate/plan.h"
 
 #include "aggregate/chain.h"
-#include "aggregate/hadoop.h"
 #include "base/message.h"
-#include "base/settings.h"
+#include "hadoop/aggregate.h"
+#include "sys/limits.h"
 
 enum { LAST_FIELD = 1000000 };
 

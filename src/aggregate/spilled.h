@@ -2,7 +2,8 @@
 #ifndef MR_AGGREGATE_SPILLED_H
 #define MR_AGGREGATE_SPILLED_H
 
-#include "base/spool.h"
+#include "parallel/lane.h"
+#include "sys/spool.h"
 
 /* `text` is padded, and valid only during the call. */
 typedef void Visit(void *context, uint64_t count, Span text);

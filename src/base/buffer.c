@@ -81,12 +81,6 @@ char *format_text(const char *format, ...)
 	return buffer_text(&text);
 }
 
-void buffer_add_visible(Buffer *buffer, Span text)
-{
-	const size_t size = escape_controls(buffer_room(buffer, 4 * text.size), text);
-	buffer->size += size;
-}
-
 void buffer_drop(Buffer *buffer, size_t count)
 {
 	buffer->size -= count;

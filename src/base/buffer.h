@@ -64,8 +64,6 @@ static inline void buffer_set(Buffer *buffer, Span bytes)
 
 void buffer_add_count(Buffer *buffer, uint64_t count);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
-/* Adds text that a terminal will only show. */
-void buffer_add_visible(Buffer *buffer, Span text);
 /* Removes the first bytes. */
 void buffer_drop(Buffer *buffer, size_t count);
 /* The contents, terminated; valid until the next change. */

@@ -1,7 +1,7 @@
 #include "base/ending.h"
 
-#include "base/settings.h"
 #include "base/span.h"
+#include "sys/limits.h"
 
 #include <pthread.h>
 #include <signal.h>

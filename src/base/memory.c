@@ -1,7 +1,7 @@
 #include "base/memory.h"
 
 #include "base/message.h"
-#include "base/settings.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

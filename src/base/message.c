@@ -1,8 +1,9 @@
 #include "base/message.h"
 
 #include "base/ending.h"
-#include "base/io.h"
-#include "base/settings.h"
+#include "base/escape.h"
+#include "sys/io.h"
+#include "sys/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,42 +20,14 @@ static const char *_Atomic topics[MOST_TOPICS];
 static pthread_mutex_t claiming = PTHREAD_MUTEX_INITIALIZER; /* over adding topics, and the next */
 static const char *shared_directory;
 
-/* Terminals obey U+0080 to U+009F as they do ESC. */
-static bool starts_wide_control(Span text, size_t at)
-{
-	return at + 1 < text.size && text.data[at] == '\xc2' &&
-	       ((unsigned char)text.data[at + 1] & 0xe0) == 0x80;
-}
-
-size_t escape_controls(char *to, Span text)
-{
-	size_t size = 0;
-	for (size_t i = 0; i < text.size; i++) {
-		const unsigned char byte = (unsigned char)text.data[i];
-		if (byte == '\t' || byte == '\n' || byte == '\r')
-			size += (size_t)snprintf(to + size, 3, "\\%c",
-			                         byte == '\t'   ? 't'
-			                         : byte == '\n' ? 'n'
-			                                        : 'r');
-		else if (byte < ' ' || byte == 0x7f || starts_wide_control(text, i) ||
-		         (i > 0 && starts_wide_control(text, i - 1)))
-			size += (size_t)snprintf(to + size, 5, "\\x%02x", byte);
-		else
-			to[size++] = (char)byte;
-	}
-	to[size] = '\0';
-	return size;
-}
-
 const char *excerpt(Span text)
 {
 	static _Thread_local char ring[4][4 * LONGEST_EXCERPT + 4];
 	static _Thread_local size_t next;
 	char *const out = ring[next++ % COUNT_OF(ring)];
-	const size_t size =
-		escape_controls(out, (Span){text.data, min_size(text.size, LONGEST_EXCERPT)});
-	if (text.size > LONGEST_EXCERPT)
-		memcpy(out + size, "...", 4);
+	char *end = write_escaped(out, (Span){text.data, min_size(text.size, LONGEST_EXCERPT)},
+	                          TERMINAL_ESCAPES);
+	(void)snprintf(end, 4, "%s", text.size > LONGEST_EXCERPT ? "..." : "");
 	return out;
 }
 
@@ -77,7 +50,7 @@ static void say(bool is_fatal, int error, const char *format, va_list arguments)
 	char line[4 * LONGEST_MESSAGE + 256];
 	(void)vsnprintf(text, sizeof text, format, arguments);
 	size_t size = (size_t)snprintf(line, 64, "%s: ", tool_name);
-	size += escape_controls(line + size, span_of(text));
+	size = (size_t)(write_escaped(line + size, span_of(text), TERMINAL_ESCAPES) - line);
 	if (error)
 		size += (size_t)snprintf(line + size, 128, ": %.120s", strerror(error));
 	line[size++] = '\n';

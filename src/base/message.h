@@ -32,7 +32,4 @@ _Noreturn void fail_system(const char *format, ...) PRINTF_LIKE(1);
 /* The start of `text`, fit for a message. Valid until this thread's fourth next call. */
 const char *excerpt(Span text);
 
-/* Writes `text` with control bytes escaped to `to`, which holds 4 times its size plus 1. */
-size_t escape_controls(char *to, Span text);
-
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/ending.h"
-#include "base/io.h"
 #include "base/message.h"
+#include "sys/io.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static const OptionSet about = {(const Option[]){
 
 typedef struct {
 	struct option longs[MOST_OPTIONS + 1];
-	const OptionSet *owners[MOST_OPTIONS];
+	BoundOptions owners[MOST_OPTIONS];
 	size_t count;
 	Buffer letters;
 	Buffer help;
@@ -42,12 +42,12 @@ static void describe(Buffer *help, const Option *option)
 		buffer_format(help, "\n%*s%s\n", HELP_COLUMN, "", option->help);
 }
 
-static void add_set(Tables *tables, const OptionSet *set, bool with_help)
+static void add_set(Tables *tables, BoundOptions owner, bool with_help)
 {
-	for (const Option *option = set->options; option->name; option++) {
+	for (const Option *option = owner.set->options; option->name; option++) {
 		if (tables->count == MOST_OPTIONS)
 			abort();
-		tables->owners[tables->count] = set;
+		tables->owners[tables->count] = owner;
 		tables->longs[tables->count++] = (struct option){
 			option->name, option->argument ? required_argument : no_argument, NULL,
 			option->id};
@@ -63,9 +63,9 @@ static void add_set(Tables *tables, const OptionSet *set, bool with_help)
 static void build(Tables *tables, const Syntax *syntax, bool with_help)
 {
 	buffer_add_text(&tables->letters, syntax->options_first ? "+:" : "-:");
-	for (const OptionSet *const *set = syntax->sets; *set; set++)
-		add_set(tables, *set, with_help);
-	add_set(tables, &about, with_help);
+	for (const BoundOptions *owner = syntax->sets; owner->set; owner++)
+		add_set(tables, *owner, with_help);
+	add_set(tables, (BoundOptions){&about, NULL}, with_help);
 }
 
 static _Noreturn void answer(const Syntax *syntax, int id)
@@ -116,7 +116,7 @@ Operands parse_options(const Syntax *syntax, int argc, char **argv)
 		if (index < 0)
 			while (tables.longs[++index].val != id)
 				continue;
-		tables.owners[index]->take(id, optarg);
+		tables.owners[index].set->take(tables.owners[index].target, id, optarg);
 	}
 	while (optind < argc)
 		operands.words[operands.count++] = argv[optind++];

@@ -16,13 +16,19 @@ typedef struct {
 
 typedef struct {
 	const Option *options; /* ends with a NULL name */
-	void (*take)(int id, const char *argument);
+	void (*take)(void *target, int id, const char *argument);
 } OptionSet;
 
+/* A set, and the struct that its options fill. */
 typedef struct {
-	const char *usage;            /* what --help prints above the options */
-	const OptionSet *const *sets; /* ends with NULL */
-	bool options_first;           /* the first operand ends the options */
+	const OptionSet *set;
+	void *target;
+} BoundOptions;
+
+typedef struct {
+	const char *usage;        /* what --help prints above the options */
+	const BoundOptions *sets; /* ends with a NULL set */
+	bool options_first;       /* the first operand ends the options */
 } Syntax;
 
 typedef struct {

@@ -1,11 +1,11 @@
-#include "aggregate/external.h"
-#include "aggregate/hashing.h"
-#include "aggregate/verify.h"
 #include "base/ending.h"
 #include "base/message.h"
-#include "record/bad.h"
-#include "record/pairs.h"
-#include "task/program.h"
+#include "group/external.h"
+#include "group/hashing.h"
+#include "group/verify.h"
+#include "hadoop/pairs.h"
+#include "input/bad.h"
+#include "job/program.h"
 #include "tool/tool.h"
 
 enum { MISSING = LONG_ONLY, VERIFY };
@@ -14,8 +14,9 @@ static Plan plan;
 static const char *command;
 static const char *verifying_reducer;
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	if (id == 'e')
 		command = argument;
 	else if (id == VERIFY)
@@ -37,8 +38,12 @@ static const Syntax syntax = {
 	.usage = "usage: mr-combine [options] AGGREGATES|-e CMD [FILE...]\n"
 		 "Shrinks records in any order, leaving mr-reduce's result as it "
 		 "is.\n" AGGREGATES_HELP,
-	.sets = (const OptionSet *const[]){&own_options, &program_options, &bad_record_options,
-                                           &refused_dialect_options, &common_options, NULL},
+	.sets = (const BoundOptions[]){{&own_options, NULL},
+                                       {&program_options, NULL},
+                                       {&bad_record_options, NULL},
+                                       {&refused_dialect_options, NULL},
+                                       {&common_options, NULL},
+                                       {0}},
 };
 
 /* It opens no report, as trial runs are no part of a job. */
@@ -51,18 +56,18 @@ static _Noreturn void verify(Operands operands)
 	if (pairs.is_on)
 		fail_usage("--verify and --hadoop do not go together");
 	dialect.wants_text = true;
-	stage.inputs = inputs_named(operands);
-	stage.reader = inputs_reader(stage.inputs);
-	writer_open(&stage.writer, stage.output_path);
-	verify_combiner(command, verifying_reducer, &stage.reader.source, &stage.writer.sink);
-	writer_close(&stage.writer);
-	writer_publish(&stage.writer);
+	filter.inputs = inputs_named(operands);
+	filter.reader = inputs_reader(filter.inputs);
+	writer_open(&filter.writer, filter.output_path);
+	verify_combiner(command, verifying_reducer, &filter.reader.source, &filter.writer.sink);
+	writer_close(&filter.writer);
+	writer_publish(&filter.writer);
 	end_tool(0);
 }
 
 int main(int argc, char **argv)
 {
-	Operands operands = stage_parse("mr-combine", &syntax, argc, argv);
+	Operands operands = filter_parse("mr-combine", &syntax, argc, argv);
 	if (command)
 		plan_refuse_options(&plan);
 	if (verifying_reducer)
@@ -70,13 +75,13 @@ int main(int argc, char **argv)
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (!command)
 		plan_parse(&plan, what);
-	stage_begin(ROLE_COMBINE, what, inputs_named(operands));
+	filter_begin(ROLE_COMBINE, what, inputs_named(operands));
 	if (!command)
 		tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (command)
-		combine_with_program(command, &stage.reader.source, &stage.meter.sink);
-	else if (combine_source(&plan, &stage.reader.source, &stage.meter.sink))
+		combine_with_program(command, &filter.reader.source, &filter.meter.sink);
+	else if (combine_source(&plan, &filter.reader.source, &filter.meter.sink))
 		tally_note(&stage_tally, "plain", buffer_span(&plan.signature));
-	stage_finish();
+	filter_finish();
 	end_tool(0);
 }

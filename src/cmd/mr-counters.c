@@ -1,7 +1,7 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "base/settings.h"
-#include "ledger/command.h"
+#include "counters/read/command.h"
+#include "sys/limits.h"
 #include "tool/tool.h"
 
 #include <unistd.h>
@@ -14,8 +14,9 @@ static const Command *const commands[] = {
 
 static bool has_early_option;
 
-static void take_counters(int id, const char *argument)
+static void take_counters(void *target, int id, const char *argument)
 {
+	(void)target;
 	(void)id;
 	counters_option = argument;
 }
@@ -28,16 +29,18 @@ static const OptionSet shared_options = {
 	take_counters};
 
 /* Before the command word, an option can only be the default command's. */
-static void take_early_option(int id, const char *argument)
+static void take_early_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	has_early_option = true;
-	commands[0]->options->take(id, argument);
+	commands[0]->options->take(NULL, id, argument);
 }
 
 static Operands parse(Buffer *usage, const OptionSet *own, int argc, char **argv)
 {
 	const Syntax syntax = {buffer_text(usage),
-	                       (const OptionSet *const[]){&shared_options, own, NULL}, true};
+	                       (const BoundOptions[]){{&shared_options, NULL}, {own, NULL}, {0}},
+	                       true};
 	const Operands operands = parse_options(&syntax, argc, argv);
 	buffer_free(usage);
 	return operands;

@@ -1,13 +1,13 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "base/settings.h"
-#include "counters/matches.h"
+#include "counters/write/matches.h"
+#include "hadoop/pairs.h"
+#include "input/rejects.h"
+#include "job/tasks.h"
 #include "map/dialect.h"
 #include "map/engine.h"
 #include "map/splits.h"
-#include "record/pairs.h"
-#include "record/rejects.h"
-#include "task/pool.h"
+#include "sys/limits.h"
 #include "tool/tool.h"
 
 #include <stdlib.h>
@@ -30,8 +30,9 @@ static void parse_share(const char *text)
 	free(index);
 }
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	if (id == 'e')
 		job.command = argument;
 	else if (id == LOWER)
@@ -65,15 +66,19 @@ static const Syntax syntax = {
 		 "  match ERE    the groups of each match, or MATCH<tab>1\n"
 		 "  parse ERE    the groups of each line, which must match\n"
 		 "  -e CMD       what a program prints\n",
-	.sets = (const OptionSet *const[]){&dialect_options, &own_options, &program_options,
-                                           &task_options, &bad_record_options, &common_options,
-                                           NULL},
+	.sets = (const BoundOptions[]){{&dialect_options, NULL},
+                                       {&own_options, NULL},
+                                       {&program_options, NULL},
+                                       {&task_options, NULL},
+                                       {&bad_record_options, NULL},
+                                       {&common_options, NULL},
+                                       {0}},
 };
 
 int main(int argc, char **argv)
 {
 	static PairAdaptor cutter;
-	Operands operands = stage_parse("mr-map", &syntax, argc, argv);
+	Operands operands = filter_parse("mr-map", &syntax, argc, argv);
 	dialect_settle();
 	if (task_settings.retries > 0 && !job.command && !task_settings.pipeline)
 		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");
@@ -86,19 +91,19 @@ int main(int argc, char **argv)
 	const Input first = inputs.count > 0 ? inputs.items[0] : (Input){0};
 	if (share_count > 0)
 		inputs_keep_share(&inputs, share, share_count);
-	stage.report.runs_tasks = job.command || task_settings.pipeline;
-	stage.report.runs_stages = task_settings.pipeline && !job.command;
-	stage_begin(ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
+	filter.report.runs_tasks = job.command || task_settings.pipeline;
+	filter.report.runs_stages = task_settings.pipeline && !job.command;
+	filter_begin(ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
 	/* In a pipeline, the later stages have better use for the cores. */
-	if (!stage.writer.is_regular)
+	if (!filter.writer.is_regular)
 		turns_sleep_at_once();
-	if (stage.report.runs_tasks)
-		map_in_tasks(job, inputs, &stage.report, &stage.writer.sink);
+	if (filter.report.runs_tasks)
+		map_in_tasks(job, inputs, &filter.report, &filter.writer.sink);
 	else
-		map_source(job.mapper, &stage.reader.source, thread_count(),
-		           results_from_lines(&cutter, &stage.meter.sink), &stage_tally,
+		map_source(job.mapper, &filter.reader.source, thread_count(),
+		           results_from_lines(&cutter, &filter.meter.sink), &stage_tally,
 		           &rejects_sink);
 	check_headers(job.mapper, inputs, first);
-	stage_finish();
+	filter_finish();
 	end_tool(0);
 }

@@ -1,13 +1,13 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "base/settings.h"
+#include "hadoop/pairs.h"
+#include "job/tasks.h"
 #include "partition/choice.h"
 #include "partition/delivery.h"
 #include "partition/engine.h"
 #include "partition/keyed.h"
 #include "partition/tagged.h"
-#include "record/pairs.h"
-#include "task/pool.h"
+#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { FORCE = LONG_ONLY, TAGGED, BY_KEY };
@@ -17,10 +17,11 @@ static const char *directory_path;
 static bool force, is_tagged, is_by_key;
 static Names keys;
 static Partitioner *partitioner;
-static Source *source = &stage.reader.source;
+static Source *source = &filter.reader.source;
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	switch (id) {
 	case 'd':
 		directory_path = argument;
@@ -50,8 +51,11 @@ static const Syntax syntax = {
 	.usage = "usage: mr-partition -p N [options] [FILE...]\n"
 		 "       mr-partition --by-key -d DIR [options] [FILE...]\n"
 		 "Shares records out by key. Without -d or -x, prints PART<tab>record.\n",
-	.sets = (const OptionSet *const[]){&choice_options, &own_options, &task_options,
-                                           &common_options, NULL},
+	.sets = (const BoundOptions[]){{&choice_options, NULL},
+                                       {&own_options, NULL},
+                                       {&task_options, NULL},
+                                       {&common_options, NULL},
+                                       {0}},
 };
 
 static void check_usage(void)
@@ -65,7 +69,7 @@ static void check_usage(void)
 		fail_usage("missing the number of parts; give -p N");
 	if (task_settings.retries > 0 && !task_settings.pipeline)
 		fail_usage("--retries reruns a pipeline, so it needs -x PIPELINE");
-	if (directory_path && stage.output_path)
+	if (directory_path && filter.output_path)
 		fail_usage("-d and -o do not go together");
 	if (force && !directory_path)
 		fail_usage("--force replaces a directory, so it needs -d DIR");
@@ -135,8 +139,8 @@ static void store_and_deliver(Directory *directory)
 	                         .key_width = key_width(parts),
 	                         .keys = part_keys,
 	                         .directory = directory,
-	                         .out = &stage.writer.sink,
-	                         .stage = &stage.report});
+	                         .out = &filter.writer.sink,
+	                         .stage = &filter.report});
 	part_store_free(store);
 }
 
@@ -144,24 +148,24 @@ int main(int argc, char **argv)
 {
 	static Directory directory;
 	choice_begin();
-	const Operands operands = stage_parse("mr-partition", &syntax, argc, argv);
+	const Operands operands = filter_parse("mr-partition", &syntax, argc, argv);
 	check_usage();
-	stage.report.runs_tasks = stage.report.runs_stages = task_settings.pipeline != NULL;
-	stage_begin(ROLE_PARTITION, NULL, inputs_named(operands));
+	filter.report.runs_tasks = filter.report.runs_stages = task_settings.pipeline != NULL;
+	filter_begin(ROLE_PARTITION, NULL, inputs_named(operands));
 	if (!is_tagged && (directory_path || task_settings.pipeline))
 		tally_note(&stage_tally, "passes",
 		           span_of(task_settings.pipeline ? "tasks" : "output"));
 	if (directory_path) {
 		directory_begin(&directory, directory_path, force);
-		stage.output_directory = directory.temp->path;
+		filter.output_directory = directory.temp->path;
 	}
 	if (is_by_key || task_settings.pipeline)
 		store_and_deliver(directory_path ? &directory : NULL);
 	else if (directory_path)
 		write_files(&directory);
 	else
-		partition((PartOutputs){.labelled = &stage.meter.sink});
-	stage_finish();
+		partition((PartOutputs){.labelled = &filter.meter.sink});
+	filter_finish();
 	if (directory_path)
 		directory_publish(&directory);
 	end_tool(0);

@@ -1,12 +1,12 @@
-#include "aggregate/external.h"
-#include "aggregate/hashing.h"
-#include "aggregate/reducer.h"
 #include "base/ending.h"
 #include "base/message.h"
-#include "base/settings.h"
-#include "counters/matches.h"
-#include "record/pairs.h"
-#include "task/program.h"
+#include "counters/write/matches.h"
+#include "group/external.h"
+#include "group/hashing.h"
+#include "group/reducer.h"
+#include "hadoop/pairs.h"
+#include "job/program.h"
+#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
@@ -16,8 +16,9 @@ static const char *command;
 static bool sorts;
 static bool checks = true;
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	if (id == 'e')
 		command = argument;
 	else if (id == MISSING)
@@ -45,8 +46,12 @@ static const Syntax syntax = {
 	.usage = "usage: mr-reduce [options] AGGREGATES|-e CMD [FILE...]\n"
 		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
 		 "-s.\n" AGGREGATES_HELP,
-	.sets = (const OptionSet *const[]){&own_options, &program_options, &bad_record_options,
-                                           &refused_dialect_options, &common_options, NULL},
+	.sets = (const BoundOptions[]){{&own_options, NULL},
+                                       {&program_options, NULL},
+                                       {&bad_record_options, NULL},
+                                       {&refused_dialect_options, NULL},
+                                       {&common_options, NULL},
+                                       {0}},
 };
 
 static void check_part_key(void)
@@ -64,33 +69,33 @@ static void check_part_key(void)
 static void reduce_with_aggregates(void)
 {
 	static PairAdaptor joiner;
-	Sink *out = results_from_pairs(&joiner, &stage.meter.sink);
+	Sink *out = results_from_pairs(&joiner, &filter.meter.sink);
 	check_part_key();
 	tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (sorts) {
-		reduce_unsorted(&plan, &stage.reader.source, out);
+		reduce_unsorted(&plan, &filter.reader.source, out);
 		return;
 	}
 	Reducer *reducer = reducer_new(&plan, checks, out);
-	reducer_read(reducer, &stage.reader.source);
+	reducer_read(reducer, &filter.reader.source);
 	reducer_finish(reducer);
 }
 
 int main(int argc, char **argv)
 {
-	Operands operands = stage_parse("mr-reduce", &syntax, argc, argv);
+	Operands operands = filter_parse("mr-reduce", &syntax, argc, argv);
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (command)
 		plan_refuse_options(&plan);
 	else
 		plan_parse(&plan, what);
-	stage_begin(ROLE_REDUCE, what, inputs_named(operands));
+	filter_begin(ROLE_REDUCE, what, inputs_named(operands));
 	if (!command)
 		reduce_with_aggregates();
 	else if (sorts)
-		sort_and_reduce_with_program(command, &stage.reader.source, &stage.meter.sink);
+		sort_and_reduce_with_program(command, &filter.reader.source, &filter.meter.sink);
 	else
-		reduce_with_program(command, checks, &stage.reader.source, &stage.meter.sink);
-	stage_finish();
+		reduce_with_program(command, checks, &filter.reader.source, &filter.meter.sink);
+	filter_finish();
 	end_tool(0);
 }

@@ -1,10 +1,10 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "base/settings.h"
-#include "record/pairs.h"
+#include "hadoop/pairs.h"
 #include "sort/checker.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
+#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { HEAD = LONG_ONLY };
@@ -16,8 +16,9 @@ static int action; /* 'c', 'C' or 'm'; 0 sorts */
 static Order order;
 static SortRules rules = {.order = &order, .traces = true, .head = UINT64_MAX};
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	switch (id) {
 	case 'k':
 		keydefs_parse(&keys, argument);
@@ -66,7 +67,7 @@ static const OptionSet own_options = {
 static const Syntax syntax = {
 	.usage = "usage: mr-sort [options] [FILE...]\n"
 		 "Sorts records by key, in byte order. Equal keys keep their input order.\n",
-	.sets = (const OptionSet *const[]){&own_options, &common_options, NULL},
+	.sets = (const BoundOptions[]){{&own_options, NULL}, {&common_options, NULL}, {0}},
 };
 
 /* Whether the order depends on where a tab is. */
@@ -81,33 +82,37 @@ static bool has_field_key(void)
 int main(int argc, char **argv)
 {
 	settings.key_fields = SIZE_MAX;
-	const Operands operands = stage_parse("mr-sort", &syntax, argc, argv);
+	const Operands operands = filter_parse("mr-sort", &syntax, argc, argv);
 	if (rules.unique && keys.count == 0 && settings.key_fields == SIZE_MAX)
 		fail_usage("-u needs a key: -k1,1 keeps one record for each first field, -k1 one "
 		           "of each line");
-	if ((action == 'c' || action == 'C') && stage.output_path)
+	if ((action == 'c' || action == 'C') && filter.output_path)
 		fail_usage("-%c writes nothing, so it takes no -o", action);
 	order = pairs.is_on
 	                ? order_of_pairs(keys, flags)
 	                : order_by_keys(keys, flags, separator,
 	                                settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
-	stage_begin(ROLE_SORT, action == 'm' ? "-m" : action ? "-c" : NULL, inputs_named(operands));
+	filter_begin(ROLE_SORT,
+	             action == 'm' ? "-m"
+	             : action      ? "-c"
+	                           : NULL,
+	             inputs_named(operands));
 	if ((!action || action == 'm') && !rules.unique && rules.head == UINT64_MAX)
 		tally_note(&stage_tally, "passes", span_of("output"));
 	dialect.keys_by_tabs &= separator == '\t' && has_field_key();
 	if (action == 'm') {
-		merge_inputs(stage.inputs, &rules, &stage.meter.sink);
+		merge_inputs(filter.inputs, &rules, &filter.meter.sink);
 	} else if (action) {
 		check_sorted((Checker){.order = &order,
 		                       .purpose = action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD,
 		                       .refuses_repeats = rules.unique},
-		             &stage.reader.source);
+		             &filter.reader.source);
 	} else {
 		static Sorter *sorter;
 		sorter = sorter_new(rules, settings.memory);
-		sorter_read(sorter, &stage.reader.source);
-		sorter_drain(sorter, &stage.meter.sink);
+		sorter_read(sorter, &filter.reader.source);
+		sorter_drain(sorter, &filter.meter.sink);
 	}
-	stage_finish();
+	filter_finish();
 	end_tool(0);
 }

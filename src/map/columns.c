@@ -2,8 +2,8 @@
 
 #include "base/message.h"
 #include "base/utf8.h"
+#include "input/hints.h"
 #include "map/decode.h"
-#include "record/cures.h"
 
 #include <inttypes.h>
 

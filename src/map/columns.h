@@ -2,8 +2,8 @@
 #ifndef MR_MAP_COLUMNS_H
 #define MR_MAP_COLUMNS_H
 
+#include "input/files.h"
 #include "map/fieldlist.h"
-#include "record/input.h"
 
 /* A named item with its field in this input. Fails unless exactly one column has the name. */
 FieldItem column_locate(FieldItem item, const Input *input);

@@ -1,7 +1,7 @@
 #include "map/csv.h"
 
+#include "input/csv.h"
 #include "map/escape.h"
-#include "record/quoting.h"
 
 /* Both places move a whole record at a time, so a record can be begun again. */
 typedef struct {
@@ -52,11 +52,11 @@ static void decode_any_record(Cursor *cursor)
 				return;
 			}
 			for (at++; at < closing; at += *at == '"' ? 2 : 1)
-				out = write_escaped(out, *at);
+				out = write_byte(out, *at);
 			at++;
 		}
 		while (*at != cursor->separator && *at != '\n')
-			out = write_escaped(out, *at++);
+			out = write_byte(out, *at++);
 		if (*at == '\n')
 			break;
 		*out++ = '\t';
@@ -93,7 +93,7 @@ static void decode_regular_records(Cursor *shared)
 				out = cursor.row;
 				separators = 0;
 			} else {
-				out = write_escaped(out, chunk[place]);
+				out = write_byte(out, chunk[place]);
 			}
 		}
 		if (masks.irregular)

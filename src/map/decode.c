@@ -1,11 +1,11 @@
 #include "map/decode.h"
 
 #include "base/message.h"
+#include "input/csv.h"
+#include "input/hints.h"
+#include "input/numbers.h"
 #include "map/csv.h"
 #include "map/escape.h"
-#include "map/numbers.h"
-#include "record/cures.h"
-#include "record/quoting.h"
 
 #include <inttypes.h>
 
@@ -14,7 +14,7 @@ ALWAYS_INLINE char *split_at_blanks(char *out, Span line, size_t *tabs)
 	line = span_trim(line);
 	for (size_t i = 0; i < line.size; i++)
 		if (!is_blank(line.data[i])) {
-			out = write_escaped(out, line.data[i]);
+			out = write_byte(out, line.data[i]);
 		} else if (!is_blank(line.data[i - 1])) {
 			*out++ = '\t';
 			++*tabs;
@@ -40,7 +40,7 @@ ALWAYS_INLINE char *split_at_separator(char *out, Span line, Span separator, siz
 				++*tabs;
 				copied = at + separator.size;
 			} else {
-				out = write_escaped(out, *at);
+				out = write_byte(out, *at);
 				copied = at + 1;
 			}
 		}

@@ -1,9 +1,9 @@
 #include "map/dialect.h"
 
 #include "base/message.h"
-#include "map/numbers.h"
-#include "record/input.h"
-#include "record/pairs.h"
+#include "hadoop/pairs.h"
+#include "input/files.h"
+#include "input/numbers.h"
 
 enum { CSV = LONG_ONLY, SKIP_LINES, ENCODING, NUMBERS };
 
@@ -14,8 +14,9 @@ static Span parse_separator(const char *text)
 	return span_of(strcmp(text, "\\t") == 0 ? "\t" : text);
 }
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	if (id == 't')
 		dialect.separator = parse_separator(argument);
 	else if (id == 'w')

@@ -1,9 +1,9 @@
 #include "map/engine.h"
 
 #include "base/memory.h"
-#include "counters/matches.h"
+#include "counters/write/matches.h"
+#include "input/warnings.h"
 #include "map/decode.h"
-#include "map/doubts.h"
 
 #include <stdlib.h>
 
@@ -59,7 +59,9 @@ static void map_block(void *context, size_t index, const Block *block)
 	mapping->tally->measures[RECORDS_IN] += decoder->records;
 	mapping->tally->measures[EMPTY_LINES] += output->empty_lines;
 	mapping->tally->measures[HEADER_LINES] += decoder->notes.header_rows;
-	bad_settle(&output->bad, block, mapping->tally, mapping->rejects);
+	bad_settle(&output->bad, block,
+	           &(BadPolicy){bad_policy.skips, bad_policy.rejects_path, mapping->rejects},
+	           mapping->tally);
 	doubt_separator(block, mapping->mapper.type->picks_fields);
 	doubts_tell(&decoder->notes.doubts, block);
 	lane_finish(&output->lane);

@@ -2,7 +2,7 @@
 #ifndef MR_MAP_ENGINE_H
 #define MR_MAP_ENGINE_H
 
-#include "counters/tally.h"
+#include "counters/write/tally.h"
 #include "map/mapper.h"
 
 /*

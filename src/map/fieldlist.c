@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "record/input.h"
+#include "input/files.h"
 
 static size_t parse_place(Span number, Span item, const char *unit)
 {

@@ -2,11 +2,11 @@
 #include "map/mapper.h"
 
 #include "base/memory.h"
-#include "base/settings.h"
 #include "base/utf8.h"
+#include "field/grid.h"
 #include "map/columns.h"
 #include "map/escape.h"
-#include "record/grid.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "map/mapper.h"
 
 #include "base/message.h"
+#include "input/reader.h"
 #include "map/columns.h"
-#include "record/reader.h"
 
 static const MapperType *const types[] = {&words_mapper, &lines_mapper, &fields_mapper,
                                           &match_mapper, &parse_mapper};

@@ -3,8 +3,9 @@
 #define MR_MAP_MAPPER_H
 
 #include "base/sink.h"
-#include "map/doubts.h"
-#include "record/bad.h"
+#include "input/bad.h"
+#include "input/warnings.h"
+#include "parallel/lane.h"
 
 /* Where the results of one block go. */
 typedef struct {

@@ -2,9 +2,9 @@
 #include "map/mapper.h"
 
 #include "base/message.h"
-#include "base/pattern.h"
 #include "map/columns.h"
 #include "map/escape.h"
+#include "regex/pattern.h"
 
 /* Fails if the expression is not valid. */
 static size_t count_groups(const char *expression)

@@ -6,7 +6,7 @@ bool notes_admit(Notes *notes, Span record, Span row, size_t tabs)
 {
 	const RowKind kind = header_judge(&notes->header, row, tabs);
 	if (kind == ROW_HEADER || (kind == ROW_WIDE && dialect.is_csv)) {
-		const BadReason reason = kind == ROW_HEADER ? REPEATED_HEADER : EXTRA_FIELD;
+		const char *reason = kind == ROW_HEADER ? REPEATED_HEADER : EXTRA_FIELD;
 		bad_add(&notes->aside, (BadRecord){.reason = reason, .record = record});
 		notes->header_rows += kind == ROW_HEADER;
 		return false;

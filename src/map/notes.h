@@ -2,12 +2,12 @@
 #ifndef MR_MAP_NOTES_H
 #define MR_MAP_NOTES_H
 
-#include "map/doubts.h"
+#include "input/bad.h"
+#include "input/warnings.h"
 #include "map/header.h"
-#include "record/bad.h"
 
 /* In place of a reason, for a record that is set aside but is not bad. */
-#define REPEATED_HEADER REASON_COUNT
+#define REPEATED_HEADER NULL
 
 typedef struct {
 	Header header;

@@ -1,12 +1,13 @@
 #include "map/splits.h"
 
-#include "base/settings.h"
+#include "counters/write/meter.h"
+#include "hadoop/pairs.h"
+#include "input/reader.h"
+#include "job/tasks.h"
+#include "job/variables.h"
 #include "map/engine.h"
-#include "record/meter.h"
-#include "record/pairs.h"
-#include "record/reader.h"
-#include "task/pool.h"
-#include "task/variables.h"
+#include "parallel/pool.h"
+#include "sys/limits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #ifndef MR_MAP_SPLITS_H
 #define MR_MAP_SPLITS_H
 
-#include "counters/report.h"
+#include "counters/write/report.h"
 #include "map/mapper.h"
 
 typedef struct {

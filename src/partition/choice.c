@@ -1,11 +1,11 @@
 #include "partition/choice.h"
 
 #include "base/message.h"
-#include "base/pattern.h"
-#include "base/settings.h"
+#include "hadoop/pairs.h"
+#include "input/reader.h"
 #include "partition/sample.h"
-#include "record/pairs.h"
-#include "record/reader.h"
+#include "regex/pattern.h"
+#include "sys/limits.h"
 
 enum { RULE = LONG_ONLY, RANGE, CUTS };
 
@@ -29,8 +29,9 @@ static void add_rule(const char *rule)
 	rules[rule_count++] = rule;
 }
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	switch (id) {
 	case 'p':
 		part_count = parse_count(argument, 1, MOST_PARTS, "-p");

@@ -1,7 +1,7 @@
 #include "partition/cuts.h"
 
 #include "base/message.h"
-#include "record/reader.h"
+#include "input/reader.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define MR_PARTITION_CUTS_H
 
 #include "base/memory.h"
-#include "record/input.h"
+#include "input/files.h"
 #include "sort/order.h"
 
 /* Encoded by an Order, padded and strictly ascending. Zero-initialise it. */

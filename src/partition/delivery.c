@@ -1,11 +1,12 @@
 #include "partition/delivery.h"
 
-#include "base/io.h"
 #include "base/message.h"
 #include "base/scan.h"
-#include "base/settings.h"
+#include "job/tasks.h"
+#include "parallel/pool.h"
 #include "partition/naming.h"
-#include "task/pool.h"
+#include "sys/io.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef MR_PARTITION_DELIVERY_H
 #define MR_PARTITION_DELIVERY_H
 
-#include "counters/report.h"
+#include "counters/write/report.h"
 #include "partition/directory.h"
 #include "partition/store.h"
 

@@ -1,10 +1,10 @@
 #include "partition/directory.h"
 
 #include "base/ending.h"
-#include "base/io.h"
 #include "base/message.h"
 #include "base/names.h"
-#include "task/journal.h"
+#include "job/journal.h"
+#include "sys/io.h"
 
 #include <dirent.h>
 #include <errno.h>

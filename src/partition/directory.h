@@ -3,7 +3,7 @@
 #define MR_PARTITION_DIRECTORY_H
 
 #include "base/buffer.h"
-#include "base/temp.h"
+#include "sys/temp.h"
 
 typedef struct {
 	const char *name; /* as given, for messages */

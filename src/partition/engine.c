@@ -1,6 +1,7 @@
 #include "partition/engine.h"
 
 #include "base/memory.h"
+#include "parallel/lane.h"
 #include "partition/skew.h"
 #include "partition/tagged.h"
 

@@ -3,7 +3,7 @@
 #define MR_PARTITION_ENGINE_H
 
 #include "base/sink.h"
-#include "counters/tally.h"
+#include "counters/write/tally.h"
 #include "partition/files.h"
 #include "partition/partitioner.h"
 #include "partition/store.h"

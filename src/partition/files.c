@@ -4,10 +4,10 @@
  */
 #include "partition/files.h"
 
-#include "base/io.h"
-#include "base/settings.h"
-#include "base/thread.h"
+#include "parallel/pool.h"
 #include "partition/naming.h"
+#include "sys/io.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

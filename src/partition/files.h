@@ -2,10 +2,10 @@
 #ifndef MR_PARTITION_FILES_H
 #define MR_PARTITION_FILES_H
 
-#include "counters/tally.h"
+#include "counters/write/tally.h"
+#include "field/grid.h"
+#include "input/block.h"
 #include "partition/directory.h"
-#include "record/block.h"
-#include "record/grid.h"
 
 typedef struct PartFiles PartFiles;
 

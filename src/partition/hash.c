@@ -2,7 +2,7 @@
 #include "partition/partitioner.h"
 
 #include "base/memory.h"
-#include "partition/hadoop.h"
+#include "hadoop/hash.h"
 
 typedef struct {
 	Partitioner partitioner;

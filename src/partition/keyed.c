@@ -1,8 +1,8 @@
 #include "partition/keyed.h"
 
 #include "base/message.h"
-#include "base/settings.h"
-#include "base/thread.h"
+#include "parallel/pool.h"
+#include "sys/limits.h"
 
 enum { LONGEST_VARIABLE = 64 * KIB, LEAST_KEY_MEMORY = 16 * MIB };
 

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/scan.h"
 #include "base/utf8.h"
-#include "partition/hadoop.h"
-#include "record/pairs.h"
+#include "hadoop/hash.h"
+#include "hadoop/pairs.h"
 
 typedef struct {
 	Partitioner partitioner;

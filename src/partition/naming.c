@@ -1,7 +1,7 @@
 #include "partition/naming.h"
 
 #include "base/utf8.h"
-#include "record/input.h"
+#include "input/files.h"
 
 #include <inttypes.h>
 

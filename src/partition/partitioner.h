@@ -2,9 +2,9 @@
 #ifndef MR_PARTITION_PARTITIONER_H
 #define MR_PARTITION_PARTITIONER_H
 
+#include "field/grid.h"
+#include "input/block.h"
 #include "partition/cuts.h"
-#include "record/block.h"
-#include "record/grid.h"
 
 /* So that the names of parts have five digits, and sort as their numbers do. */
 enum { MOST_PARTS = 100000 };

@@ -2,7 +2,7 @@
 #include "partition/partitioner.h"
 
 #include "base/memory.h"
-#include "base/thread.h"
+#include "parallel/pool.h"
 #include "sort/misread.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "partition/partitioner.h"
 
 #include "base/memory.h"
-#include "base/pattern.h"
+#include "regex/pattern.h"
 
 typedef struct {
 	Partitioner partitioner;

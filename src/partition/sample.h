@@ -3,8 +3,8 @@
 #define MR_PARTITION_SAMPLE_H
 
 #include "base/sink.h"
+#include "input/block.h"
 #include "partition/cuts.h"
-#include "record/block.h"
 
 /* Copies all of `source` to `copy`. With few different keys, it finds fewer cuts than it could use.
  */

@@ -2,7 +2,7 @@
 #ifndef MR_PARTITION_SKEW_H
 #define MR_PARTITION_SKEW_H
 
-#include "counters/tally.h"
+#include "counters/write/tally.h"
 
 /* Notes "parts", and "part NAME" with the records of each of the 64 largest, largest first. `keys`
  * is as for part_name. */

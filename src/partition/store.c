@@ -5,8 +5,9 @@
 #include "partition/store.h"
 
 #include "base/scan.h"
-#include "base/settings.h"
-#include "base/spool.h"
+#include "parallel/pool.h"
+#include "sys/limits.h"
+#include "sys/spool.h"
 
 #include <stdlib.h>
 

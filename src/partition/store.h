@@ -3,9 +3,9 @@
 #define MR_PARTITION_STORE_H
 
 #include "base/sink.h"
-#include "counters/tally.h"
-#include "record/block.h"
-#include "record/grid.h"
+#include "counters/write/tally.h"
+#include "field/grid.h"
+#include "input/block.h"
 
 typedef struct PartStore PartStore;
 

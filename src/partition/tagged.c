@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/thread.h"
+#include "parallel/pool.h"
 
 typedef struct {
 	Partitioner partitioner;

@@ -2,7 +2,7 @@
 
 #include "base/ending.h"
 #include "base/message.h"
-#include "record/meter.h"
+#include "counters/write/meter.h"
 #include "sort/misread.h"
 
 static _Noreturn void fail_check(const Checker *checker, const Block *block, size_t row,

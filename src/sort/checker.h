@@ -2,7 +2,7 @@
 #ifndef MR_SORT_CHECKER_H
 #define MR_SORT_CHECKER_H
 
-#include "record/block.h"
+#include "input/block.h"
 #include "sort/batch.h"
 
 typedef enum { CHECK_ALOUD, CHECK_QUIETLY, CHECK_FOR_MERGE } CheckPurpose;

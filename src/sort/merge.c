@@ -1,9 +1,10 @@
 #include "sort/merge.h"
 
 #include "base/memory.h"
-#include "base/settings.h"
+#include "parallel/pool.h"
 #include "sort/piece.h"
 #include "sort/rounds.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 

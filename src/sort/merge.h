@@ -3,7 +3,7 @@
 #define MR_SORT_MERGE_H
 
 #include "base/sink.h"
-#include "record/block.h"
+#include "input/block.h"
 #include "sort/order.h"
 
 typedef struct {

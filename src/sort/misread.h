@@ -2,7 +2,7 @@
 #ifndef MR_SORT_MISREAD_H
 #define MR_SORT_MISREAD_H
 
-#include "record/block.h"
+#include "input/block.h"
 
 /* By the byte where the reading ended: false if number_goes_on is sure to be. */
 extern const bool may_go_on[UINT8_MAX + 1];

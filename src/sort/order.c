@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "record/pairs.h"
+#include "hadoop/pairs.h"
 #include "sort/misread.h"
 
 #include <float.h>

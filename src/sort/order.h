@@ -3,7 +3,7 @@
 #define MR_SORT_ORDER_H
 
 #include "base/buffer.h"
-#include "record/keydef.h"
+#include "field/keydef.h"
 
 typedef struct {
 	KeyDefs keys;

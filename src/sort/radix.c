@@ -1,7 +1,7 @@
 #include "sort/radix.h"
 
 #include "base/memory.h"
-#include "base/thread.h"
+#include "parallel/pool.h"
 #include "sort/piece.h"
 
 #include <stdlib.h>

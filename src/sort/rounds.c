@@ -1,7 +1,7 @@
 #include "sort/rounds.h"
 
 #include "base/memory.h"
-#include "base/settings.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "sort/runs.h"
 
 #include "base/message.h"
-#include "base/settings.h"
-#include "record/reader.h"
+#include "input/reader.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #ifndef MR_SORT_RUNS_H
 #define MR_SORT_RUNS_H
 
-#include "base/spool.h"
 #include "sort/merge.h"
+#include "sys/spool.h"
 
 typedef struct {
 	uint64_t end;

@@ -1,11 +1,12 @@
 #include "sort/sorter.h"
 
 #include "base/scan.h"
-#include "base/settings.h"
-#include "record/meter.h"
+#include "counters/write/meter.h"
+#include "parallel/lane.h"
 #include "sort/misread.h"
 #include "sort/radix.h"
 #include "sort/runs.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 

@@ -1,15 +1,15 @@
 #include "tool/tool.h"
 
-#include "base/child.h"
 #include "base/cpu.h"
 #include "base/hash.h"
 #include "base/message.h"
-#include "base/settings.h"
-#include "base/watch.h"
-#include "counters/ends.h"
-#include "record/bad.h"
-#include "record/pairs.h"
-#include "record/rejects.h"
+#include "counters/write/ends.h"
+#include "hadoop/pairs.h"
+#include "input/bad.h"
+#include "input/rejects.h"
+#include "sys/child.h"
+#include "sys/limits.h"
+#include "sys/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -29,20 +29,21 @@ enum {
 	MOST_JOBS = 1024
 };
 
-Stage stage;
+Filter filter;
 static const char *counters_path;
 static const char *rejects_path;
 static bool has_key_fields;
 
-static void take_option(int id, const char *argument)
+static void take_option(void *target, int id, const char *argument)
 {
+	(void)target;
 	switch (id) {
 	case 'K':
 		settings.key_fields = parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
 		has_key_fields = true;
 		break;
 	case 'o':
-		stage.output_path = argument;
+		filter.output_path = argument;
 		break;
 	case 'S':
 		settings.memory = max_size(1, parse_size(argument, KIB, "-S"));
@@ -92,8 +93,9 @@ const OptionSet bad_record_options = {
 	},
 	take_option};
 
-static void refuse_dialect(int id, const char *argument)
+static void refuse_dialect(void *target, int id, const char *argument)
 {
+	(void)target;
 	(void)id;
 	(void)argument;
 	fail_usage("--csv, -t and -H belong to mr-map; read the file with it first, as in "
@@ -121,7 +123,7 @@ void tool_start(const char *name)
 	watch_start();
 }
 
-Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **argv)
+Operands filter_parse(const char *name, const Syntax *syntax, int argc, char **argv)
 {
 	tool_start(name);
 	const Operands operands = parse_options(syntax, argc, argv);
@@ -156,13 +158,13 @@ static bool is_same_output(const char *path, const char *other)
 
 static void open_rejects(void)
 {
-	for (size_t i = 0; i < stage.inputs.count; i++)
-		if (is_same_file(rejects_path, stage.inputs.items[i].path))
+	for (size_t i = 0; i < filter.inputs.count; i++)
+		if (is_same_file(rejects_path, filter.inputs.items[i].path))
 			fail_usage("--rejects: %s is also an input; name another file",
 			           rejects_path);
 	if (counter_file() && is_same_file(rejects_path, counter_file()->path))
 		fail_usage("--rejects: %s is the counter file; name another file", rejects_path);
-	if (stage.output_path && is_same_output(rejects_path, stage.output_path))
+	if (filter.output_path && is_same_output(rejects_path, filter.output_path))
 		fail_usage("--rejects: %s is also the output; name another file", rejects_path);
 	rejects_open(rejects_path);
 }
@@ -185,21 +187,21 @@ static void note_inputs(Inputs inputs)
 static void note_output(void)
 {
 	Ends ends = {0};
-	if (stage.output_directory)
-		ends_add_directory(&ends, stage.output_directory);
-	else if (stage.writer.temp)
-		ends_add_path(&ends, stage.writer.temp->path);
-	else if (stage.output_path && strcmp(stage.output_path, "-") != 0)
-		ends_add_path(&ends, stage.output_path);
+	if (filter.output_directory)
+		ends_add_directory(&ends, filter.output_directory);
+	else if (filter.writer.temp)
+		ends_add_path(&ends, filter.writer.temp->path);
+	else if (filter.output_path && strcmp(filter.output_path, "-") != 0)
+		ends_add_path(&ends, filter.output_path);
 	else
 		ends_add_fd(&ends, STDOUT_FILENO);
 	ends_note(&ends, &stage_tally, "to");
 }
 
-void stage_begin(Role role, const char *what, Inputs inputs)
+void filter_begin(Role role, const char *what, Inputs inputs)
 {
-	stage.inputs = inputs;
-	stage.reader = inputs_reader(inputs);
+	filter.inputs = inputs;
+	filter.reader = inputs_reader(inputs);
 	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !pairs.is_on;
 	dialect.keys_by_tabs = role != ROLE_MAP && settings.key_fields > 0 && !pairs.is_on;
 	dialect.keeps_bom = pairs.is_on && role != ROLE_MAP;
@@ -209,7 +211,7 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 		note_inputs(inputs);
 		note_output();
 	}
-	Report *report = &stage.report;
+	Report *report = &filter.report;
 	report->kind = KIND_STAGE;
 	report->name = format_text("%s%s%s", tool_name, what ? " " : "", what ? what : "");
 	report->tally = &stage_tally;
@@ -219,18 +221,20 @@ void stage_begin(Role role, const char *what, Inputs inputs)
 	report_open(report);
 	if (rejects_path)
 		open_rejects();
-	if (stage.output_path && counter_file() &&
-	    is_same_file(stage.output_path, counter_file()->path))
-		fail_usage("-o: %s is the counter file; name another file", stage.output_path);
-	writer_open(&stage.writer, stage.output_path);
+	bad_policy.rejects = &rejects_sink;
+	filter.stage = (Stage){settings.key_fields, settings.trace, bad_policy, &stage_tally};
+	if (filter.output_path && counter_file() &&
+	    is_same_file(filter.output_path, counter_file()->path))
+		fail_usage("-o: %s is the counter file; name another file", filter.output_path);
+	writer_open(&filter.writer, filter.output_path);
 	if ((role == ROLE_MAP || role == ROLE_PARTITION) && inputs_size(inputs) == 0)
-		stage.writer.is_prompt = true;
-	stage.meter = meter_new(&stage.writer.sink, &stage_tally);
+		filter.writer.is_prompt = true;
+	filter.meter = meter_new(&filter.writer.sink, &stage_tally);
 }
 
-void stage_finish(void)
+void filter_finish(void)
 {
-	writer_close(&stage.writer);
+	writer_close(&filter.writer);
 	rejects_close();
 	const uint64_t bad = stage_tally.measures[BAD_RECORDS];
 	if (bad > 0)
@@ -240,8 +244,8 @@ void stage_finish(void)
 	stop_children();
 	if (counter_file())
 		note_output();
-	report_succeed(&stage.report);
-	writer_publish(&stage.writer);
+	report_succeed(&filter.report);
+	writer_publish(&filter.writer);
 }
 
 char parse_separator(const char *text)

@@ -2,10 +2,11 @@
 #ifndef MR_TOOL_TOOL_H
 #define MR_TOOL_TOOL_H
 
-#include "counters/report.h"
-#include "record/meter.h"
-#include "record/reader.h"
-#include "record/writer.h"
+#include "counters/write/meter.h"
+#include "counters/write/report.h"
+#include "input/reader.h"
+#include "job/stage.h"
+#include "sys/writer.h"
 
 /* -K -o -S -T -j --counters --trace --hadoop */
 extern const OptionSet common_options;
@@ -15,6 +16,7 @@ extern const OptionSet bad_record_options;
 extern const OptionSet refused_dialect_options;
 
 typedef struct {
+	Stage stage;
 	const char *output_path;
 	const char *output_directory; /* where a tool that writes parts has put them */
 	Report report;
@@ -22,18 +24,18 @@ typedef struct {
 	Meter meter; /* in front of the writer */
 	Inputs inputs;
 	InputsReader reader;
-} Stage;
+} Filter;
 
-extern Stage stage;
+extern Filter filter;
 
 /* Call first in every program. */
 void tool_start(const char *name);
 /* Calls tool_start, and reads the options. */
-Operands stage_parse(const char *name, const Syntax *syntax, int argc, char **argv);
+Operands filter_parse(const char *name, const Syntax *syntax, int argc, char **argv);
 /* Once the usage is known to be right: opens the report and the output. `what` may be NULL. */
-void stage_begin(Role role, const char *what, Inputs inputs);
+void filter_begin(Role role, const char *what, Inputs inputs);
 /* Closes the output, reports success, and publishes -o. Only end_tool may follow. */
-void stage_finish(void);
+void filter_finish(void);
 
 /* One byte, or \t or \0. */
 char parse_separator(const char *text);

@@ -5,8 +5,8 @@
  */
 #include "sandbox.h"
 
-#include "base/io.h"
-#include "task/reporter.h"
+#include "job/reporter.h"
+#include "sys/io.h"
 
 #include <stdlib.h>
 #include <unistd.h>

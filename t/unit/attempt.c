@@ -1,9 +1,9 @@
 /* attempt SCRIPT: a task that runs the script, then stops what is left of its children. */
-#include "base/child.h"
 #include "base/ending.h"
 #include "base/hash.h"
-#include "base/watch.h"
-#include "counters/report.h"
+#include "counters/write/report.h"
+#include "sys/child.h"
+#include "sys/signals.h"
 
 int main(int argc, char **argv)
 {

@@ -1,0 +1,81 @@
+#include "base/escape.h"
+
+/* In the order of their bits in Escapes. */
+static const char special[] = {'\t', '\n', '\r', '\\', '\0'};
+static const char spelled[] = {'t', 'n', 'r', '\\', '0'};
+static const char hex_digits[] = "0123456789ABCDEF";
+
+/* Terminals obey U+0080 to U+009F as they do ESC. */
+static bool starts_wide_control(Span text, size_t at)
+{
+	return at + 1 < text.size && text.data[at] == '\xc2' &&
+	       ((unsigned char)text.data[at + 1] & 0xe0) == 0x80;
+}
+
+static bool is_control(Span text, size_t at)
+{
+	return (unsigned char)text.data[at] < ' ' || text.data[at] == 0x7f ||
+	       starts_wide_control(text, at) || (at > 0 && starts_wide_control(text, at - 1));
+}
+
+char *write_escaped(char *to, Span text, Escapes escapes)
+{
+	for (size_t i = 0; i < text.size; i++) {
+		const unsigned char byte = (unsigned char)text.data[i];
+		const char *found = UNLIKELY(byte < ' ' || byte == '\\')
+		                            ? memchr(special, byte, sizeof special)
+		                            : NULL;
+		if (found && (escapes >> (found - special) & 1)) {
+			*to++ = '\\';
+			*to++ = spelled[found - special];
+		} else if (UNLIKELY(escapes & ESCAPE_CONTROLS) && is_control(text, i)) {
+			*to++ = '\\';
+			*to++ = 'x';
+			*to++ = (char)(hex_digits[byte >> 4] | ' ');
+			*to++ = (char)(hex_digits[byte & 15] | ' ');
+		} else {
+			*to++ = (char)byte;
+		}
+	}
+	return to;
+}
+
+void add_escaped(Buffer *to, Span text, Escapes escapes)
+{
+	const size_t growth = escapes & ESCAPE_CONTROLS ? 4 : 2;
+	buffer_end_at(to, write_escaped(buffer_room(to, growth * text.size), text, escapes));
+}
+
+void add_unescaped(Buffer *to, Span text)
+{
+	for (size_t i = 0; i < text.size; i++) {
+		const bool escaped = text.data[i] == '\\' && i + 1 < text.size;
+		const char *found =
+			escaped ? memchr(spelled, text.data[i + 1], sizeof spelled) : NULL;
+		buffer_add_byte(to, *(found ? &special[found - spelled] : &text.data[i]));
+		i += found != NULL;
+	}
+}
+
+char *write_percent(char *to, char byte)
+{
+	*to++ = '%';
+	*to++ = hex_digits[(unsigned char)byte >> 4];
+	*to++ = hex_digits[byte & 15];
+	return to;
+}
+
+bool add_unpercented(Buffer *to, Span text)
+{
+	while (span_has(text, '%')) {
+		buffer_add(to, span_cut(&text, '%'));
+		const char *high = text.size >= 2 ? memchr(hex_digits, text.data[0], 16) : NULL;
+		const char *low = high ? memchr(hex_digits, text.data[1], 16) : NULL;
+		if (!low)
+			return false;
+		buffer_add_byte(to, (char)((high - hex_digits) << 4 | (low - hex_digits)));
+		text = span_after(text, 2);
+	}
+	buffer_add(to, text);
+	return true;
+}

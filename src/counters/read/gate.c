@@ -1,0 +1,155 @@
+#include "counters/read/gate.h"
+
+#include "base/message.h"
+#include "counters/read/command.h"
+#include "number/wide.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_WORDS = 4, LONGEST_PERCENTAGE = 1000 };
+
+typedef struct Relation {
+	const char *word;
+	const char *meaning;
+	bool if_less, if_equal, if_greater;
+} Relation;
+
+static const Relation relations[] = {
+	{"-eq", "equal to", false, true, false},  {"-ne", "other than", true, false, true},
+	{"-lt", "less than", true, false, false}, {"-le", "at most", true, true, false},
+	{"-gt", "more than", false, false, true}, {"-ge", "at least", false, true, true},
+};
+
+static const Relation *relation_named(const char *word)
+{
+	for (size_t i = 0; i < COUNT_OF(relations); i++)
+		if (strcmp(word, relations[i].word) == 0)
+			return &relations[i];
+	fail_usage("check: '%s' is not -eq, -ne, -lt, -le, -gt or -ge; "
+	           "quote a name that has spaces",
+	           word);
+}
+
+static Span take_digits(const char **text)
+{
+	const Span digits = {*text, strspn(*text, "0123456789")};
+	*text += digits.size;
+	return digits;
+}
+
+/* 0.5% gives 0.005. */
+static void parse_share(Wide *share, const char *limit)
+{
+	const char *rest = limit + (*limit == '-' || *limit == '+');
+	const Span whole = take_digits(&rest);
+	rest += *rest == '.';
+	const Span fraction = take_digits(&rest);
+	const size_t digits = whole.size + fraction.size;
+	if (digits == 0 || digits > LONGEST_PERCENTAGE || strcmp(rest, "%") != 0)
+		fail_usage("check: '%s' is not a percentage such as 0.5%%, which a second counter "
+		           "needs",
+		           limit);
+	wide_set_digits(share, *limit == '-', whole, fraction, -2);
+}
+
+Gate gate_of(Operands words)
+{
+	if (words.count < MOST_WORDS - 1 || words.count > MOST_WORDS)
+		fail_usage("check: give COUNTER OP LIMIT [COUNTER]; quote a name that has spaces");
+	const Gate gate = {words.words[0], relation_named(words.words[1]), words.words[2],
+	                   words.count == MOST_WORDS ? words.words[3] : NULL};
+	Wide share;
+	if (gate.whole)
+		parse_share(&share, gate.limit);
+	else if (strchr(gate.limit, '%'))
+		fail_usage("check: %s of what? Name a second counter after it", gate.limit);
+	else
+		parse_integer(gate.limit, "check");
+	return gate;
+}
+
+/* Adds the first word, terminated and less its quotes; returns what follows it. */
+static const char *unquote_word(Buffer *to, const char *at)
+{
+	char quote = 0;
+	for (; *at && (quote || !strchr(" \t\n", *at)); at++) {
+		if (*at == '\\' && at[1] && quote != '\'' &&
+		    (!quote || strchr("$`\"\\\n", at[1]))) {
+			if (*++at != '\n')
+				buffer_add_byte(to, *at);
+		} else if (*at == quote) {
+			quote = 0;
+		} else if (!quote && (*at == '\'' || *at == '"')) {
+			quote = *at;
+		} else {
+			buffer_add_byte(to, *at);
+		}
+	}
+	if (quote)
+		fail_usage("check: the quote %c is not closed", quote);
+	buffer_add_byte(to, '\0');
+	return at;
+}
+
+Gate gate_parse(const char *words)
+{
+	Buffer text = {0};
+	size_t starts[MOST_WORDS + 1], count = 0;
+	while (*(words += strspn(words, " \t\n")) && count < COUNT_OF(starts)) {
+		if (words[0] == '\\' && words[1] == '\n') {
+			words += 2;
+			continue;
+		}
+		starts[count++] = text.size;
+		words = unquote_word(&text, words);
+	}
+	char *split[COUNT_OF(starts)];
+	for (size_t i = 0; i < count; i++)
+		split[i] = text.data + starts[i];
+	return gate_of((Operands){split, count});
+}
+
+static bool allows(const Relation *relation, int order)
+{
+	if (order == 0)
+		return relation->if_equal;
+	return order < 0 ? relation->if_less : relation->if_greater;
+}
+
+static int compare_with_share(int64_t value, const char *percentage, int64_t whole)
+{
+	Wide limit, number;
+	parse_share(&limit, percentage);
+	wide_set(&number, whole, 0);
+	wide_multiply(&limit, &limit, &number);
+	wide_set(&number, value, 0);
+	return wide_compare(&number, &limit);
+}
+
+static bool share_holds(const Gate *gate, int64_t value, int64_t whole)
+{
+	if (whole == 0)
+		warn("check failed: '%s' is 0, so '%s' (%" PRId64 ") is no share of it",
+		     gate->whole, gate->counter, value);
+	else if (!allows(gate->relation, compare_with_share(value, gate->limit, whole)))
+		warn("check failed: '%s' is %" PRId64 ", but must be %s %s of '%s' (%" PRId64 ")",
+		     gate->counter, value, gate->relation->meaning, gate->limit, gate->whole,
+		     whole);
+	else
+		return true;
+	return false;
+}
+
+bool gate_holds(const Gate *gate, const Totals *totals)
+{
+	const int64_t value = totals_get(totals, gate->counter);
+	if (gate->whole)
+		return share_holds(gate, value, totals_get(totals, gate->whole));
+	const int64_t limit = parse_integer(gate->limit, "check");
+	if (allows(gate->relation, (value > limit) - (value < limit)))
+		return true;
+	warn("check failed: '%s' is %" PRId64 ", but must be %s %" PRId64, gate->counter, value,
+	     gate->relation->meaning, limit);
+	return false;
+}

@@ -1,0 +1,50 @@
+/* The counters of a ledger, added up, and found by the names that users give them. */
+#ifndef MR_COUNTERS_READ_TOTALS_H
+#define MR_COUNTERS_READ_TOTALS_H
+
+#include "counters/read/ledger.h"
+
+/* Worth `low + wraps * 2^64`, so a total may leave the 64-bit range and come back. */
+typedef struct {
+	int64_t low;
+	int64_t wraps;
+} Sum;
+
+static inline void sum_add(Sum *sum, int64_t amount)
+{
+	if (__builtin_add_overflow(sum->low, amount, &sum->low))
+		sum->wraps += amount < 0 ? -1 : 1;
+}
+
+typedef struct {
+	Span group; /* neither is escaped */
+	Span name;
+	const Builtin *builtin; /* or NULL */
+	Sum sum;
+	bool is_listed; /* the others are built in, and 0 */
+} Total;
+
+/* In Hadoop's order. Every built-in counter is there. */
+typedef struct {
+	Total *items;
+	size_t count;
+	size_t capacity;
+	Arena arena;
+} Totals;
+
+/* The ledger must be judged; it may be freed first. */
+Totals totals_of(const Ledger *ledger);
+void totals_free(Totals *totals);
+
+/* Fails if it does not fit. */
+int64_t total_value(const Total *total);
+
+/*
+ * `counter` is GROUP,NAME or NAME or Hadoop's constant, or GROUP, for a whole group. False if
+ * there is none such; fails if there are several, or the value does not fit.
+ */
+bool totals_find(const Totals *totals, const char *counter, int64_t *value);
+/* As totals_find, but an unknown name fails, listing near ones. */
+int64_t totals_get(const Totals *totals, const char *counter);
+
+#endif

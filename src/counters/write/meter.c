@@ -1,0 +1,43 @@
+#include "counters/write/meter.h"
+
+#include "base/escape.h"
+#include "base/message.h"
+#include "base/scan.h"
+#include "sys/io.h"
+#include "sys/limits.h"
+
+static void meter_write(Sink *sink, Span bytes)
+{
+	const Meter *meter = (Meter *)sink;
+	meter->tally->measures[RECORDS_OUT] += count_byte(bytes, '\n');
+	meter->tally->measures[BYTES_OUT] += bytes.size;
+	trace_lines("emit", bytes);
+	sink_write(meter->next, bytes);
+}
+
+Meter meter_new(Sink *next, Tally *tally)
+{
+	return (Meter){{meter_write}, next, tally};
+}
+
+void trace(const char *verb, Span text)
+{
+	if (!settings.trace)
+		return;
+	Buffer line = {0};
+	buffer_format(&line, "%s: %s ", tool_name, verb);
+	while (span_has(text, '\t')) {
+		add_visible(&line, span_cut(&text, '\t'));
+		buffer_add_byte(&line, '\t');
+	}
+	add_visible(&line, text);
+	buffer_add_byte(&line, '\n');
+	write_to_stderr(buffer_span(&line));
+	buffer_free(&line);
+}
+
+void trace_lines(const char *verb, Span lines)
+{
+	while (settings.trace && lines.size > 0)
+		trace(verb, span_cut(&lines, '\n'));
+}

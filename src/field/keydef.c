@@ -1,0 +1,123 @@
+#include "field/keydef.h"
+
+#include "base/memory.h"
+#include "base/message.h"
+
+/* Larger than any record, and safe to add to an offset. */
+enum { FAR = 1 << 30 };
+
+unsigned key_flags_of(char letter)
+{
+	static const char letters[] = {'b', 'f', 'g', 'n', 'r'};
+	static const unsigned flags[] = {KEY_START_BLANKS | KEY_END_BLANKS, KEY_FOLD, KEY_GENERAL,
+	                                 KEY_NUMERIC, KEY_REVERSE};
+	const char *found = memchr(letters, letter, sizeof letters);
+	return found ? flags[found - letters] : 0;
+}
+
+static bool take_number(const char **text, size_t *number)
+{
+	const char *start = *text;
+	for (*number = 0; is_digit(**text); (*text)++)
+		*number = *number > FAR / 10 ? FAR : *number * 10 + (size_t)(**text - '0');
+	return *text > start;
+}
+
+static bool take_position(const char **text, size_t *field, size_t *byte, unsigned *flags,
+                          unsigned allowed)
+{
+	if (!take_number(text, field) || *field == 0)
+		return false;
+	if (**text == '.') {
+		(*text)++;
+		if (!take_number(text, byte))
+			return false;
+	}
+	for (; key_flags_of(**text); (*text)++)
+		*flags |= key_flags_of(**text) & allowed;
+	return true;
+}
+
+/* False if `text` is no KEYDEF. */
+static bool keydef_parse(const char *text, KeyDef *key)
+{
+	*key = (KeyDef){.first_byte = 1};
+	if (!take_position(&text, &key->first_field, &key->first_byte, &key->flags,
+	                   ~(unsigned)KEY_END_BLANKS) ||
+	    key->first_byte == 0)
+		return false;
+	if (*text != ',')
+		return *text == '\0';
+	text++;
+	return take_position(&text, &key->last_field, &key->last_byte, &key->flags,
+	                     ~(unsigned)KEY_START_BLANKS) &&
+	       *text == '\0';
+}
+
+void keydefs_add(KeyDefs *keys, KeyDef key)
+{
+	keys->items = grow(keys->items, &keys->capacity, keys->count + 1, sizeof key);
+	keys->items[keys->count++] = key;
+}
+
+void keydefs_parse(KeyDefs *keys, const char *text)
+{
+	KeyDef key;
+	if (!keydef_parse(text, &key))
+		fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from 1, and "
+		           "letters out of bfgnr",
+		           text);
+	keydefs_add(keys, key);
+}
+
+/* `skipped` bytes into a field, past its blanks if asked, and never past the line's end. */
+static const char *position(const Grid *grid, size_t row, size_t field, size_t skipped,
+                            bool skips_blanks)
+{
+	const char *const end = span_end(grid_line(grid, row));
+	const char *at =
+		field <= grid_width(grid, row) ? grid_field(grid, row, field - 1).data : end;
+	while (skips_blanks && at < end && is_blank(*at))
+		at++;
+	return at + min_size(skipped, (size_t)(end - at));
+}
+
+Span keydef_locate(const KeyDef *key, const Grid *grid, size_t row)
+{
+	const char *start = position(grid, row, key->first_field, key->first_byte - 1,
+	                             key->flags & KEY_START_BLANKS);
+	const char *end =
+		key->last_byte
+			? position(grid, row, key->last_field, key->last_byte,
+	                           key->flags & KEY_END_BLANKS)
+			: span_end(grid_key(grid, row, key->last_field ? key->last_field : FAR));
+	return span_between(start, end > start ? end : start);
+}
+
+/* False if there are fewer fields. */
+static bool find_field(Span text, size_t number, char separator, Span *field)
+{
+	for (; number > 1; number--) {
+		if (!span_has(text, separator))
+			return false;
+		span_cut(&text, separator);
+	}
+	*field = span_cut(&text, separator);
+	return true;
+}
+
+bool keydef_locate_in_key(const KeyDef *key, Span text, char separator, Span *range)
+{
+	Span field;
+	if (!find_field(text, key->first_field, separator, &field))
+		return false;
+	const size_t start = (size_t)(field.data - text.data) + key->first_byte - 1;
+	size_t end = text.size;
+	if (key->last_field && find_field(text, key->last_field, separator, &field))
+		end = min_size(end, (size_t)(field.data - text.data) +
+		                            (key->last_byte ? key->last_byte : field.size));
+	if (start >= text.size)
+		return false;
+	*range = (Span){text.data + start, end > start ? end - start : 0};
+	return true;
+}

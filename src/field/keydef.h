@@ -1,0 +1,43 @@
+/* KEYDEFs, F[.C][LETTERS][,F[.C][LETTERS]], as sort(1) and as Hadoop read them. */
+#ifndef MR_FIELD_KEYDEF_H
+#define MR_FIELD_KEYDEF_H
+
+#include "field/grid.h"
+
+typedef enum {
+	KEY_START_BLANKS = 1,
+	KEY_END_BLANKS = 2,
+	KEY_FOLD = 4,
+	KEY_GENERAL = 8,
+	KEY_NUMERIC = 16,
+	KEY_REVERSE = 32,
+} KeyFlag;
+
+/* Fields and bytes count from 1. */
+typedef struct {
+	size_t first_field;
+	size_t first_byte;
+	size_t last_field; /* 0 for the end of the line */
+	size_t last_byte;  /* 0 for the end of the field */
+	unsigned flags;
+} KeyDef;
+
+/* Zero-initialise it. */
+typedef struct {
+	KeyDef *items;
+	size_t count;
+	size_t capacity;
+} KeyDefs;
+
+/* Fails with a usage error if `text` is no KEYDEF. */
+void keydefs_parse(KeyDefs *keys, const char *text);
+void keydefs_add(KeyDefs *keys, KeyDef key);
+/* The flags of a modifier letter, or 0. */
+unsigned key_flags_of(char letter);
+
+/* The bytes of a line that sort(1) compares. */
+Span keydef_locate(const KeyDef *key, const Grid *grid, size_t row);
+/* The bytes of a key that Hadoop's KeyFieldBased classes take; false if there are none. */
+bool keydef_locate_in_key(const KeyDef *key, Span text, char separator, Span *range);
+
+#endif

@@ -1,0 +1,55 @@
+/* The one grammar by which users choose fields: 3, 5-7, 9-, NAME, 2:1-7, =TEXT and @file. */
+#ifndef MR_FIELD_SELECTOR_H
+#define MR_FIELD_SELECTOR_H
+
+#include "base/span.h"
+
+/* Counted from 0, and without `end`. */
+typedef struct {
+	size_t first;
+	size_t end; /* SIZE_MAX for all the rest */
+} Range;
+
+typedef enum {
+	SELECT_NUMBERED,
+	SELECT_NAMED, /* until a Schema makes it a numbered one */
+	SELECT_CONSTANT,
+	SELECT_FILE,
+	SELECT_LINE, /* the whole record; no list spells it */
+} SelectorKind;
+
+typedef struct {
+	SelectorKind kind;
+	Range fields;     /* of a numbered one */
+	Range characters; /* {0, 0} for whole fields */
+	Span text;        /* the name or the constant */
+	Span spelling;    /* all that the user wrote */
+} Selector;
+
+/* Zero-initialise it. */
+typedef struct {
+	Selector *items;
+	size_t count;
+	size_t capacity;
+} Selectors;
+
+/* These fail with a usage error that starts with `what`. The text must outlive the result. */
+Selector selector_parse(Span text, const char *what);
+/* Adds the items of a comma list. */
+void selectors_parse(Selectors *list, Span text, const char *what);
+/* Returns its place in the list. */
+size_t selectors_add(Selectors *list, Selector selector);
+
+/* Whether it stands for several fields, with tabs between them. */
+static inline bool selects_several(const Selector *selector)
+{
+	return selector->kind == SELECT_LINE || selector->fields.end > selector->fields.first + 1;
+}
+
+/* How many fields a row must have. */
+static inline size_t width_needed(const Selector *selector)
+{
+	return selector->fields.end == SIZE_MAX ? selector->fields.first + 1 : selector->fields.end;
+}
+
+#endif

@@ -1,0 +1,174 @@
+#include "group/adjacent.h"
+
+#include "base/message.h"
+#include "group/key.h"
+#include "sys/limits.h"
+
+#include <stdlib.h>
+
+Span stretch_key(const Stretches *stretches, size_t number)
+{
+	return grid_key(stretches->grid, stretches->rows[stretches->starts[number]],
+	                settings.key_fields);
+}
+
+static void find_starts(Stretches *stretches, size_t row_count)
+{
+	const Grid grid = *stretches->grid;
+	const uint32_t *const rows = stretches->rows;
+	uint32_t *const starts = stretches->starts;
+	const size_t key_fields = settings.key_fields;
+	PackedKey last = {0, UINT64_MAX};
+	size_t count = 0;
+	for (size_t i = 0; i < row_count; i++) {
+		const Span key = grid_key(&grid, rows[i], key_fields);
+		const PackedKey packed = pack_key(key);
+		bool same = packed_equal(packed, last);
+		if (UNLIKELY(key.size > LONGEST_PACKED) && same)
+			same = span_equal(key, grid_key(&grid, rows[i - 1], key_fields));
+		starts[count] = (uint32_t)i;
+		count += !same;
+		last = packed;
+	}
+	starts[count] = (uint32_t)row_count;
+	stretches->count = count;
+}
+
+void stretches_find(Stretches *stretches, const Grid *grid, const uint32_t *rows, size_t row_count)
+{
+	if (row_count >= stretches->capacity) {
+		stretches->starts = grow(stretches->starts, &stretches->capacity, row_count + 1,
+		                         sizeof(uint32_t));
+		stretches->prints =
+			reallocate(stretches->prints, stretches->capacity, sizeof(uint64_t));
+	}
+	stretches->grid = grid;
+	stretches->rows = rows;
+	find_starts(stretches, row_count);
+	bool descends = false;
+	PackedKey last = {0};
+	for (size_t i = 0; i < stretches->count; i++) {
+		const Span key = stretch_key(stretches, i);
+		const PackedKey packed = pack_key(key);
+		const PackedKey ordered = {__builtin_bswap64(packed.low),
+		                           __builtin_bswap64(packed.high)};
+		stretches->prints[i] = hash_key(key, packed) | 1;
+		descends |= (ordered.low < last.low) |
+		            ((ordered.low == last.low) & (ordered.high < last.high));
+		if (UNLIKELY(packed_equal(ordered, last)) && i > 0)
+			descends |= span_compare(key, stretch_key(stretches, i - 1)) < 0;
+		last = ordered;
+	}
+	stretches->descends = descends;
+	for (size_t i = 1; has_match_counters() && i < stretches->count; i++)
+		matches_count_once(&stretches->matches, stretch_key(stretches, i));
+}
+
+void stretches_free(Stretches *stretches)
+{
+	matches_settle(&stretches->matches, &stage_tally);
+	matches_free(&stretches->matches);
+	free(stretches->starts);
+	free(stretches->prints);
+}
+
+/* Leaves room for the set that the hashes may become, and for the one before it. */
+static size_t most_prints(const History *history)
+{
+	return min_size(history->memory / (3 * sizeof(uint64_t)), INT32_MAX);
+}
+
+static size_t home_of(const History *history, uint64_t print)
+{
+	return (size_t)((print >> 32) * history->slot_count >> 32);
+}
+
+static uint64_t *slot_for(const History *history, uint64_t print)
+{
+	size_t at = home_of(history, print);
+	while (history->prints[at] && history->prints[at] != print)
+		at = at + 1 < history->slot_count ? at + 1 : 0;
+	return &history->prints[at];
+}
+
+static void build_set(History *history, size_t wanted)
+{
+	const History old = *history;
+	history->slot_count = min_size(4 * wanted, most_prints(history) / 2 * 3) + 16;
+	history->mapped_size = history->slot_count * sizeof(uint64_t);
+	history->prints = pages_map(history->mapped_size);
+	for (size_t i = 0; i < (old.slot_count ? old.slot_count : old.print_count); i++)
+		if (old.prints[i])
+			*slot_for(history, old.prints[i]) = old.prints[i];
+	pages_unmap(old.prints, old.mapped_size);
+}
+
+static void log_prints(History *history, const uint64_t *prints, size_t count)
+{
+	const size_t kept = min_size(count, most_prints(history) - history->print_count);
+	if (!history->prints) {
+		history->mapped_size = most_prints(history) * sizeof *prints;
+		history->prints = pages_reserve(history->mapped_size);
+	}
+	memcpy(history->prints + history->print_count, prints, kept * sizeof *prints);
+	history->print_count += kept;
+	history->is_full |= kept < count;
+}
+
+static void check_prints(History *history, const Stretches *stretches, size_t first,
+                         const Block *block)
+{
+	enum { AHEAD = 16 };
+	const size_t wanted =
+		min_size(history->print_count + stretches->count, most_prints(history));
+	if (history->slot_count < wanted / 2 * 3 + 2)
+		build_set(history, wanted);
+	for (size_t i = first; i < stretches->count; i++) {
+		if (i + AHEAD < stretches->count)
+			__builtin_prefetch(
+				&history->prints[home_of(history, stretches->prints[i + AHEAD])]);
+		uint64_t *slot = slot_for(history, stretches->prints[i]);
+		if (*slot)
+			fail_data(
+				"%s: key '%s' comes back, so its group is split; sort with "
+				"mr-sort and the same -K, or LC_ALL=C sort, or give aggregates -s",
+				block_place(block, stretch_key(stretches, i).data),
+				excerpt(stretch_key(stretches, i)));
+		history->is_full |= history->print_count == wanted;
+		if (!history->is_full) {
+			*slot = stretches->prints[i];
+			history->print_count++;
+		}
+	}
+	if (history->is_full && !history->has_warned)
+		warn("%s: too many keys out of byte order to tell whether one comes back; sort "
+		     "with mr-sort, raise -S, or use --no-check",
+		     block->input->name);
+	history->has_warned = history->is_full;
+}
+
+bool history_add(History *history, Stretches *stretches, const Block *block)
+{
+	if (stretches->count == 0)
+		return false;
+	const int order = history->has_key ? span_compare(stretch_key(stretches, 0),
+	                                                  buffer_span(&history->last_key))
+	                                   : 1;
+	const size_t first = order == 0;
+	if (order != 0)
+		matches_count_once(&stretches->matches, stretch_key(stretches, 0));
+	if (history->memory > 0 && (order < 0 || stretches->descends || history->slot_count > 0))
+		check_prints(history, stretches, first, block);
+	else if (history->memory > 0)
+		log_prints(history, stretches->prints + first, stretches->count - first);
+	stage_tally.measures[GROUPS_IN] += stretches->count - first;
+	buffer_set(&history->last_key, stretch_key(stretches, stretches->count - 1));
+	history->has_key = true;
+	return order == 0;
+}
+
+void history_free(History *history)
+{
+	pages_unmap(history->prints, history->mapped_size);
+	buffer_free(&history->last_key);
+}

@@ -1,0 +1,48 @@
+/* Finding groups in records whose equal keys are adjacent, and noticing a key that comes back. */
+#ifndef MR_GROUP_ADJACENT_H
+#define MR_GROUP_ADJACENT_H
+
+#include "counters/write/matches.h"
+#include "field/grid.h"
+#include "input/block.h"
+
+/* The stretches of equal keys in one block. One thread's; zero-initialise it. */
+typedef struct {
+	const Grid *grid;
+	const uint32_t *rows;
+	size_t count;
+	uint32_t *starts; /* places in `rows`, and then their number */
+	uint64_t *prints; /* a hash of each key */
+	size_t capacity;
+	bool descends;
+	Matches matches; /* of all keys but the first */
+} Stretches;
+
+void stretches_find(Stretches *stretches, const Grid *grid, const uint32_t *rows, size_t row_count);
+Span stretch_key(const Stretches *stretches, size_t number);
+void stretches_free(Stretches *stretches);
+
+/*
+ * What has gone by. While keys ascend none can come back, so their hashes are only logged; the
+ * first descent turns the log into a set. Zero-initialise all but `memory`.
+ */
+typedef struct {
+	size_t memory; /* 0 turns the check off */
+	bool has_key;
+	Buffer last_key;
+	uint64_t *prints;
+	size_t print_count;
+	size_t slot_count; /* 0 while `prints` is a log */
+	size_t mapped_size;
+	bool is_full;
+	bool has_warned;
+} History;
+
+/*
+ * Takes blocks in input order, and counts their groups. Fails if a key comes back. Returns
+ * whether the first stretch carries on the last group.
+ */
+bool history_add(History *history, Stretches *stretches, const Block *block);
+void history_free(History *history);
+
+#endif

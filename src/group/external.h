@@ -1,0 +1,17 @@
+/* A user's program as the reducer or the combiner. It counts for the stage, but for its output. */
+#ifndef MR_GROUP_EXTERNAL_H
+#define MR_GROUP_EXTERNAL_H
+
+#include "base/sink.h"
+#include "input/block.h"
+
+/* Runs it once, even on no input. `checks` makes a key that comes back an error. */
+void reduce_with_program(const char *command, bool checks, Source *source, Sink *out);
+
+/* The same on records in any order, which it sorts first. */
+void sort_and_reduce_with_program(const char *command, Source *source, Sink *out);
+
+/* Runs it once for each memoryful of records, sorted by key. */
+void combine_with_program(const char *command, Source *source, Sink *out);
+
+#endif

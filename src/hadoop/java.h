@@ -1,0 +1,12 @@
+/* Java's ways with numbers and text, where Hadoop's output shows them. */
+#ifndef MR_HADOOP_JAVA_H
+#define MR_HADOOP_JAVA_H
+
+#include "base/buffer.h"
+
+/* The fewest digits that read back the same: 1.0, 0.001, 1.0E7, 1.0E-4. */
+void java_format_double(Buffer *to, double number);
+/* Orders UTF-8 texts as their UTF-16 forms are ordered. */
+int java_compare(Span a, Span b);
+
+#endif

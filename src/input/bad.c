@@ -1,0 +1,129 @@
+#include "input/bad.h"
+
+#include "base/message.h"
+#include "base/scan.h"
+#include "input/hints.h"
+#include "input/rejects.h"
+#include "sys/limits.h"
+
+#include <stdlib.h>
+
+BadPolicy bad_policy;
+
+void bad_add(BadRecords *bad, BadRecord record)
+{
+	bad->items = grow(bad->items, &bad->capacity, bad->count + 1, sizeof record);
+	bad->items[bad->count++] = record;
+}
+
+/* Sorted input has another order, and a pipe into a task holds some piece of the job's input. */
+static bool is_first_line(Span record, const Block *block)
+{
+	return block->input && block_line_at(block, record.data) == 1 &&
+	       !(strcmp(block->input->path, "-") == 0 && environment("MR_TASK"));
+}
+
+/* Not if the line below has text in that field too. */
+static bool may_be_header(const BadRecord *bad, const Block *block)
+{
+	Span rest = span_between(span_end(bad->record) + 1, span_end(block->text));
+	Span line = span_cut(&rest, '\n');
+	for (size_t field = 1; field < bad->field; field++)
+		(void)span_cut(&line, '\t');
+	return is_first_line(bad->record, block) && !is_word(span_cut(&line, '\t'));
+}
+
+static _Noreturn void fail_extra_field(const char *place, Span record)
+{
+	if (format_cure(record))
+		fail_data("%s: more fields than the header has in '%s'; %s", place, excerpt(record),
+		          format_cure(record));
+	fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it needs "
+	          "quotes; to read it as it is, give --skip-lines 1 in place of -H",
+	          place, excerpt(record), dialect.separator.data);
+}
+
+static _Noreturn void stop(const BadRecord *bad, const Block *block)
+{
+	const char *place = block_place(block, bad->record.data);
+	const bool is_first = is_first_line(bad->record, block);
+	if (span_has(bad->value, '\r'))
+		fail_data("%s: field %zu is not a number: '%s'; if lines end with CR, read the "
+		          "file with mr-map lines",
+		          place, bad->field, excerpt(bad->value));
+	const Span reason = span_of(bad->reason);
+	if (span_is(reason, MISSING_FIELD))
+		fail_data("%s: missing field %zu in '%s'; %s", place, bad->field,
+		          excerpt(bad->record), missing_field_cure(bad->record, is_first));
+	if (span_is(reason, NOT_A_NUMBER))
+		fail_data("%s: field %zu is not a number: '%s'; %s", place, bad->field,
+		          excerpt(bad->value),
+		          bad->value.size ? number_cure(bad->value, may_be_header(bad, block))
+		                          : SKIP_CURE);
+	if (span_is(reason, LONG_NUMBER))
+		fail_data("%s: the number in field %zu is too long: '%s'; the limits are 1000 "
+		          "digits and an exponent of 999",
+		          place, bad->field, excerpt(bad->value));
+	if (span_is(reason, BROKEN_QUOTING))
+		fail_data("%s: broken quoting in '%s'; %s", place, excerpt(bad->record),
+		          quoting_cure(bad->record));
+	if (span_is(reason, EXTRA_FIELD))
+		fail_extra_field(place, bad->record);
+	if (span_is(reason, NO_MATCH))
+		fail_data("%s: the line does not match: '%s'; " SKIP_CURE, place,
+		          excerpt(bad->record));
+	if (span_is(reason, UNKNOWN_FUNCTION))
+		fail_data(
+			"%s: the key of '%s' is not FUNCTION:ID; mr-reduce(1) lists the functions",
+			place, excerpt(bad->record));
+	fail_data("%s: %s: '%s'; " SKIP_CURE, place, bad->reason, excerpt(bad->record));
+}
+
+static int by_place(const void *a, const void *b)
+{
+	const char *first = ((const BadRecord *)a)->record.data;
+	const char *second = ((const BadRecord *)b)->record.data;
+	return (first > second) - (first < second);
+}
+
+void bad_sort(BadRecords *bad)
+{
+	if (bad->count > 1)
+		qsort(bad->items, bad->count, sizeof *bad->items, by_place);
+}
+
+static void save(const BadRecords *bad, const Block *block, Sink *rejects)
+{
+	Buffer lines = {0};
+	const char *counted = block->text.data;
+	uint64_t line = block_line_at(block, counted);
+	for (const BadRecord *item = bad->items; item < bad->items + bad->count; item++) {
+		line += count_byte(span_between(counted, item->record.data), '\n');
+		counted = item->record.data;
+		add_reject(&lines, block->input->name, line, item->reason, item->record);
+		if (lines.size >= MIB || item == bad->items + bad->count - 1) {
+			sink_write(rejects, buffer_span(&lines));
+			lines.size = 0;
+		}
+	}
+	buffer_free(&lines);
+}
+
+void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Tally *tally)
+{
+	if (bad->count == 0)
+		return;
+	bad_sort(bad);
+	if (!policy->skips)
+		stop(&bad->items[0], block);
+	if (policy->rejects_path)
+		save(bad, block, policy->rejects);
+	for (size_t first = 0, end = 1; first < bad->count; first = end++) {
+		const char *reason = bad->items[first].reason;
+		while (end < bad->count && bad->items[end].reason == reason)
+			end++;
+		tally_count(tally, span_of(BAD_GROUP), span_of(reason), (int64_t)(end - first));
+	}
+	tally->measures[BAD_RECORDS] += bad->count;
+	bad->count = 0;
+}

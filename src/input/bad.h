@@ -1,0 +1,37 @@
+/* Bad records: they stop the job with a likely cure, or are counted and perhaps saved. */
+#ifndef MR_INPUT_BAD_H
+#define MR_INPUT_BAD_H
+
+#include "base/sink.h"
+#include "counters/write/builtin.h"
+#include "input/block.h"
+
+typedef struct {
+	bool skips;
+	const char *rejects_path; /* absolute, or NULL */
+	Sink *rejects;
+} BadPolicy;
+
+extern BadPolicy bad_policy;
+
+typedef struct {
+	const char *reason; /* its counter in BAD_GROUP; it must last */
+	Span record;        /* in the block, without its last LF */
+	size_t field;       /* from 1: the one that is missing or no number */
+	Span value;
+} BadRecord;
+
+/* Those of one block, in any order. Zero-initialise it; free `items`. */
+typedef struct {
+	BadRecord *items;
+	size_t count;
+	size_t capacity;
+} BadRecords;
+
+void bad_add(BadRecords *bad, BadRecord record);
+/* By place in the block. */
+void bad_sort(BadRecords *bad);
+/* Applies the policy and empties the list. Call for blocks in input order. */
+void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Tally *tally);
+
+#endif

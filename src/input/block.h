@@ -1,0 +1,40 @@
+/* Blocks of whole records, and threads that work through them. */
+#ifndef MR_INPUT_BLOCK_H
+#define MR_INPUT_BLOCK_H
+
+#include "input/files.h"
+
+/* Only a long record makes a block larger. */
+enum { LARGE_BLOCK = 512 * KIB };
+
+typedef struct {
+	Span text;       /* padded, not empty; every line ends with a bare LF */
+	size_t lines;    /* set by a Reader */
+	bool has_cr;     /* inside a line */
+	Input *input;    /* NULL for a stage's own data */
+	uint64_t before; /* lines of the input before this block */
+	uint64_t number; /* from 0, across all inputs */
+	Buffer store;
+} Block;
+
+/* The first member of whatever yields blocks. */
+typedef struct Source {
+	/* False at the end, and ever after. */
+	bool (*next)(struct Source *source, Block *block);
+} Source;
+
+/* `worker` is below the thread count. Use the block's number as a ticket for what needs order. */
+typedef void BlockWork(void *context, size_t worker, const Block *block);
+
+/*
+ * Calls `work` for every block. A short input starts no thread. A block above LARGE_BLOCK is worked
+ * on alone, before the next is read, and as worker 0, so that only one worker's buffers grow.
+ */
+void for_each_block(Source *source, size_t threads, BlockWork *work, void *context);
+
+/* The line, counted from 1 in the block's input, that holds `place`. */
+uint64_t block_line_at(const Block *block, const char *place);
+/* "FILE:LINE" for a message. Valid until this thread's next call. */
+const char *block_place(const Block *block, const char *place);
+
+#endif

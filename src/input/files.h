@@ -1,0 +1,75 @@
+/* The files that operands name, and how their bytes become lines. */
+#ifndef MR_INPUT_FILES_H
+#define MR_INPUT_FILES_H
+
+#include "base/buffer.h"
+#include "base/options.h"
+
+/* How input is written. The zero value is what the tools write themselves. */
+typedef struct {
+	bool wants_text;        /* UTF-16 and compressed data are refused */
+	bool reads_cr_lines;    /* if CR is a file's only line end */
+	bool ends_lines_at_crs; /* any CR, among other line ends */
+	bool keeps_bom;
+	bool drops_line_boms; /* not only the one at a file's start */
+	bool keys_by_tabs;    /* so a CSV file is misread */
+	const char *encoding;
+	size_t title_lines;
+	bool has_header;
+	bool is_csv;
+	bool splits_at_blanks;
+	Span separator; /* empty for a tab */
+} Dialect;
+
+extern Dialect dialect;
+
+/* Whether a record, without its LF, has only blanks, separators and CSV's empty "" fields. */
+bool is_blank_row(Span record);
+
+typedef struct {
+	const char *path; /* as given; "-" for stdin */
+	const char *name; /* for messages */
+	const char *decompressor;
+	bool is_file; /* a regular one, whose size is known */
+	bool is_counter_file;
+	uint64_t size;
+
+	/* Only the records that start in this stretch of bytes are read. */
+	uint64_t share_start;
+	uint64_t share_end;
+
+	/* Learnt by the first reader. */
+	bool has_cr_lines;
+	bool has_shown_separator;
+	Buffer header; /* a whole record, with its LF */
+	uint64_t header_line;
+	uint64_t uncounted; /* line numbers start after these bytes */
+	uint64_t uncounted_lines;
+} Input;
+
+typedef struct {
+	Input *items;
+	size_t count;
+} Inputs;
+
+/* Names the counter file, or NULL. A directory's files do not include it. */
+void inputs_avoid_counters(const char *path);
+/* Expands directories; no operand means stdin. Fails if something is missing. */
+Inputs inputs_named(Operands operands);
+/* Keeps the records of share `index` out of `count` equal ones. */
+void inputs_keep_share(Inputs *inputs, size_t index, size_t count);
+/* Ties go in name order. */
+void inputs_put_largest_first(Inputs inputs);
+/* The bytes that will be read; 0 if that is not known. */
+uint64_t inputs_size(Inputs inputs);
+
+/* Leaves stdin open, and the counter file: closing that would drop the stage's locks on it. */
+void input_close(const Input *input, int fd);
+/* Whether its records can be found by their place in the file. */
+bool input_is_seekable(const Input *input);
+/* The lines that a reader skipped without counting. Slow the first time. */
+uint64_t input_uncounted_lines(Input *input);
+/* The program that a file's name calls for, or NULL. */
+const char *decompressor_for(Span name);
+
+#endif

@@ -1,0 +1,183 @@
+#include "input/hints.h"
+
+#include "base/utf8.h"
+#include "input/csv.h"
+#include "input/files.h"
+
+bool is_json(Span line)
+{
+	line = span_trim(line);
+	if (line.size < 2 || (line.data[0] != '{' && line.data[0] != '['))
+		return false;
+	const Span inside = span_trim(span_after(line, 1));
+	if (line.data[0] == '{')
+		return inside.data[0] == '"' &&
+		       (span_find(inside, span_of("\":")) || span_find(inside, span_of("\" :")));
+	if (is_digit(inside.data[0]))
+		return span_has(inside, ',') &&
+		       span_find(inside, span_of("]")) == span_end(line) - 1;
+	return span_has(span_of("\"{["), inside.data[0]) && span_end(line)[-1] == ']';
+}
+
+bool is_web_log(Span line)
+{
+	const Span before = span_cut(&line, '"'), request = span_cut(&line, '"');
+	if (before.size < 2 || span_end(before)[-1] != ' ' || request.size == 0)
+		return false;
+	return span_end(before)[-2] == ']' || span_find(request, span_of(" HTTP/"));
+}
+
+const char *format_cure(Span record)
+{
+	if (is_json(record))
+		return "the line is JSON: take it apart with mr-map parse, or with jq under mr-map "
+		       "-e";
+	const QuoteHabit habit =
+		dialect.is_csv ? quote_habit(record, dialect.separator.data[0]) : QUOTES_USUAL;
+	if (habit == QUOTES_USUAL)
+		return NULL;
+	return habit == QUOTES_PADDED ? PADDED_QUOTES_CURE : ESCAPED_QUOTES_CURE;
+}
+
+const char *separator_cure(Span line)
+{
+	static const struct {
+		char separator;
+		const char *cure;
+	} guesses[] = {
+		{'\t', "the line has tabs: read it without --csv or -t"},
+		{';', "the line has semicolons: read it with mr-map --csv -t ';'"},
+		{',', "the line has commas: read it with mr-map --csv"},
+		{'|', "the line has bars: read it with mr-map -t '|'"},
+	};
+	if (span_is(line, "sep=;"))
+		return "it names the separator: use mr-map --csv -t ';' --skip-lines 1";
+	if (span_is(line, "sep=,"))
+		return "it names the separator: use mr-map --csv --skip-lines 1";
+	if (is_json(line) || (is_web_log(line) && !span_has(line, '\t')))
+		return NULL;
+	char used = '\t';
+	if (dialect.separator.size > 0)
+		used = dialect.separator.data[0];
+	const char *cure = NULL;
+	size_t most = count_byte(line, used);
+	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
+		/* Semicolons come with decimal commas, so they win unless commas are twice as many.
+		 */
+		const size_t count = count_byte(line, guesses[i].separator) *
+		                     (guesses[i].separator == ';' ? 2 : 1);
+		if (guesses[i].separator != used && count > most) {
+			most = count;
+			cure = guesses[i].cure;
+		}
+	}
+	return cure;
+}
+
+const char *quoting_cure(Span record)
+{
+	/* With the wrong separator, sound quotes can look like a habit. */
+	const char *cure = separator_cure(record) ? separator_cure(record) : format_cure(record);
+	return cure ? cure : "a quoted field ends with a quote, and doubles those inside it";
+}
+
+/* As in a web log, where a browser's name has "; " and ", " among many spaces. */
+static bool is_prose(Span line)
+{
+	size_t marks = 0;
+	for (size_t i = 0; i < line.size; i++) {
+		if (!span_has(span_of(",;|\t"), line.data[i]))
+			continue;
+		if (!span_starts_with(span_after(line, i + 1), span_of(" ")))
+			return false;
+		marks++;
+	}
+	return count_byte(line, ' ') > 2 * marks;
+}
+
+const char *missing_field_cure(Span line, bool may_be_title)
+{
+	if (format_cure(line))
+		return format_cure(line);
+	if (!dialect.is_csv && !is_web_log(line) && count_byte(line, '"') % 2 == 1)
+		return "the line has an open quote: if a quoted field spans lines, read it with "
+		       "mr-map --csv -t SEP";
+	if (separator_cure(line) && !is_prose(line))
+		return separator_cure(line);
+	if (dialect.separator.size == 0 && !dialect.splits_at_blanks && !span_has(line, '\t') &&
+	    span_has(span_trim(line), ' '))
+		return may_be_title ? "the line has spaces: read it with mr-map -w, or pass over a "
+		                      "title with mr-map --skip-lines 1"
+		                    : "the line has spaces: read it with mr-map -w; " SKIP_CURE;
+	return may_be_title ? "if it is a title, use mr-map --skip-lines 1; " SKIP_CURE : SKIP_CURE;
+}
+
+static bool stands_for_no_value(Span value)
+{
+	static const char *const blanks[] = {"NA", "N/A", "#N/A", "NaN",  "null",    "none",
+	                                     "-",  "\\N", "inf",  "-inf", "Infinity"};
+	for (size_t i = 0; i < COUNT_OF(blanks); i++)
+		if (span_equal_folded(span_trim(value), span_of(blanks[i])))
+			return true;
+	return value.data[0] == '#' && value.data[value.size - 1] == '!';
+}
+
+/* From the first digit to the last. */
+static Span digits_part(Span value)
+{
+	while (value.size > 0 && !is_digit(value.data[0]))
+		value = span_after(value, 1);
+	while (value.size > 0 && !is_digit(value.data[value.size - 1]))
+		value.size--;
+	return value;
+}
+
+bool is_word(Span value)
+{
+	return span_trim(value).size > 0 && digits_part(value).size == 0 &&
+	       !stands_for_no_value(value);
+}
+
+/* Dates, times and addresses have other marks, or short groups; India has pairs before commas. */
+static bool is_marked_number(Span value)
+{
+	size_t marks = 0, run = 0;
+	for (size_t i = 0; i < value.size; i++) {
+		if (is_digit(value.data[i])) {
+			run++;
+			continue;
+		}
+		if (!span_has(span_of(",.' +\xc2\xa0\xe2\x80\xaf\x99"), value.data[i]) &&
+		    !(i == 0 && value.data[i] == '-'))
+			return false;
+		if (run > 0 && marks++ > 0 && run != 3 && !(run == 2 && value.data[i] == ','))
+			return false;
+		run = 0;
+	}
+	return true;
+}
+
+const char *number_cure(Span value, bool may_be_header)
+{
+	const Span digits = digits_part(value);
+	const bool has_number = digits.size > 0 && is_marked_number(digits);
+	if (stands_for_no_value(value))
+		return "if it stands for no value, name it with --missing";
+	if (is_json(value))
+		return format_cure(value);
+	if (digits.size > 1 && is_marked_number(value))
+		return "for a decimal comma or thousands marks, use mr-map --numbers 1.234,5 or "
+		       "--numbers 1,234.5";
+	if (value.data[0] == '"' && (has_number || (may_be_header && span_end(value)[-1] == '"')))
+		return "for quoted fields, use mr-map --csv, with -t if need be";
+	if (has_number && span_find(value, UTF8_MINUS))
+		return "for a Unicode minus, as for a currency or unit, use mr-map --numbers "
+		       "1,234.5 "
+		       "or --numbers 1.234,5";
+	if (has_number && (!may_be_header || digits.size >= value.size / 2))
+		return "for a currency or unit, show it to mr-map, as in --numbers "
+		       "'$1,234.5'; " SKIP_CURE;
+	return may_be_header && (has_number || digits.size == 0)
+	               ? "if this line is a header, read the file with mr-map -H"
+	               : SKIP_CURE;
+}

@@ -1,0 +1,393 @@
+#include "input/reader.h"
+
+#include "base/message.h"
+#include "base/scan.h"
+#include "base/utf8.h"
+#include "hadoop/pairs.h"
+#include "input/csv.h"
+#include "input/foreign.h"
+#include "sys/io.h"
+#include "sys/limits.h"
+
+#include <inttypes.h>
+
+enum {
+	/* A file with CRs and no LF in this much of its start has CR line ends. */
+	LINE_END_PROBE = MIB,
+	UTF16_PROBE = 16,
+};
+
+static char csv_separator(void)
+{
+	return dialect.separator.data[0];
+}
+static bool reads_csv(const Reader *reader)
+{
+	return dialect.is_csv && reader->input && reader->titles_left == 0;
+}
+static bool in_preamble(const Reader *reader)
+{
+	return reader->titles_left > 0 || reader->awaits_header;
+}
+
+size_t strip_line_end_crs(char *lines, size_t size)
+{
+	char *out = lines;
+	for (Span rest = {lines, size}; rest.size > 0;) {
+		Span line = span_cut(&rest, '\n');
+		while (line.size > 0 && line.data[line.size - 1] == '\r')
+			line.size--;
+		memmove(out, line.data, line.size);
+		out += line.size;
+		*out++ = '\n';
+	}
+	return (size_t)(out - lines);
+}
+
+static void translate_crs(const Reader *reader, Buffer *bytes, size_t from)
+{
+	for (size_t i = from; i < bytes->size; i++) {
+		if (bytes->data[i] == '\n' && !dialect.is_csv)
+			fail_data("%s: lines end with CR at first and with LF later; make them "
+			          "alike, as with tr '\\r' '\\n'",
+			          reader->input->name);
+		if (bytes->data[i] == '\r')
+			bytes->data[i] = '\n';
+	}
+}
+
+static void read_more(Reader *reader, Buffer *bytes)
+{
+	const size_t old_size = bytes->size;
+	reader->is_drained =
+		!stream_read(&reader->stream, bytes, max_size(reader->block_size, old_size / 4));
+	if (reader->input && reader->input->has_cr_lines && !reader->stream.spool)
+		translate_crs(reader, bytes, old_size);
+	if (dialect.ends_lines_at_crs)
+		end_lines_at_crs(bytes, old_size);
+}
+
+/* By its byte order mark and a NUL, or by ASCII text with a NUL beside each character. */
+static bool looks_like_utf16(Span start)
+{
+	if (span_starts_with(start, span_of("\xff\xfe")) ||
+	    span_starts_with(start, span_of("\xfe\xff")))
+		return span_has(start, '\0');
+	const size_t nul = start.size > 0 && start.data[0] != '\0';
+	for (size_t i = 0; i < min_size(start.size, UTF16_PROBE); i++)
+		if ((start.data[i] == '\0') != (i % 2 == nul))
+			return false;
+	return start.size >= UTF16_PROBE;
+}
+
+/* A ? stands for any byte, such as bzip2's level. */
+static bool has_signature(Span start, const char *signature)
+{
+	for (size_t i = 0; signature[i]; i++)
+		if (i == start.size || (signature[i] != '?' && signature[i] != start.data[i]))
+			return false;
+	return true;
+}
+
+static void refuse_packed(const Input *input, Span start)
+{
+	static const char *const kinds[][2] = {
+		{"\x1f\x8b\x08",
+	         "gzip data; name the .gz file itself, or pipe it through gzip -dc"},
+		{"\xfd"
+	         "7zXZ",
+	         "xz data; name the .xz file itself, or pipe it through xz -dc"},
+		{"(\xb5/\xfd", "zstd data; name the .zst file itself, or pipe it through zstd -dc"},
+		{"BZh?1AY&SY",
+	         "bzip2 data; name the .bz2 file itself, or pipe it through bzip2 -dc"},
+		{"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+	};
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (has_signature(start, kinds[i][0]))
+			fail_data("%s: this is %s", input->name, kinds[i][1]);
+}
+
+/* A spreadsheet that ends rows with CR still writes LF inside quoted cells. */
+static bool has_only_cr_ends(Span start)
+{
+	bool quoted = false, may_open = true;
+	if (!span_has(start, '\r') || !dialect.is_csv)
+		return span_has(start, '\r') && !span_has(start, '\n');
+	for (size_t i = span_starts_with(start, UTF8_BOM) ? UTF8_BOM.size : 0; i < start.size;
+	     i++) {
+		const char byte = start.data[i];
+		if (byte == '\n' && (!quoted || (i > 0 && start.data[i - 1] == '\r')))
+			return false;
+		const bool is_mark = byte == '"' && (quoted || may_open);
+		quoted ^= is_mark;
+		may_open = is_mark || byte == '\r' || byte == csv_separator();
+	}
+	return true;
+}
+
+/* Excel takes a first line such as sep=; for a setting. */
+static void refuse_separator_line(const Input *input, Span start)
+{
+	const Span prefix = span_of("sep=");
+	Span line = span_cut(&start, '\n');
+	line = span_cut(&line, '\r');
+	if (line.size == prefix.size + 1 && span_starts_with(line, prefix))
+		fail_data("%s:1: '%s' names the separator; read the file with mr-map --csv -t '%s' "
+		          "--skip-lines 1",
+		          input->name, excerpt(line), excerpt(span_after(line, prefix.size)));
+}
+
+/* A pipe into a task holds some piece from the middle of the job's input. */
+static bool is_start_of_file(const Reader *reader)
+{
+	return reader->stream.is_regular || strcmp(reader->input->path, "-") != 0 ||
+	       !environment("MR_TASK");
+}
+
+static void start(Reader *reader)
+{
+	Buffer *first = &reader->carry;
+	reader->is_started = true;
+	while (!reader->is_drained && first->size < LINE_END_PROBE &&
+	       (!span_has(buffer_span(first), '\n') ||
+	        (first->size < UTF16_PROBE && span_has(buffer_span(first), '\0')) ||
+	        (dialect.is_csv && has_only_cr_ends(buffer_span(first)))))
+		read_more(reader, first);
+	if (dialect.wants_text && is_start_of_file(reader))
+		refuse_packed(reader->input, buffer_span(first));
+	if (dialect.wants_text && !dialect.encoding && looks_like_utf16(buffer_span(first)))
+		fail_data("%s:1: the text is UTF-16; read it with mr-map --encoding UTF-16%s",
+		          reader->input->name,
+		          first->data[0] & 0x80 ? ""
+		          : first->data[0]      ? "LE"
+		                                : "BE");
+	if (dialect.reads_cr_lines && !reader->input->has_cr_lines &&
+	    has_only_cr_ends((Span){first->data, min_size(first->size, LINE_END_PROBE)})) {
+		reader->input->has_cr_lines = true;
+		translate_crs(reader, first, 0);
+	}
+	if (!dialect.keeps_bom && span_starts_with(buffer_span(first), UTF8_BOM) &&
+	    is_start_of_file(reader)) {
+		buffer_drop(first, UTF8_BOM.size);
+		reader->offset += UTF8_BOM.size;
+	}
+	if (dialect.title_lines == 0 && (dialect.separator.size > 0 || dialect.has_header))
+		refuse_separator_line(reader->input, buffer_span(first));
+}
+
+/* The size of the records to yield: the first that make `target` bytes, else all whole ones. */
+static size_t records_size(const Reader *reader, Span bytes, size_t target)
+{
+	const Span lines = {bytes.data, whole_lines_size(bytes)};
+	if (reads_csv(reader))
+		return csv_records_size(lines, target, csv_separator(), reader->is_drained);
+	if (target >= lines.size)
+		return lines.size;
+	const char *end = memchr(lines.data + target - 1, '\n', lines.size - target + 1);
+	return (size_t)(end + 1 - lines.data);
+}
+
+static void check_length(const Reader *reader, Span bytes)
+{
+	if (bytes.size <= LONGEST_RECORD || !reader->input)
+		return;
+	Span first = {bytes.data, records_size(reader, bytes, 1)};
+	first.size =
+		first.size ? first.size - 1 : bytes.size - (bytes.data[bytes.size - 1] == '\r');
+	if (first.size > LONGEST_RECORD &&
+	    (first.size > LONGEST_RECORD + 1 || first.data[LONGEST_RECORD] != '\r'))
+		fail_data("%s:%" PRIu64 ": a record is longer than 256 MiB; %s",
+		          reader->input->name,
+		          input_uncounted_lines(reader->input) + reader->lines + 1,
+		          reads_csv(reader) ? "is a closing quote missing?"
+		                            : "is this text, with LF line ends?");
+}
+
+static void count_bytes(Reader *reader)
+{
+	const Stream *stream = &reader->stream;
+	const bool is_transformed =
+		stream->converts || (stream->input && stream->input->decompressor);
+	const uint64_t reached = is_transformed ? stream->stored_bytes : reader->offset;
+	if (reader->tally) {
+		reader->tally->measures[BYTES_IN] += reached - reader->counted_bytes;
+		file_bytes_read += stream->is_regular ? reached - reader->counted_bytes : 0;
+	}
+	reader->counted_bytes = reached;
+}
+
+/* Fills `bytes` with whole records, as they were read but for a last LF. */
+static void take_records(Reader *reader, Buffer *bytes, size_t target)
+{
+	bool added_end = false;
+	size_t size = 0;
+	buffer_set(bytes, buffer_span(&reader->carry));
+	for (size_t tried = 0;; read_more(reader, bytes)) {
+		if (reader->is_drained && bytes->size > 0 && bytes->data[bytes->size - 1] != '\n') {
+			buffer_add_byte(bytes, '\n');
+			added_end = true;
+		}
+		/* A long record is searched again only when it has grown by a share of itself. */
+		if (tried >= MIB && bytes->size < tried + tried / 8 &&
+		    bytes->size <= LONGEST_RECORD && !reader->is_drained &&
+		    !stream_pauses(&reader->stream, PAUSE_MS))
+			continue;
+		tried = bytes->size;
+		check_length(reader, buffer_span(bytes));
+		size = records_size(reader, buffer_span(bytes), target);
+		if (size > 0 || reader->is_drained)
+			break;
+	}
+	const size_t raw_size = bytes->size - added_end;
+	buffer_set(&reader->carry,
+	           span_after((Span){bytes->data, raw_size}, min_size(size, raw_size)));
+	reader->offset += min_size(size, raw_size);
+	bytes->size = size;
+}
+
+static void take_preamble(Reader *reader, const Block *block)
+{
+	if (reader->tally)
+		reader->tally->measures[HEADER_LINES]++;
+	if (reader->titles_left > 0) {
+		reader->titles_left--;
+	} else if (!is_blank_row((Span){block->text.data, block->text.size - 1})) {
+		reader->awaits_header = false;
+		if (reader->input->header.size == 0) {
+			buffer_set(&reader->input->header, block->text);
+			reader->input->header_line = block->before + 1;
+		}
+	}
+}
+
+static bool next_block(Source *source, Block *block)
+{
+	Reader *reader = (Reader *)source;
+	if (!reader->is_started)
+		start(reader);
+	while (in_preamble(reader) || reader->offset < reader->pause_at) {
+		const uint64_t wanted = in_preamble(reader) ? 1 : reader->pause_at - reader->offset;
+		Buffer *bytes = &block->store;
+		take_records(reader, bytes,
+		             wanted < reader->largest_block ? (size_t)wanted
+		                                            : reader->largest_block);
+		count_bytes(reader);
+		if (bytes->size == 0)
+			return false;
+		block->has_cr = span_has(buffer_span(bytes), '\r');
+		if (block->has_cr) {
+			bytes->size = strip_line_end_crs(bytes->data, bytes->size);
+			block->has_cr = span_has(buffer_span(bytes), '\r');
+		}
+		block->text = buffer_span(bytes);
+		block->input = reader->input;
+		block->before = reader->lines;
+		block->lines = count_byte(block->text, '\n');
+		reader->lines += block->lines;
+		settle_line_boms(block);
+		doubt_csv_file(block);
+		if (!in_preamble(reader))
+			return true;
+		take_preamble(reader, block);
+	}
+	count_bytes(reader);
+	return false;
+}
+
+void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, Tally *tally)
+{
+	const bool from_start = input && !stream.spool && stream.offset == 0;
+	*reader = (Reader){
+		.source = {next_block},
+		.stream = stream,
+		.input = input,
+		.tally = tally,
+		.block_size = block_size(),
+		.largest_block = 2 * block_size(),
+		.offset = stream.offset,
+		.lines = lines,
+		.pause_at = UINT64_MAX,
+		.is_started = !from_start,
+		.titles_left = from_start ? dialect.title_lines : 0,
+		.awaits_header = from_start && dialect.has_header,
+		.counted_bytes = stream.offset,
+	};
+}
+
+static void skip_to(Reader *reader, uint64_t offset)
+{
+	Block block = {0};
+	reader->pause_at = offset;
+	while (next_block(&reader->source, &block))
+		continue;
+	buffer_free(&block.store);
+}
+
+/* Only CSV must be read from its start to tell where a record ends. */
+static void skip_to_share(Reader *reader)
+{
+	Input *input = reader->input;
+	skip_to(reader, 0);
+	if (!dialect.is_csv && reader->offset < input->share_start) {
+		reader->offset = input->uncounted = input->share_start - 1;
+		reader->lines = 0;
+		reader->carry.size = 0;
+		reader->is_drained = false;
+		stream_seek(&reader->stream, reader->offset);
+	}
+	skip_to(reader, input->share_start);
+}
+
+void reader_open(Reader *reader, Input *input, Tally *tally)
+{
+	reader_reopen(reader, stream_open(input, 0, UINT64_MAX), input, 0, NULL);
+	if (input->share_start > 0)
+		skip_to_share(reader);
+	reader->pause_at = input->share_end;
+	reader->tally = tally;
+}
+
+bool reader_is_done(Reader *reader)
+{
+	while (reader->carry.size == 0 && !reader->is_drained)
+		read_more(reader, &reader->carry);
+	return reader->carry.size == 0 || reader->offset >= reader->input->share_end;
+}
+
+bool reader_pauses(Reader *reader, int ms)
+{
+	if (reader->stream.is_regular || !reader->is_started || reader->offset >= reader->pause_at)
+		return false;
+	while (!reader->is_drained && reader->carry.size < MIB &&
+	       records_size(reader, buffer_span(&reader->carry), 1) == 0) {
+		if (stream_pauses(&reader->stream, ms))
+			return true;
+		read_more(reader, &reader->carry);
+	}
+	return false;
+}
+
+void reader_close(Reader *reader)
+{
+	stream_close(&reader->stream);
+	buffer_free(&reader->carry);
+}
+
+static bool next_of_inputs(Source *source, Block *block)
+{
+	InputsReader *all = (InputsReader *)source;
+	while (!all->is_open || !next_block(&all->reader.source, block)) {
+		if (all->is_open)
+			reader_close(&all->reader);
+		all->is_open = all->next_input < all->inputs.count;
+		if (!all->is_open)
+			return false;
+		reader_open(&all->reader, &all->inputs.items[all->next_input++], &stage_tally);
+	}
+	return true;
+}
+
+InputsReader inputs_reader(Inputs inputs)
+{
+	return (InputsReader){.source = {next_of_inputs}, .inputs = inputs};
+}

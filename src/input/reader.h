@@ -1,0 +1,58 @@
+/* The one reader: it cuts a stream into blocks of records, by the record rules and the dialect. */
+#ifndef MR_INPUT_READER_H
+#define MR_INPUT_READER_H
+
+#include "counters/write/tally.h"
+#include "input/block.h"
+#include "input/stream.h"
+
+enum { LONGEST_RECORD = 256 * MIB };
+
+typedef struct {
+	Source source;
+	Stream stream;
+	Input *input;
+	Tally *tally; /* gets BYTES_IN and HEADER_LINES; may be NULL */
+	size_t block_size;
+	size_t largest_block; /* but for its last record */
+	uint64_t offset;      /* of the next record */
+	uint64_t lines;       /* before the next record */
+	/* The reader yields nothing past the first record end at or after this. It may be moved. */
+	uint64_t pause_at;
+
+	Buffer carry;
+	bool is_started;
+	bool is_drained;
+	size_t titles_left;
+	bool awaits_header;
+	uint64_t counted_bytes;
+} Reader;
+
+/* Reads an input's share. */
+void reader_open(Reader *reader, Input *input, Tally *tally);
+/*
+ * Reads what another reader of the input already went through, between two record ends or from
+ * 0, or a spool of it. `input` is NULL for a stage's own data.
+ */
+void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, Tally *tally);
+/* Whether the share holds no further record. It may wait for input to tell. */
+bool reader_is_done(Reader *reader);
+/* Whether the input stays silent for `ms` before the next record is whole. */
+bool reader_pauses(Reader *reader, int ms);
+void reader_close(Reader *reader);
+
+/* Reads inputs one after another, counting for the stage. */
+typedef struct {
+	Source source;
+	Inputs inputs;
+	size_t next_input;
+	Reader reader;
+	bool is_open;
+} InputsReader;
+
+InputsReader inputs_reader(Inputs inputs);
+
+/* Drops the CRs before each LF; returns the new size. */
+size_t strip_line_end_crs(char *lines, size_t size);
+
+#endif

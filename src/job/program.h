@@ -1,0 +1,47 @@
+/*
+ * A user's command, run by the Hadoop Streaming protocol. It is a Sink: writing to it also takes
+ * in whatever it prints, so nothing blocks whatever it reads or writes, and programs chain on one
+ * thread. Its output is passed on in whole lines, by the record rules.
+ */
+#ifndef MR_JOB_PROGRAM_H
+#define MR_JOB_PROGRAM_H
+
+#include "base/options.h"
+#include "base/sink.h"
+#include "job/reporter.h"
+#include "sys/child.h"
+
+/* -e's companion, --ok-status. */
+extern const OptionSet program_options;
+
+typedef struct {
+	Sink sink;
+	const char *command;
+	bool is_pipeline;
+	Sink *out;
+	Reporter reporter;
+	char *handover; /* its $MR_REJECTS */
+	pid_t pid;      /* 0 once it has ended */
+	int status;
+	int64_t checked_at; /* when it was last asked whether it had ended, in ms */
+	int fds[3];
+	Buffer pending[3]; /* the unfinished lines of stdout and stderr */
+} Program;
+
+/*
+ * Runs `command` with sh or, as a pipeline, with a shell that has pipefail. A command that is no
+ * pipeline does not see the counter file, and so reports on stderr. It may change `variables`.
+ */
+void program_start(Program *program, const char *command, bool is_pipeline, Variables *variables,
+                   Sink *out, Reporter reporter);
+/* Whether it is already known to have failed, so that feeding it is pointless. */
+bool program_has_failed(const Program *program);
+
+enum { MOST_CHAINED = 2 };
+
+/* Waits a moment for the descriptor `input`, and passes on what they print. Some may be NULL. */
+void programs_attend(Program *const programs[MOST_CHAINED], int input);
+/* Ends its input and waits. Returns NULL, or a new text such as "'cat' exited with status 1". */
+char *program_finish(Program *program);
+
+#endif

@@ -1,0 +1,216 @@
+#include "job/tasks.h"
+
+#include "base/ending.h"
+#include "base/message.h"
+#include "base/scan.h"
+#include "counters/write/ends.h"
+#include "input/rejects.h"
+#include "job/variables.h"
+#include "parallel/pool.h"
+#include "sys/limits.h"
+#include "sys/temp.h"
+
+#include <stdlib.h>
+
+enum {
+	MOST_RETRIES = 100,
+	/* Each job may be this many tasks ahead of the one being written, so a slow one stalls
+	   nobody. */
+	LEAD_PER_JOB = 3,
+};
+
+TaskSettings task_settings;
+
+struct PoolState {
+	pthread_mutex_t planning; /* over the next two */
+	size_t planned;
+	bool is_planned;
+
+	Turn writing;            /* serves the number of the task whose output comes next */
+	pthread_mutex_t parking; /* over `parked`, and passing the turn */
+	Task **parked;           /* finished tasks, by number modulo `lead` */
+	size_t lead;
+};
+
+static void take_option(void *target, int id, const char *argument)
+{
+	(void)target;
+	if (id == 'x')
+		task_settings.pipeline = argument;
+	else
+		task_settings.retries = parse_count(argument, 0, MOST_RETRIES, "--retries");
+}
+
+const OptionSet task_options = {
+	(const Option[]){
+		{'x', "then", "PIPELINE", "send each task's records through a shell pipeline"},
+		{LONG_ONLY, "retries", "N", "rerun a task that fails, up to N times"},
+		{0},
+	},
+	take_option};
+
+size_t task_jobs(void)
+{
+	return settings.jobs && !settings.trace ? settings.jobs : 1;
+}
+
+/* A quarter of the memory is for the spools: output and rejects of each task, and each job's input.
+ */
+size_t task_spool_memory(void)
+{
+	return settings.memory / 4 / task_jobs() / (2 * LEAD_PER_JOB + 1);
+}
+
+/* Half of the memory is for the commands of all pipelines, which are counted by their bars. */
+static size_t memory_per_command(void)
+{
+	return settings.memory / 2 / task_jobs() /
+	       (1 + count_byte(span_of(task_settings.pipeline), '|'));
+}
+
+void task_start_pipeline(Task *task, Program *program, Sink *out)
+{
+	/* With no file that they can share, the tools inside report on stderr. */
+	char *counters = counter_file() && counter_file()->is_regular
+	                         ? resolve_path(counter_file()->path)
+	                         : NULL;
+	char *memory = format_text("%zub", memory_per_command());
+	variables_set(&task->variables, "MR_COUNTERS", counters);
+	variables_set(&task->variables, "MR_ATTEMPT", counters ? task->report.id : NULL);
+	variables_set(&task->variables, "MR_MEMORY", memory);
+	variables_set(&task->variables, "TMPDIR", settings.temp_dir);
+	program_start(program, task_settings.pipeline, true, &task->variables, out, task->reporter);
+	if (counters)
+		note_task_ends(task->reporter.tally, program->fds[0], program->fds[1]);
+	free(counters);
+	free(memory);
+}
+
+static void flush_output(Task *task)
+{
+	spool_replay(&task->output, task->pool->out);
+	spool_clear(&task->output);
+}
+
+bool task_catch_up(Task *task)
+{
+	const bool is_next =
+		task_settings.retries == 0 && task->pool->state->writing.serving == task->number;
+	if (is_next)
+		flush_output(task);
+	return is_next;
+}
+
+static void write_output(Sink *sink, Span lines)
+{
+	Task *task = (Task *)sink;
+	sink_write(task_catch_up(task) ? task->pool->out : &task->output.sink, lines);
+}
+
+static char *attempt_once(Pool *pool, Task *task, size_t attempt)
+{
+	Tally tally = {0};
+	tally_note_number(&tally, "task", task->number);
+	task->reporter = (Reporter){&tally, &task->rejects.sink};
+	task->report = (Report){.kind = KIND_TASK,
+	                        .name = task->name,
+	                        .tally = &tally,
+	                        .role = pool->role,
+	                        .is_launch = !environment("MR_MK_TASK"),
+	                        .parent = pool->stage->id};
+	set_task_variables(&task->variables, pool->role, task->number, attempt, pool->count);
+	report_open(&task->report);
+	char *failure = pool->attempt(pool->context, task);
+	if (failure)
+		tally_note(&tally, "status", span_of(failure));
+	/* Inside a task of mr.mk, which is counted itself, only what failed is a further launch. */
+	delay_ending();
+	task->report.is_launch = task->report.is_launch || failure;
+	allow_ending();
+	report_close(&task->report, failure ? STATE_FAILED : STATE_OK);
+	if (!failure)
+		tally_merge(&stage_tally, &tally);
+	tally_free(&tally);
+	variables_free(&task->variables);
+	return failure;
+}
+
+static void run_task(Pool *pool, Task *task)
+{
+	const char *kind = pool->role == ROLE_MAP ? "map" : "reduce";
+	char *failure;
+	for (size_t attempt = 0; (failure = attempt_once(pool, task, attempt)); attempt++) {
+		if (attempt == task_settings.retries)
+			fail_data("%s task %zu (%s): %s", kind, task->number, task->name, failure);
+		warn("%s task %zu (%s): %s; trying again", kind, task->number, task->name, failure);
+		free(failure);
+		spool_clear(&task->output);
+		spool_clear(&task->rejects);
+	}
+	pool->release(pool->context, task);
+}
+
+/* Parks the task, then writes every finished one whose turn has come. */
+static void hand_in(struct PoolState *state, Task *task)
+{
+	pthread_mutex_lock(&state->parking);
+	state->parked[task->number % state->lead] = task;
+	while ((task = state->parked[state->writing.serving % state->lead])) {
+		state->parked[task->number % state->lead] = NULL;
+		pthread_mutex_unlock(&state->parking);
+		flush_output(task);
+		spool_replay(&task->rejects, &rejects_sink);
+		spool_clear(&task->rejects);
+		free(task->name);
+		free(task);
+		pthread_mutex_lock(&state->parking);
+		turn_pass(&state->writing);
+	}
+	pthread_mutex_unlock(&state->parking);
+}
+
+static Task *next_task(Pool *pool)
+{
+	struct PoolState *state = pool->state;
+	Task *task = allocate(1, sizeof *task);
+	pthread_mutex_lock(&state->planning);
+	*task = (Task){.out = {write_output},
+	               .number = state->planned++,
+	               .pool = pool,
+	               .output = spool_new(task_spool_memory()),
+	               .rejects = spool_new(task_spool_memory())};
+	if (!state->is_planned && task->number >= state->lead)
+		turn_wait(&state->writing, task->number - state->lead + 1);
+	state->is_planned = state->is_planned || !pool->plan(pool->context, task);
+	if (state->is_planned) {
+		free(task);
+		task = NULL;
+	}
+	pthread_mutex_unlock(&state->planning);
+	return task;
+}
+
+static void run_tasks(void *context, size_t worker, size_t job)
+{
+	(void)worker;
+	(void)job;
+	Pool *pool = context;
+	for (Task *task; (task = next_task(pool));) {
+		run_task(pool, task);
+		hand_in(pool->state, task);
+	}
+}
+
+void pool_run(Pool *pool)
+{
+	const size_t lead = LEAD_PER_JOB * task_jobs();
+	struct PoolState state = {.planning = PTHREAD_MUTEX_INITIALIZER,
+	                          .writing = TURN_INIT,
+	                          .parking = PTHREAD_MUTEX_INITIALIZER,
+	                          .parked = allocate(lead, sizeof(Task *)),
+	                          .lead = lead};
+	pool->state = &state;
+	run_jobs(task_jobs(), task_jobs(), run_tasks, pool);
+	pool->state = NULL;
+	free(state.parked);
+}

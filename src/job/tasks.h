@@ -1,0 +1,73 @@
+/*
+ * The one task pool. It runs tasks side by side, each as one or more attempts, and passes on the
+ * output, bad records and counts of good attempts only, in task order.
+ */
+#ifndef MR_JOB_TASKS_H
+#define MR_JOB_TASKS_H
+
+#include "counters/write/report.h"
+#include "job/program.h"
+#include "sys/spool.h"
+
+typedef struct {
+	const char *pipeline; /* -x, or NULL */
+	size_t retries;
+} TaskSettings;
+
+extern TaskSettings task_settings;
+/* -x --retries */
+extern const OptionSet task_options;
+
+/* How many tasks run at once: -j, or else 1, as a user's program may not expect company. */
+size_t task_jobs(void);
+/* What one task may keep in memory, in each Spool. */
+size_t task_spool_memory(void);
+
+typedef struct Task {
+	Sink out; /* an attempt writes its records here */
+	size_t number;
+
+	/* Set by `plan`. */
+	char *name; /* for people: "logs/a.gz", "part-00003"; the pool frees it */
+	void *work;
+
+	/* Fresh for each attempt. */
+	Variables variables; /* Hadoop's task variables; add to them */
+	Reporter reporter;   /* its tally is merged into the stage's if the attempt ends well */
+
+	struct Pool *pool;
+	Report report;
+	Spool output;
+	Spool rejects;
+} Task;
+
+typedef struct Pool {
+	Role role;    /* ROLE_MAP or ROLE_REDUCE */
+	size_t count; /* of tasks, or 0 if not known beforehand */
+	Report *stage;
+	Sink *out;
+	void *context;
+	/* Called in task order, one at a time. False if there are no more tasks. */
+	bool (*plan)(void *context, Task *task);
+	/* Returns NULL, or what program_finish returned. Retries call it again. */
+	char *(*attempt)(void *context, Task *task);
+	/* Frees `work` once the task has succeeded. */
+	void (*release)(void *context, Task *task);
+
+	struct PoolState *state;
+} Pool;
+
+/* Set `runs_tasks` in the stage's report before it opens. A task that fails for good ends the tool.
+ */
+void pool_run(Pool *pool);
+
+/*
+ * The first unfinished task needs no spool, unless it may be done again. Returns whether this is
+ * such a task, and if so passes on what it has written.
+ */
+bool task_catch_up(Task *task);
+
+/* Starts -x for an attempt. Tools in it report as part of the attempt, and share its memory. */
+void task_start_pipeline(Task *task, Program *program, Sink *out);
+
+#endif

@@ -1,0 +1,40 @@
+/* Threads that share out numbered jobs, and take turns where order matters. */
+#ifndef MR_PARALLEL_POOL_H
+#define MR_PARALLEL_POOL_H
+
+#include "base/span.h"
+
+#include <pthread.h>
+
+/* This many bytes keep what different threads write in different cache lines. */
+enum { CACHE_GAP = 128 };
+
+/* As pthread_create, with a modest stack. */
+int thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
+
+/* `worker` is below the thread count, and no two jobs that run at once have the same. */
+typedef void Job(void *context, size_t worker, size_t number);
+
+/*
+ * Runs jobs 0 to count-1, started in that order, on up to `threads` threads, the caller's
+ * included. If the system refuses a thread, the others do its share.
+ */
+void run_jobs(size_t count, size_t threads, Job *job, void *context);
+
+/* Lets tickets 0, 1, 2... through one at a time. Every ticket must wait, then pass. */
+typedef struct {
+	_Atomic uint64_t serving;
+	_Atomic uint32_t sleepers;
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+} Turn;
+
+#define TURN_INIT ((Turn){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER})
+
+/* Returns once all lower tickets have passed; waiting again is harmless. */
+void turn_wait(Turn *turn, uint64_t ticket);
+void turn_pass(Turn *turn);
+/* A thread that waits then leaves its core, instead of first yielding it. Call before any waits. */
+void turns_sleep_at_once(void);
+
+#endif

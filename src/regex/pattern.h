@@ -1,0 +1,24 @@
+/* POSIX extended regular expressions over UTF-8. A NUL or an invalid byte is one character. */
+#ifndef MR_REGEX_PATTERN_H
+#define MR_REGEX_PATTERN_H
+
+#include "base/span.h"
+
+/* For one thread: the C library serialises threads that share a compiled expression. */
+typedef struct Pattern Pattern;
+
+/* Fails with a usage error if `expression`, which must outlive it, is not valid. */
+Pattern *pattern_new(const char *expression);
+void pattern_free(Pattern *pattern);
+size_t pattern_group_count(const Pattern *pattern);
+
+bool pattern_matches(Pattern *pattern, Span text);
+
+/* Begins a search of `text`, which must stay as it is. */
+void pattern_start(Pattern *pattern, Span text);
+/* Finds the next match that does not overlap the last. It may be empty. */
+bool pattern_next(Pattern *pattern);
+/* Of the last match; group 0 is all of it, and one that took no part is empty. */
+Span pattern_group(const Pattern *pattern, size_t group);
+
+#endif

@@ -1,0 +1,274 @@
+#include "sys/child.h"
+
+#include "base/buffer.h"
+#include "base/ending.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "sys/io.h"
+#include "sys/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+/* How long children may clean up after SIGTERM. */
+enum { GRACE_MS = 2000 };
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
+
+/* Leads the children's process group; pid 0 while there is none. */
+static Guard leader;
+static int lent_terminal = -1;
+
+void variables_set(Variables *variables, const char *name, const char *value)
+{
+	variables->changes = grow(variables->changes, &variables->capacity, variables->count + 1,
+	                          sizeof(char *));
+	variables->changes[variables->count++] =
+		format_text("%s%s%s", name, value ? "=" : "", value ? value : "");
+}
+
+void variables_free(Variables *variables)
+{
+	while (variables->count > 0)
+		free(variables->changes[--variables->count]);
+	free(variables->changes);
+	*variables = (Variables){0};
+}
+
+static bool is_changed(const char *entry, const Variables *variables, size_t first)
+{
+	const Span name = {entry, strcspn(entry, "=")};
+	for (size_t i = first; i < variables->count; i++)
+		if (span_equal(name,
+		               (Span){variables->changes[i], strcspn(variables->changes[i], "=")}))
+			return true;
+	return false;
+}
+
+static char **changed_environment(const Variables *variables)
+{
+	size_t inherited = 0;
+	while (environ[inherited])
+		inherited++;
+	char **entries = allocate(inherited + variables->count + 1, sizeof *entries);
+	size_t count = 0;
+	for (size_t i = 0; i < inherited; i++)
+		if (!is_changed(environ[i], variables, 0))
+			entries[count++] = environ[i];
+	for (size_t i = 0; i < variables->count; i++)
+		if (strchr(variables->changes[i], '=') &&
+		    !is_changed(variables->changes[i], variables, i + 1))
+			entries[count++] = variables->changes[i];
+	return entries;
+}
+
+/* Group 0 is a new one. Call with the ending delayed. */
+static pid_t spawn(const char *const argv[], const int streams[3], char *const entries[],
+                   pid_t group)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t restored;
+	sigemptyset(&restored);
+	sigaddset(&restored, SIGPIPE);
+	sigaddset(&restored, SIGXFSZ);
+	if (posix_spawn_file_actions_init(&actions) != 0 || posix_spawnattr_init(&attributes) != 0)
+		fail_usage("out of memory");
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+	posix_spawnattr_setpgroup(&attributes, group);
+	posix_spawnattr_setsigdefault(&attributes, &restored);
+	int error = 0;
+	for (int fd = 0; fd < 3 && !error; fd++)
+		if (streams[fd] != fd)
+			error = posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+	pid_t child = 0;
+	errno = error ? error
+	              : posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv,
+	                             entries);
+	if (errno)
+		fail_system("cannot run %s", argv[0]);
+	/* Some systems return before the child has made its group, which the next one must join. */
+	(void)setpgid(child, group);
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	return child;
+}
+
+Guard guard_start(const char *script, const char *first, const char *second)
+{
+	char *program =
+		format_text("trap '' HUP INT QUIT TERM TSTP TTIN TTOU; read -r line; %s", script);
+	char *const entries[] = {"PATH=/usr/bin:/bin", NULL};
+	int lifeline[2];
+	delay_ending();
+	make_pipe(lifeline);
+	const int nowhere = open_file("/dev/null", O_WRONLY);
+	const pid_t pid =
+		spawn((const char *[]){"/bin/sh", "-c", program, "mr-guard", first, second, NULL},
+	              (const int[]){lifeline[0], nowhere, nowhere}, entries, 0);
+	allow_ending();
+	close(lifeline[0]);
+	close(nowhere);
+	free(program);
+	return (Guard){pid, lifeline[1]};
+}
+
+static int await_guard(pid_t guard)
+{
+	int status = 0;
+	while (waitpid(guard, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return status;
+}
+
+void guard_dismiss(Guard guard)
+{
+	if (guard.pid == 0)
+		return;
+	kill(guard.pid, SIGKILL);
+	await_guard(guard.pid);
+	close(guard.lifeline);
+}
+
+bool guard_trigger(Guard *guard)
+{
+	close(guard->lifeline);
+	const int status = await_guard(guard->pid);
+	guard->pid = 0;
+	return status == 0;
+}
+
+void signal_children(int number)
+{
+	delay_ending();
+	if (leader.pid)
+		kill(-leader.pid, number);
+	allow_ending();
+}
+
+/* Whether the group emptied in time. */
+static bool await_group(pid_t group)
+{
+	for (const int64_t start = clock_ms(); clock_ms() - start < GRACE_MS; poll(NULL, 0, 1)) {
+		while (waitpid(-group, NULL, WNOHANG) > 0)
+			continue;
+		if (kill(-group, 0) != 0)
+			return true;
+	}
+	return false;
+}
+
+/* The group cannot empty while its leader lives, so a guard outside it takes over. */
+static void dismiss_group(void)
+{
+	const Guard old = leader;
+	leader.pid = 0;
+	char *group = format_text("-%ld", (long)old.pid);
+	const Guard relief = guard_start("kill -s KILL -- \"$1\"", group, "");
+	free(group);
+	guard_dismiss(old);
+	if (!await_group(old.pid) && kill(-old.pid, SIGKILL) == 0)
+		await_group(old.pid);
+	guard_dismiss(relief);
+}
+
+void stop_children(void)
+{
+	delay_ending();
+	if (leader.pid) {
+		signal_children(SIGTERM);
+		signal_children(SIGCONT);
+		dismiss_group();
+	}
+	if (lent_terminal >= 0) {
+		(void)signal(SIGTTOU, SIG_IGN);
+		tcsetpgrp(lent_terminal, getpgrp());
+		close(lent_terminal);
+		lent_terminal = -1;
+	}
+	allow_ending();
+}
+
+static void stop_at_ending(Ending ending)
+{
+	(void)ending;
+	stop_children();
+}
+
+pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables)
+{
+	char **entries = changed_environment(variables ? variables : &(Variables){0});
+	delay_ending();
+	if (!leader.pid) {
+#if defined(PR_SET_CHILD_SUBREAPER) && !defined(MR_PORTABLE)
+		/* Lets await_group reap grandchildren, which a container's first process may not.
+		 */
+		(void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
+		leader = guard_start("kill -s TERM 0; kill -s CONT 0; sleep 1; kill -s KILL 0", "",
+		                     "");
+		at_ending(stop_at_ending);
+	}
+	const pid_t child = spawn(argv, streams, entries, leader.pid);
+	allow_ending();
+	free(entries);
+	return child;
+}
+
+/* If the tool is itself in the background, tcsetpgrp stops it until it is brought forward. */
+static void lend_terminal(void)
+{
+	delay_ending();
+	if (lent_terminal < 0)
+		lent_terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+	const int terminal = lent_terminal;
+	const pid_t group = leader.pid;
+	allow_ending();
+	if (terminal < 0 || tcsetpgrp(terminal, group) != 0)
+		fail_system("a command needs the terminal");
+	signal_children(SIGCONT);
+}
+
+static bool reap(pid_t child, int *status, int flags)
+{
+	const pid_t found = waitpid(child, status, flags | WUNTRACED);
+	if (found < 0 && errno != EINTR)
+		fail_system("cannot wait for a command");
+	if (found <= 0 || !WIFSTOPPED(*status))
+		return found > 0;
+	if (WSTOPSIG(*status) == SIGTTIN || WSTOPSIG(*status) == SIGTTOU)
+		lend_terminal();
+	else if (WSTOPSIG(*status) == SIGTSTP && lent_terminal >= 0)
+		kill(0, SIGTSTP);
+	return false;
+}
+
+int child_wait(pid_t child)
+{
+	int status;
+	while (!reap(child, &status, 0))
+		continue;
+	return status;
+}
+
+bool child_ended(pid_t child, int *status)
+{
+	return reap(child, status, WNOHANG);
+}
+
+char *describe_status(int status)
+{
+	if (WIFSIGNALED(status))
+		return format_text("was killed by signal %d (%s)", WTERMSIG(status),
+		                   strsignal(WTERMSIG(status)));
+	return format_text("exited with status %d", WEXITSTATUS(status));
+}

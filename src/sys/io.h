@@ -1,0 +1,52 @@
+/* Descriptor I/O that survives short transfers and interruptions. `name` is for messages. */
+#ifndef MR_SYS_IO_H
+#define MR_SYS_IO_H
+
+#include "base/buffer.h"
+
+#include <sys/types.h>
+
+/* Bytes moved to and from regular files, for the file system counters. Callers add to them. */
+extern _Atomic uint64_t file_bytes_read, file_bytes_written;
+
+/* Opens close-on-exec, or fails. A new file gets the user's usual mode. */
+int open_file(const char *path, int flags);
+/*
+ * The descriptor that /dev/stdout, /dev/stderr or /dev/fd/N names, or -1 for any other path. Opened
+ * anew, a redirected stream would get a second position, and lose text.
+ */
+int stream_named(const char *path);
+/* A close-on-exec copy of a descriptor that the tool was started with, or fails. */
+int copy_stream(int fd, const char *name);
+void close_file(int fd, const char *name);
+bool is_regular_file(int fd);
+/* Both ends are close-on-exec. */
+void make_pipe(int ends[2]);
+
+/* Linux rations a user's pipe buffers, so the long one is not for tasks, which are many. */
+enum { BLOCK_PIPE = 256 * KIB, LONG_PIPE = MIB };
+
+/* Asks for a pipe buffer of at least this size; harmless on anything else. */
+void widen_pipe(int fd, int size);
+
+/* At most `size` bytes; 0 at the end. */
+size_t read_some(int fd, char *to, size_t size, const char *name);
+/* Exactly `size` bytes, unless the file ends first. */
+size_t read_at(int fd, char *to, size_t size, uint64_t offset, const char *name);
+/* Adds everything up to the end. */
+void read_all(int fd, Buffer *to, const char *name);
+
+/* False, with errno set, unless everything was written. */
+bool try_write(int fd, Span bytes);
+/* Fails on an error; a closed pipe ends the tool quietly. */
+void write_all(int fd, Span bytes, const char *name);
+/* Fails on a closed pipe too, since the output may still be wanted. */
+void write_to_stderr(Span bytes);
+
+/*
+ * Sets or, with F_UNLCK, clears an fcntl lock on one byte. False, with errno set, if it cannot.
+ * A fatal signal ends the tool during the wait, even if the ending is delayed.
+ */
+bool lock_byte(int fd, int type, off_t offset, bool wait);
+
+#endif

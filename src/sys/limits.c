@@ -1,0 +1,153 @@
+#include "sys/limits.h"
+
+#include "base/message.h"
+
+#include <ctype.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+	SMALLEST_MEMORY = 16 * KIB,
+	/* With its index and its output, a block of this size still fits a core's own cache. */
+	LARGEST_BLOCK = 128 * KIB,
+	/* What one thread's buffers can take when records are very short. */
+	MEMORY_PER_THREAD = 16 * MIB,
+	/* One thread reads at a time, and cannot feed more than these. */
+	MOST_THREADS = 16,
+};
+
+Settings settings = {.key_fields = 1};
+
+const char *environment(const char *name)
+{
+	const char *value = getenv(name);
+	return value && *value ? value : NULL;
+}
+
+static size_t physical_memory(void)
+{
+	const long pages = sysconf(_SC_PHYS_PAGES);
+	const uint64_t bytes =
+		pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : (uint64_t)KIB * MIB;
+	return bytes < SIZE_MAX / 2 ? (size_t)bytes : SIZE_MAX / 2;
+}
+
+size_t parse_size(const char *text, size_t unit, const char *what)
+{
+	static const char units[] = "BKMGTPE";
+	const size_t digits = strspn(text, "0123456789");
+	const char *suffix = text + digits;
+	const char *power = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
+	int64_t number;
+	if (!span_to_integer((Span){text, digits}, &number) ||
+	    (*suffix && (suffix[1] || (!power && *suffix != '%'))))
+		fail_usage("%s: '%s' is not a size; write a whole number and b, K, M, G, T or %%",
+		           what, text);
+	uint64_t scale = unit;
+	if (*suffix)
+		scale = power ? UINT64_C(1) << (10 * (power - units)) : physical_memory() / 100;
+	size_t size;
+	return __builtin_mul_overflow(number, scale, &size) ? SIZE_MAX / 2
+	                                                    : min_size(size, SIZE_MAX / 2);
+}
+
+#ifdef __linux__
+/* The number in a file, or SIZE_MAX. */
+static size_t read_limit(const char *root, Span group, const char *name)
+{
+	char text[4096];
+	(void)snprintf(text, sizeof text, "%s%.*s/%s", root, (int)group.size, group.data, name);
+	FILE *file = fopen(text, "re");
+	if (!file)
+		return SIZE_MAX;
+	int64_t limit;
+	const bool known = fgets(text, sizeof text, file) &&
+	                   span_to_integer((Span){text, strcspn(text, "\n")}, &limit);
+	(void)fclose(file);
+	return known && (uint64_t)limit < SIZE_MAX ? (size_t)limit : SIZE_MAX;
+}
+
+/* The lowest limit of a control group and those above it. */
+static size_t lowest_limit(const char *root, Span group, const char *name)
+{
+	size_t limit = read_limit(root, group, name);
+	while (group.size > 0)
+		if (group.data[--group.size] == '/')
+			limit = min_size(limit, read_limit(root, group, name));
+	return limit;
+}
+#endif
+
+static size_t cgroup_memory(void)
+{
+	size_t limit = SIZE_MAX;
+#ifdef __linux__
+	char line[2048];
+	FILE *groups = fopen("/proc/self/cgroup", "re");
+	while (groups && fgets(line, sizeof line, groups)) {
+		Span group = {line, strcspn(line, "\n")};
+		span_cut(&group, ':');
+		const Span controller = span_cut(&group, ':');
+		if (controller.size == 0)
+			limit = min_size(limit,
+			                 lowest_limit("/sys/fs/cgroup", group, "memory.max"));
+		else if (span_is(controller, "memory"))
+			limit = min_size(limit, lowest_limit("/sys/fs/cgroup/memory", group,
+			                                     "memory.limit_in_bytes"));
+	}
+	if (groups)
+		(void)fclose(groups);
+#endif
+	return limit;
+}
+
+static size_t resource_limit(int resource)
+{
+	struct rlimit limit;
+	return getrlimit(resource, &limit) == 0 && limit.rlim_cur < SIZE_MAX
+	               ? (size_t)limit.rlim_cur
+	               : SIZE_MAX;
+}
+
+void settings_complete(void)
+{
+	const size_t address_space =
+		min_size(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
+	if (!settings.memory && environment("MR_MEMORY"))
+		settings.memory =
+			max_size(1, parse_size(environment("MR_MEMORY"), KIB, "MR_MEMORY"));
+	/* A quarter, because a job is several tools at once. */
+	if (!settings.memory)
+		settings.memory = min_size(physical_memory(), cgroup_memory()) / 4;
+	settings.memory = min_size(settings.memory, min_size(physical_memory(), address_space / 4));
+	settings.memory = max_size(settings.memory, SMALLEST_MEMORY);
+	if (!settings.temp_dir)
+		settings.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
+}
+
+static size_t core_count(void)
+{
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+		return (size_t)CPU_COUNT(&allowed);
+#endif
+	const long online = sysconf(_SC_NPROCESSORS_ONLN);
+	return online > 0 ? (size_t)online : 1;
+}
+
+size_t thread_count(void)
+{
+	if (settings.trace)
+		return 1;
+	const size_t affordable = clamp_size(settings.memory / MEMORY_PER_THREAD, 2, MOST_THREADS);
+	return min_size(settings.jobs ? settings.jobs : core_count(), affordable);
+}
+
+size_t block_size(void)
+{
+	return clamp_size(settings.memory / 64, KIB, LARGEST_BLOCK);
+}

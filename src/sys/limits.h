@@ -1,0 +1,31 @@
+/* What the options common to all tools set, and the defaults that the machine gives. */
+#ifndef MR_SYS_LIMITS_H
+#define MR_SYS_LIMITS_H
+
+#include "base/span.h"
+
+typedef struct {
+	size_t key_fields;
+	size_t memory;
+	const char *temp_dir;
+	size_t jobs; /* 0 unless the user chose */
+	bool trace;
+} Settings;
+
+/* Constant once the options are read and settings_complete has run. */
+extern Settings settings;
+
+void settings_complete(void);
+
+/* A variable's value; NULL if it is unset or empty. */
+const char *environment(const char *name);
+
+/* Reads a size as sort(1) spells it. A bare number counts `unit` bytes. `what` is for messages. */
+size_t parse_size(const char *text, size_t unit, const char *what);
+
+/* How many threads built-in work should use. */
+size_t thread_count(void);
+/* How much input a thread takes at a time. */
+size_t block_size(void);
+
+#endif
