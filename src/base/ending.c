@@ -24,7 +24,7 @@ int noted_fatal_signal(void)
 	return fatal_signal;
 }
 
-void delay_ending(void)
+void lock_exit(void)
 {
 	if (gate_depth++ > 0)
 		return;
@@ -34,7 +34,7 @@ void delay_ending(void)
 		end_by_signal(fatal_signal);
 }
 
-void allow_ending(void)
+void unlock_exit(void)
 {
 	if (--gate_depth == 0)
 		pthread_mutex_unlock(&gate);
@@ -42,12 +42,12 @@ void allow_ending(void)
 
 void claim_ending(void)
 {
-	delay_ending();
+	lock_exit();
 }
 
 void at_ending(EndingHook *hook)
 {
-	delay_ending();
+	lock_exit();
 	size_t i = 0;
 	while (i < hook_count && hooks[i] != hook)
 		i++;
@@ -55,7 +55,7 @@ void at_ending(EndingHook *hook)
 		abort();
 	hooks[i] = hook;
 	hook_count = max_size(hook_count, i + 1);
-	allow_ending();
+	unlock_exit();
 }
 
 static void run_hooks(Ending ending)

@@ -19,8 +19,8 @@ void at_ending(EndingHook *hook);
  * Between these no other thread can begin the ending, so hooks never meet half-made state.
  * They nest, and the holder may fail. Do not wait for another thread inside.
  */
-void delay_ending(void);
-void allow_ending(void);
+void lock_exit(void);
+void unlock_exit(void);
 
 /* For a signal handler: the next thread to delay the ending ends the tool instead. */
 void note_fatal_signal(int number);

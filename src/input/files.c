@@ -203,7 +203,7 @@ void inputs_keep_share(Inputs *inputs, size_t index, size_t count)
 
 uint64_t input_uncounted_lines(Input *input)
 {
-	delay_ending();
+	lock_exit();
 	if (input->uncounted > 0) {
 		const int fd = open_file(input->path, O_RDONLY);
 		char *bytes = allocate(MIB, 1);
@@ -220,6 +220,6 @@ uint64_t input_uncounted_lines(Input *input)
 		input_close(input, fd);
 	}
 	const uint64_t lines = input->uncounted_lines;
-	allow_ending();
+	unlock_exit();
 	return lines;
 }

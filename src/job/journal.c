@@ -104,14 +104,14 @@ static void undo(Ending ending)
 
 void journal_begin(Variables *variables)
 {
-	delay_ending();
+	lock_exit();
 	journal = temp_file(settings.temp_dir);
 	char *path = resolve_path(journal->path);
 	const Guard remover = journal->guard;
 	journal->guard = guard_start(undo_script, path, is_journalled() ? "inner" : "");
 	guard_dismiss(remover);
 	at_ending(undo);
-	allow_ending();
+	unlock_exit();
 	variables_set(variables, "MR_JOURNAL", path);
 	free(path);
 }
@@ -189,7 +189,7 @@ void journal_mark(void)
 
 void journal_commit(void)
 {
-	delay_ending();
+	lock_exit();
 	if (entry_count > 0 && !commits_by_output &&
 	    (lseek(journal->fd, 0, SEEK_END) < 0 ||
 	     !try_write(journal->fd, span_of("/\tcommitted\n"))))
@@ -200,5 +200,5 @@ void journal_commit(void)
 	close(journal->fd);
 	temp_discard(journal);
 	journal = NULL;
-	allow_ending();
+	unlock_exit();
 }

@@ -124,9 +124,9 @@ static char *attempt_once(Pool *pool, Task *task, size_t attempt)
 	if (failure)
 		tally_note(&tally, "status", span_of(failure));
 	/* Inside a task of mr.mk, which is counted itself, only what failed is a further launch. */
-	delay_ending();
+	lock_exit();
 	task->report.is_launch = task->report.is_launch || failure;
-	allow_ending();
+	unlock_exit();
 	report_close(&task->report, failure ? STATE_FAILED : STATE_OK);
 	if (!failure)
 		tally_merge(&stage_tally, &tally);

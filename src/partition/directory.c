@@ -117,13 +117,13 @@ void directory_begin(Directory *directory, const char *path, bool may_replace)
 static int try_open(const Directory *directory, const char *name, bool is_new)
 {
 	/* A file made while the ending removes the directory would keep it there. */
-	delay_ending();
+	lock_exit();
 	char *path = format_text("%s/%s", directory->temp->path, name);
 	const int fd =
 		open(path, O_WRONLY | O_APPEND | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
 	if (fd < 0 && errno != EEXIST)
 		fail_system("%s/%s: cannot open", directory->name, name);
-	allow_ending();
+	unlock_exit();
 	free(path);
 	return fd;
 }
@@ -191,7 +191,7 @@ void directory_publish(Directory *directory)
 	const int fd = directory_open(directory, mark, true);
 	write_all(fd, buffer_span(&directory->listed), directory->name);
 	close_file(fd, directory->name);
-	delay_ending();
+	lock_exit();
 	if (holds_earlier_output(directory)) {
 		replace(directory);
 	} else {
@@ -199,5 +199,5 @@ void directory_publish(Directory *directory)
 			journal_add(directory->target, NULL);
 		temp_publish(directory->temp, directory->target);
 	}
-	allow_ending();
+	unlock_exit();
 }

@@ -71,7 +71,7 @@ static char **changed_environment(const Variables *variables)
 	return entries;
 }
 
-/* Group 0 is a new one. Call with the ending delayed. */
+/* Group 0 is a new one. Call under lock_exit. */
 static pid_t spawn(const char *const argv[], const int streams[3], char *const entries[],
                    pid_t group)
 {
@@ -109,13 +109,13 @@ Guard guard_start(const char *script, const char *first, const char *second)
 		format_text("trap '' HUP INT QUIT TERM TSTP TTIN TTOU; read -r line; %s", script);
 	char *const entries[] = {"PATH=/usr/bin:/bin", NULL};
 	int lifeline[2];
-	delay_ending();
+	lock_exit();
 	make_pipe(lifeline);
 	const int nowhere = open_file("/dev/null", O_WRONLY);
 	const pid_t pid =
 		spawn((const char *[]){"/bin/sh", "-c", program, "mr-guard", first, second, NULL},
 	              (const int[]){lifeline[0], nowhere, nowhere}, entries, 0);
-	allow_ending();
+	unlock_exit();
 	close(lifeline[0]);
 	close(nowhere);
 	free(program);
@@ -149,10 +149,10 @@ bool guard_trigger(Guard *guard)
 
 void signal_children(int number)
 {
-	delay_ending();
+	lock_exit();
 	if (leader.pid)
 		kill(-leader.pid, number);
-	allow_ending();
+	unlock_exit();
 }
 
 /* Whether the group emptied in time. */
@@ -183,7 +183,7 @@ static void dismiss_group(void)
 
 void stop_children(void)
 {
-	delay_ending();
+	lock_exit();
 	if (leader.pid) {
 		signal_children(SIGTERM);
 		signal_children(SIGCONT);
@@ -195,7 +195,7 @@ void stop_children(void)
 		close(lent_terminal);
 		lent_terminal = -1;
 	}
-	allow_ending();
+	unlock_exit();
 }
 
 static void stop_at_ending(Ending ending)
@@ -207,7 +207,7 @@ static void stop_at_ending(Ending ending)
 pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables)
 {
 	char **entries = changed_environment(variables ? variables : &(Variables){0});
-	delay_ending();
+	lock_exit();
 	if (!leader.pid) {
 #if defined(PR_SET_CHILD_SUBREAPER) && !defined(MR_PORTABLE)
 		/* Lets await_group reap grandchildren, which a container's first process may not.
@@ -219,7 +219,7 @@ pid_t child_start(const char *const argv[], const int streams[3], const Variable
 		at_ending(stop_at_ending);
 	}
 	const pid_t child = spawn(argv, streams, entries, leader.pid);
-	allow_ending();
+	unlock_exit();
 	free(entries);
 	return child;
 }
@@ -227,12 +227,12 @@ pid_t child_start(const char *const argv[], const int streams[3], const Variable
 /* If the tool is itself in the background, tcsetpgrp stops it until it is brought forward. */
 static void lend_terminal(void)
 {
-	delay_ending();
+	lock_exit();
 	if (lent_terminal < 0)
 		lent_terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
 	const int terminal = lent_terminal;
 	const pid_t group = leader.pid;
-	allow_ending();
+	unlock_exit();
 	if (terminal < 0 || tcsetpgrp(terminal, group) != 0)
 		fail_system("a command needs the terminal");
 	signal_children(SIGCONT);

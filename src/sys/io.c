@@ -65,14 +65,14 @@ bool is_regular_file(int fd)
 	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* Children start with the ending delayed too, so none inherits an end before it is marked. */
+/* Children start under lock_exit too, so none inherits an end before it is marked. */
 void make_pipe(int ends[2])
 {
-	delay_ending();
+	lock_exit();
 	if (pipe(ends) != 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0 ||
 	    fcntl(ends[1], F_SETFD, FD_CLOEXEC) != 0)
 		fail_system("cannot make a pipe");
-	allow_ending();
+	unlock_exit();
 }
 
 void widen_pipe(int fd, int size)

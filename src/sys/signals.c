@@ -31,11 +31,11 @@ static void pass_signal_on(int number)
 static void suspend(void)
 {
 	/* Stopping with the counter file locked would stop every job that shares it. */
-	delay_ending();
+	lock_exit();
 	signal_children(SIGTSTP);
 	(void)raise(SIGSTOP);
 	signal_children(SIGCONT);
-	allow_ending();
+	unlock_exit();
 }
 
 static void *watch(void *unused)
@@ -48,10 +48,10 @@ static void *watch(void *unused)
 				end_by_signal(number);
 			suspend();
 		}
-		delay_ending();
+		lock_exit();
 		for (size_t i = 0; i < tick_count; i++)
 			ticks[i]();
-		allow_ending();
+		unlock_exit();
 	}
 	return unused;
 }
@@ -65,7 +65,7 @@ static void plug_closed_descriptors(void)
 			fail_system("cannot open /dev/null");
 }
 
-void watch_start(void)
+void signals_start(void)
 {
 	static const int handled[] = {SIGHUP, SIGINT, SIGTERM, SIGTSTP};
 	plug_closed_descriptors();
@@ -89,10 +89,10 @@ void watch_start(void)
 
 void every_second(void (*tick)(void))
 {
-	delay_ending();
+	lock_exit();
 	if (tick_count < COUNT_OF(ticks))
 		ticks[tick_count++] = tick;
-	allow_ending();
+	unlock_exit();
 }
 
 int64_t clock_ms(void)

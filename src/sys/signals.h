@@ -5,9 +5,9 @@
 #include <stdint.h>
 
 /* Call first. Closed standard descriptors are plugged, so that no file takes their place. */
-void watch_start(void);
+void signals_start(void);
 
-/* Calls `tick` about once a second on the watching thread, with the ending delayed. */
+/* Calls `tick` about once a second on the watching thread, under lock_exit. */
 void every_second(void (*tick)(void));
 
 /* Milliseconds since 1970. */

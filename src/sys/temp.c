@@ -20,7 +20,7 @@
 
 static Temp *live_temps;
 
-/* Call with the ending delayed. */
+/* Call under lock_exit. */
 static int create_file(char *pattern, const char *directory)
 {
 	const int fd = mkstemp(pattern);
@@ -38,10 +38,10 @@ int temp_unnamed(void)
 #endif
 	if (fd < 0) {
 		char *path = format_text("%s/.mr-XXXXXX", settings.temp_dir);
-		delay_ending();
+		lock_exit();
 		fd = create_file(path, settings.temp_dir);
 		unlink(path);
-		allow_ending();
+		unlock_exit();
 		free(path);
 	}
 	return fd;
@@ -81,7 +81,7 @@ static Temp *create(const char *directory, bool is_directory)
 	Temp *temp = allocate(1, sizeof *temp);
 	*temp = (Temp){.path = format_text("%s/.mr-%016" PRIx64, directory, unique_number()),
 	               .fd = -1};
-	delay_ending();
+	lock_exit();
 	at_ending(discard_all);
 	/* Children may add to a directory until their own guard has killed them. */
 	temp->guard =
@@ -97,7 +97,7 @@ static Temp *create(const char *directory, bool is_directory)
 	}
 	temp->next = live_temps;
 	live_temps = temp;
-	allow_ending();
+	unlock_exit();
 	return temp;
 }
 
@@ -132,7 +132,7 @@ void inherit_access(const char *path, const struct stat *old)
 void temp_publish(Temp *temp, const char *target)
 {
 	struct stat old;
-	delay_ending();
+	lock_exit();
 	const mode_t mask = umask(077);
 	umask(mask);
 	if (stat(target, &old) == 0)
@@ -142,18 +142,18 @@ void temp_publish(Temp *temp, const char *target)
 	if (rename(temp->path, target) != 0)
 		fail_system("%s: cannot put the output in place", target);
 	forget(temp);
-	allow_ending();
+	unlock_exit();
 }
 
 void temp_discard(Temp *temp)
 {
-	delay_ending();
+	lock_exit();
 	remove_path(temp->path);
 	/* Emptying a directory takes a descriptor, and only the guard may have one to spare. */
 	if (temp->fd < 0 && access(temp->path, F_OK) == 0)
 		(void)guard_trigger(&temp->guard);
 	forget(temp);
-	allow_ending();
+	unlock_exit();
 }
 
 char *parent_directory(const char *path)

@@ -120,7 +120,7 @@ void tool_start(const char *name)
 #endif
 	cpu_detect();
 	hash_seed();
-	watch_start();
+	signals_start();
 }
 
 Operands filter_parse(const char *name, const Syntax *syntax, int argc, char **argv)

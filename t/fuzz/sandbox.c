@@ -77,7 +77,7 @@ int __wrap_munmap(void *memory)
 	return 0;
 }
 
-void __wrap_watch_start(void)
+void __wrap_signals_start(void)
 {
 }
 

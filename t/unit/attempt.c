@@ -9,7 +9,7 @@ int main(int argc, char **argv)
 {
 	static Report report = {.kind = KIND_TASK, .name = "attempt", .tally = &stage_tally};
 	hash_seed();
-	watch_start();
+	signals_start();
 	choose_counter_route(NULL);
 	tally_note(&stage_tally, "task", span_of("x"));
 	report_open(&report);

@@ -73,11 +73,11 @@ static int add(Operands operands)
 	choose_counter_route(counters_option);
 	tally_count(&stage_tally, addition.group, addition.name, addition.amount);
 	report_open(&report);
-	delay_ending();
+	lock_exit();
 	if (counter_file() && counter_file()->is_regular)
 		admit(counter_file(), &addition);
 	report_close(&report, STATE_OK);
-	allow_ending();
+	unlock_exit();
 	return 0;
 }
 

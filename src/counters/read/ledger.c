@@ -117,13 +117,13 @@ void ledger_read(Ledger *ledger, const CounterFile *file, uint64_t offset)
 	const bool is_ours = counter_file() && counter_file()->fd == file->fd;
 	Buffer text = {0};
 	if (is_ours)
-		delay_ending();
+		lock_exit();
 	counter_file_lock(file, F_RDLCK);
 	counter_file_read(file, offset, &text);
 	ledger_take(ledger, file, text);
 	counter_file_lock(file, F_UNLCK);
 	if (is_ours)
-		allow_ending();
+		unlock_exit();
 }
 
 void ledger_read_path(Ledger *ledger, const char *path)

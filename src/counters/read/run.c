@@ -30,7 +30,7 @@ static Report attempt = {.kind = KIND_RUN, .tally = &stage_tally};
 static Writer output;
 static char *counters_path; /* absolute */
 static bool forwards_counts;
-static bool shows_progress; /* used with the ending delayed */
+static bool shows_progress; /* used under lock_exit */
 
 static void take_option(void *target, int id, const char *argument)
 {
@@ -101,9 +101,9 @@ static Ledger read_descendants(void)
 {
 	Ledger ledger = {.root = attempt.id};
 	/* The watching thread takes and drops the same lock. */
-	delay_ending();
+	lock_exit();
 	ledger_read(&ledger, counter_file(), attempt.first_offset);
-	allow_ending();
+	unlock_exit();
 	ledger_judge(&ledger);
 	return ledger;
 }
@@ -120,11 +120,11 @@ static void draw_progress(void)
 static void end_progress(Ending ending)
 {
 	(void)ending;
-	delay_ending();
+	lock_exit();
 	if (shows_progress)
 		progress_clear();
 	shows_progress = false;
-	allow_ending();
+	unlock_exit();
 }
 
 /* Returns the shell's wait status. */

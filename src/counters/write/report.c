@@ -19,7 +19,7 @@ const char *const state_names[STATE_COUNT] = {"running", "ok", "pipe", "failed",
 
 static CounterFile file;
 static bool to_stderr;
-/* All of these are used with the ending delayed. */
+/* All of these are used under lock_exit. */
 static Report *open_reports;
 static Report *succeeded;
 
@@ -217,7 +217,7 @@ void report_open(Report *report)
 	report->id = format_text("%s%s%016" PRIx64, parent ? parent : "", parent ? "/" : "",
 	                         unique_number());
 	report->started = clock_ms();
-	delay_ending();
+	lock_exit();
 	if (file.is_regular && report->kind != KIND_ADD) {
 		mark_alive(&file, span_of(report->id), true);
 		write_report(report, STATE_RUNNING);
@@ -225,7 +225,7 @@ void report_open(Report *report)
 	}
 	report->next = open_reports;
 	open_reports = report->kind == KIND_ADD ? open_reports : report;
-	allow_ending();
+	unlock_exit();
 }
 
 static void unlist(const Report *report)
@@ -240,19 +240,19 @@ static void unlist(const Report *report)
 
 void report_close(Report *report, State state)
 {
-	delay_ending();
+	lock_exit();
 	unlist(report);
 	write_state(report, state);
 	mark_alive(&file, span_of(report->id), false);
-	allow_ending();
+	unlock_exit();
 	free(report->id);
 }
 
 void report_succeed(Report *report)
 {
-	delay_ending();
+	lock_exit();
 	write_state(report, STATE_OK);
 	unlist(report);
 	succeeded = report;
-	allow_ending();
+	unlock_exit();
 }

@@ -31,22 +31,22 @@ void tally_count(Tally *tally, Span group, Span name, int64_t amount)
 	add_escaped(&key, group, EXACT_ESCAPES);
 	buffer_add_byte(&key, '\t');
 	add_escaped(&key, name, EXACT_ESCAPES);
-	delay_ending();
+	lock_exit();
 	add_to_counter(tally, buffer_span(&key), amount);
-	allow_ending();
+	unlock_exit();
 	buffer_free(&key);
 }
 
 void tally_note(Tally *tally, const char *key, Span value)
 {
-	delay_ending();
+	lock_exit();
 	const size_t known = tally->note_keys.count;
 	tally->notes = grow(tally->notes, &tally->note_capacity, known + 1, sizeof(Buffer));
 	tally->notes[known] = (Buffer){0};
 	Buffer *note = &tally->notes[names_add(&tally->note_keys, span_of(key))];
 	note->size = 0;
 	add_escaped(note, value, EXACT_ESCAPES);
-	allow_ending();
+	unlock_exit();
 }
 
 void tally_note_number(Tally *tally, const char *key, uint64_t value)
@@ -59,12 +59,12 @@ void tally_note_number(Tally *tally, const char *key, uint64_t value)
 
 void tally_merge(Tally *into, const Tally *from)
 {
-	delay_ending();
+	lock_exit();
 	for (size_t i = 0; i < MEASURE_COUNT; i++)
 		into->measures[i] += from->measures[i];
 	for (size_t i = 0; i < from->counters.count; i++)
 		add_to_counter(into, from->counters.names[i], from->values[i]);
-	allow_ending();
+	unlock_exit();
 }
 
 void tally_free(Tally *tally)

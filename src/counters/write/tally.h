@@ -25,7 +25,7 @@ enum { MOST_COUNTERS = 10000 };
 
 typedef struct {
 	_Atomic uint64_t measures[MEASURE_COUNT];
-	/* The rest is used with the ending delayed, as the last report reads it. */
+	/* The rest is used under lock_exit, as the last report reads it. */
 	Names counters; /* "GROUP\tNAME", each escaped as in the counter file */
 	int64_t *values;
 	size_t value_capacity;
