@@ -3,7 +3,6 @@
 #include "group/external.h"
 #include "group/hashing.h"
 #include "group/verify.h"
-#include "hadoop/pairs.h"
 #include "input/bad.h"
 #include "job/program.h"
 #include "tool/tool.h"
@@ -39,7 +38,7 @@ static const Syntax syntax = {
 		 "Shrinks records in any order, leaving mr-reduce's result as it "
 		 "is.\n" AGGREGATES_HELP,
 	.sets = (const BoundOptions[]){{&own_options, NULL},
-                                       {&program_options, NULL},
+                                       {&program_options, &filter.stage},
                                        {&bad_record_options, NULL},
                                        {&refused_dialect_options, NULL},
                                        {&common_options, NULL},
@@ -53,13 +52,14 @@ static _Noreturn void verify(Operands operands)
 		fail_usage("--verify needs -e CMD; the built-in aggregates are always safe");
 	if (bad_policy.skips)
 		fail_usage("--verify skips no record; leave out --skip-bad and --rejects");
-	if (pairs.is_on)
+	if (filter.hadoop.is_on)
 		fail_usage("--verify and --hadoop do not go together");
 	dialect.wants_text = true;
 	filter.inputs = inputs_named(operands);
 	filter.reader = inputs_reader(filter.inputs);
 	writer_open(&filter.writer, filter.output_path);
-	verify_combiner(command, verifying_reducer, &filter.reader.source, &filter.writer.sink);
+	verify_combiner(&filter.stage, command, verifying_reducer, &filter.reader.source,
+	                &filter.writer.sink);
 	writer_close(&filter.writer);
 	writer_publish(&filter.writer);
 	end_tool(0);
@@ -79,7 +79,8 @@ int main(int argc, char **argv)
 	if (!command)
 		tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (command)
-		combine_with_program(command, &filter.reader.source, &filter.meter.sink);
+		combine_with_program(&filter.stage, command, &filter.reader.source,
+		                     &filter.meter.sink);
 	else if (combine_source(&plan, &filter.reader.source, &filter.meter.sink))
 		tally_note(&stage_tally, "plain", buffer_span(&plan.signature));
 	filter_finish();

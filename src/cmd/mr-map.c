@@ -1,7 +1,6 @@
 #include "base/ending.h"
 #include "base/message.h"
 #include "counters/write/matches.h"
-#include "hadoop/pairs.h"
 #include "input/rejects.h"
 #include "job/tasks.h"
 #include "map/dialect.h"
@@ -68,8 +67,8 @@ static const Syntax syntax = {
 		 "  -e CMD       what a program prints\n",
 	.sets = (const BoundOptions[]){{&dialect_options, NULL},
                                        {&own_options, NULL},
-                                       {&program_options, NULL},
-                                       {&task_options, NULL},
+                                       {&program_options, &filter.stage},
+                                       {&task_options, &filter.stage},
                                        {&bad_record_options, NULL},
                                        {&common_options, NULL},
                                        {0}},
@@ -77,32 +76,33 @@ static const Syntax syntax = {
 
 int main(int argc, char **argv)
 {
-	static PairAdaptor cutter;
+	static WireAdaptor cutter;
 	Operands operands = filter_parse("mr-map", &syntax, argc, argv);
 	dialect_settle();
-	if (task_settings.retries > 0 && !job.command && !task_settings.pipeline)
+	if (filter.stage.retries > 0 && !job.command && !filter.stage.pipeline)
 		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");
 	job.mapper = job.command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
 	if (lowers)
 		job.mapper = lowered(job.mapper);
 	Inputs inputs = inputs_named(operands);
-	if (pairs.largest_first)
+	if (filter.hadoop.largest_first)
 		inputs_put_largest_first(inputs);
 	const Input first = inputs.count > 0 ? inputs.items[0] : (Input){0};
 	if (share_count > 0)
 		inputs_keep_share(&inputs, share, share_count);
-	filter.report.runs_tasks = job.command || task_settings.pipeline;
-	filter.report.runs_stages = task_settings.pipeline && !job.command;
+	filter.report.runs_tasks = job.command || filter.stage.pipeline;
+	filter.report.runs_stages = filter.stage.pipeline && !job.command;
 	filter_begin(ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
 	/* In a pipeline, the later stages have better use for the cores. */
 	if (!filter.writer.is_regular)
 		turns_sleep_at_once();
 	if (filter.report.runs_tasks)
-		map_in_tasks(job, inputs, &filter.report, &filter.writer.sink);
+		map_in_tasks(&filter.stage, job, inputs, &filter.report, &filter.writer.sink);
 	else
 		map_source(job.mapper, &filter.reader.source, thread_count(),
-		           results_from_lines(&cutter, &filter.meter.sink), &stage_tally,
-		           &rejects_sink);
+		           wire_adapt(filter.stage.wire, LINES_TO_RESULTS, &cutter,
+		                      &filter.meter.sink),
+		           &stage_tally, &rejects_sink);
 	check_headers(job.mapper, inputs, first);
 	filter_finish();
 	end_tool(0);

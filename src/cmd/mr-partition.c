@@ -1,6 +1,5 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "hadoop/pairs.h"
 #include "job/tasks.h"
 #include "partition/choice.h"
 #include "partition/delivery.h"
@@ -53,7 +52,7 @@ static const Syntax syntax = {
 		 "Shares records out by key. Without -d or -x, prints PART<tab>record.\n",
 	.sets = (const BoundOptions[]){{&choice_options, NULL},
                                        {&own_options, NULL},
-                                       {&task_options, NULL},
+                                       {&task_options, &filter.stage},
                                        {&common_options, NULL},
                                        {0}},
 };
@@ -63,11 +62,11 @@ static void check_usage(void)
 	part_count = choice_check(is_by_key ? "--by-key" : is_tagged ? "--tagged" : NULL);
 	if (is_by_key && (is_tagged || part_count > 0))
 		fail_usage("--by-key and %s do not go together", is_tagged ? "--tagged" : "-p");
-	if (is_by_key && !directory_path && !task_settings.pipeline)
+	if (is_by_key && !directory_path && !filter.stage.pipeline)
 		fail_usage("--by-key needs -d DIR or -x PIPELINE");
 	if (is_tagged && part_count == 0)
 		fail_usage("missing the number of parts; give -p N");
-	if (task_settings.retries > 0 && !task_settings.pipeline)
+	if (filter.stage.retries > 0 && !filter.stage.pipeline)
 		fail_usage("--retries reruns a pipeline, so it needs -x PIPELINE");
 	if (directory_path && filter.output_path)
 		fail_usage("-d and -o do not go together");
@@ -79,7 +78,7 @@ static void partition(PartOutputs outputs)
 {
 	if (is_by_key)
 		partitioner = keyed_partitioner(&keys, settings.key_fields,
-		                                task_settings.pipeline != NULL);
+		                                filter.stage.pipeline != NULL);
 	else
 		partitioner =
 			is_tagged ? tagged_partitioner(part_count) : choice_partitioner(&source);
@@ -117,12 +116,12 @@ static bool starts_with_sort_or_reduce(const char *pipeline)
 /* How many key fields a reducer needs for none of its keys to be in two parts; 0 if not known. */
 static size_t key_width(size_t parts)
 {
-	if (parts < 2 || is_tagged || pairs.is_on || !task_settings.pipeline)
+	if (parts < 2 || is_tagged || filter.hadoop.is_on || !filter.stage.pipeline)
 		return 0;
 	/* Such parts have a meaning, so a total for each, or a file of its own, is no mistake. */
 	if ((is_by_key || choice_has_rules()) && (directory_path || settings.key_fields == 1))
 		return 0;
-	if (choice_skips_first_field() && !starts_with_sort_or_reduce(task_settings.pipeline))
+	if (choice_skips_first_field() && !starts_with_sort_or_reduce(filter.stage.pipeline))
 		return 0;
 	return choice_key_width();
 }
@@ -140,7 +139,8 @@ static void store_and_deliver(Directory *directory)
 	                         .keys = part_keys,
 	                         .directory = directory,
 	                         .out = &filter.writer.sink,
-	                         .stage = &filter.report});
+	                         .stage = &filter.stage,
+	                         .report = &filter.report});
 	part_store_free(store);
 }
 
@@ -150,16 +150,16 @@ int main(int argc, char **argv)
 	choice_begin();
 	const Operands operands = filter_parse("mr-partition", &syntax, argc, argv);
 	check_usage();
-	filter.report.runs_tasks = filter.report.runs_stages = task_settings.pipeline != NULL;
+	filter.report.runs_tasks = filter.report.runs_stages = filter.stage.pipeline != NULL;
 	filter_begin(ROLE_PARTITION, NULL, inputs_named(operands));
-	if (!is_tagged && (directory_path || task_settings.pipeline))
+	if (!is_tagged && (directory_path || filter.stage.pipeline))
 		tally_note(&stage_tally, "passes",
-		           span_of(task_settings.pipeline ? "tasks" : "output"));
+		           span_of(filter.stage.pipeline ? "tasks" : "output"));
 	if (directory_path) {
 		directory_begin(&directory, directory_path, force);
 		filter.output_directory = directory.temp->path;
 	}
-	if (is_by_key || task_settings.pipeline)
+	if (is_by_key || filter.stage.pipeline)
 		store_and_deliver(directory_path ? &directory : NULL);
 	else if (directory_path)
 		write_files(&directory);

@@ -4,7 +4,6 @@
 #include "group/external.h"
 #include "group/hashing.h"
 #include "group/reducer.h"
-#include "hadoop/pairs.h"
 #include "job/program.h"
 #include "sys/limits.h"
 #include "tool/tool.h"
@@ -47,7 +46,7 @@ static const Syntax syntax = {
 		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
 		 "-s.\n" AGGREGATES_HELP,
 	.sets = (const BoundOptions[]){{&own_options, NULL},
-                                       {&program_options, NULL},
+                                       {&program_options, &filter.stage},
                                        {&bad_record_options, NULL},
                                        {&refused_dialect_options, NULL},
                                        {&common_options, NULL},
@@ -58,7 +57,7 @@ static void check_part_key(void)
 {
 	const char *text = environment("MR_PART_KEY");
 	const size_t width = text ? parse_count(text, 0, SIZE_MAX, "MR_PART_KEY") : 0;
-	if (settings.key_fields < width && !pairs.is_on)
+	if (settings.key_fields < width && !filter.hadoop.is_on)
 		warn_once(
 			"part-key",
 			"field %zu helps to choose the part but is not in the key, so a key may "
@@ -68,8 +67,8 @@ static void check_part_key(void)
 
 static void reduce_with_aggregates(void)
 {
-	static PairAdaptor joiner;
-	Sink *out = results_from_pairs(&joiner, &filter.meter.sink);
+	static WireAdaptor joiner;
+	Sink *out = wire_adapt(filter.stage.wire, RECORDS_TO_RESULTS, &joiner, &filter.meter.sink);
 	check_part_key();
 	tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (sorts) {
@@ -93,9 +92,11 @@ int main(int argc, char **argv)
 	if (!command)
 		reduce_with_aggregates();
 	else if (sorts)
-		sort_and_reduce_with_program(command, &filter.reader.source, &filter.meter.sink);
+		sort_and_reduce_with_program(&filter.stage, command, &filter.reader.source,
+		                             &filter.meter.sink);
 	else
-		reduce_with_program(command, checks, &filter.reader.source, &filter.meter.sink);
+		reduce_with_program(&filter.stage, command, checks, &filter.reader.source,
+		                    &filter.meter.sink);
 	filter_finish();
 	end_tool(0);
 }

@@ -1,6 +1,5 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "hadoop/pairs.h"
 #include "sort/checker.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
@@ -88,7 +87,7 @@ int main(int argc, char **argv)
 		           "of each line");
 	if ((action == 'c' || action == 'C') && filter.output_path)
 		fail_usage("-%c writes nothing, so it takes no -o", action);
-	order = pairs.is_on
+	order = filter.hadoop.is_on
 	                ? order_of_pairs(keys, flags)
 	                : order_by_keys(keys, flags, separator,
 	                                settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);

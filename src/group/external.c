@@ -4,7 +4,6 @@
 #include "base/message.h"
 #include "counters/write/meter.h"
 #include "group/adjacent.h"
-#include "hadoop/pairs.h"
 #include "input/rejects.h"
 #include "job/program.h"
 #include "job/variables.h"
@@ -18,7 +17,7 @@ typedef struct {
 	Sink sink;
 	Program program;
 	Sink *in; /* leads to the program */
-	PairAdaptor joiner, cutter;
+	WireAdaptor joiner, cutter;
 	Grid grid;
 	uint32_t *rows; /* 0, 1, 2... */
 	size_t row_capacity;
@@ -29,6 +28,7 @@ typedef struct {
 typedef struct {
 	Source source;
 	Source *blocks;
+	const Stage *stage;
 	const char *command;
 	Sink *out;
 } Combiner;
@@ -64,15 +64,16 @@ static void give_lines(Sink *sink, Span lines)
 	give_block((Consumer *)sink, &(Block){.text = lines});
 }
 
-static void start(Consumer *consumer, const char *command, Role role, Sink *out)
+static void start(Consumer *consumer, const Stage *stage, const char *command, Role role, Sink *out)
 {
 	Variables variables = {0};
 	*consumer = (Consumer){.sink = {give_lines}};
-	consumer->in = lines_from_pairs(&consumer->joiner, &consumer->program.sink);
-	out = role == ROLE_REDUCE ? results_from_lines(&consumer->cutter, out)
-	                          : pairs_from_lines(&consumer->cutter, out);
+	consumer->in = wire_adapt(stage->wire, RECORDS_TO_LINES, &consumer->joiner,
+	                          &consumer->program.sink);
+	out = wire_adapt(stage->wire, role == ROLE_REDUCE ? LINES_TO_RESULTS : LINES_TO_RECORDS,
+	                 &consumer->cutter, out);
 	set_stage_variables(&variables, role);
-	program_start(&consumer->program, command, false, &variables, out,
+	program_start(&consumer->program, stage, command, false, &variables, out,
 	              (Reporter){&stage_tally, &rejects_sink});
 	variables_free(&variables);
 }
@@ -103,18 +104,20 @@ static void finish_reducer(Consumer *consumer)
 {
 	static Sink nowhere = {discard};
 	static Tally ignored;
-	if (pairs.is_on && stage_tally.measures[RECORDS_IN] == 0) {
+	if (consumer->program.stage->wire->mutes_idle_reducer &&
+	    stage_tally.measures[RECORDS_IN] == 0) {
 		consumer->program.out = &nowhere;
 		consumer->program.reporter.tally = &ignored;
 	}
 	finish(consumer, "reducer");
 }
 
-void reduce_with_program(const char *command, bool checks, Source *source, Sink *out)
+void reduce_with_program(const Stage *stage, const char *command, bool checks, Source *source,
+                         Sink *out)
 {
 	Consumer consumer;
 	Block block = {0};
-	start(&consumer, command, ROLE_REDUCE, out);
+	start(&consumer, stage, command, ROLE_REDUCE, out);
 	consumer.history.memory = checks ? settings.memory : 0;
 	while (!program_has_failed(&consumer.program) && source->next(source, &block)) {
 		refuse_partials(&block);
@@ -129,7 +132,7 @@ static void combine_buffer(void *context, Sorter *sorter)
 {
 	const Combiner *combiner = context;
 	Consumer consumer;
-	start(&consumer, combiner->command, ROLE_MAP, combiner->out);
+	start(&consumer, combiner->stage, combiner->command, ROLE_MAP, combiner->out);
 	sorter_drain(sorter, settings.trace ? &consumer.sink : consumer.in);
 	finish(&consumer, "combiner");
 }
@@ -143,7 +146,8 @@ static bool next_without_partials(Source *source, Block *block)
 	return true;
 }
 
-void sort_and_reduce_with_program(const char *command, Source *source, Sink *out)
+void sort_and_reduce_with_program(const Stage *stage, const char *command, Source *source,
+                                  Sink *out)
 {
 	const Order order = order_by_fields(settings.key_fields);
 	Combiner screened = {.source = {next_without_partials}, .blocks = source};
@@ -151,16 +155,16 @@ void sort_and_reduce_with_program(const char *command, Source *source, Sink *out
 		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory);
 	Consumer consumer;
 	sorter_read(sorter, &screened.source);
-	start(&consumer, command, ROLE_REDUCE, out);
+	start(&consumer, stage, command, ROLE_REDUCE, out);
 	sorter_drain(sorter, &consumer.sink);
 	finish_reducer(&consumer);
 	sorter_free(sorter);
 }
 
-void combine_with_program(const char *command, Source *source, Sink *out)
+void combine_with_program(const Stage *stage, const char *command, Source *source, Sink *out)
 {
 	const Order order = order_by_fields(settings.key_fields);
-	Combiner combiner = {{next_without_partials}, source, command, out};
+	Combiner combiner = {{next_without_partials}, source, stage, command, out};
 	Sorter *sorter =
 		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory);
 	sorter_never_spill(sorter, combine_buffer, &combiner);

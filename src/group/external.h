@@ -4,14 +4,17 @@
 
 #include "base/sink.h"
 #include "input/block.h"
+#include "job/stage.h"
 
 /* Runs it once, even on no input. `checks` makes a key that comes back an error. */
-void reduce_with_program(const char *command, bool checks, Source *source, Sink *out);
+void reduce_with_program(const Stage *stage, const char *command, bool checks, Source *source,
+                         Sink *out);
 
 /* The same on records in any order, which it sorts first. */
-void sort_and_reduce_with_program(const char *command, Source *source, Sink *out);
+void sort_and_reduce_with_program(const Stage *stage, const char *command, Source *source,
+                                  Sink *out);
 
 /* Runs it once for each memoryful of records, sorted by key. */
-void combine_with_program(const char *command, Source *source, Sink *out);
+void combine_with_program(const Stage *stage, const char *command, Source *source, Sink *out);
 
 #endif

@@ -141,7 +141,8 @@ static size_t split_of(const Shares *shares, uint64_t rank)
 	return split;
 }
 
-static Spool combine_in_splits(const char *combiner, const Spool *sorted, const Shares *shares)
+static Spool combine_in_splits(const Stage *stage, const char *combiner, const Spool *sorted,
+                               const Shares *shares)
 {
 	Spool splits[MOST_SPLITS];
 	Spool combined = new_spool();
@@ -155,7 +156,7 @@ static Spool combine_in_splits(const char *combiner, const Spool *sorted, const 
 	for (size_t i = 0; i < MOST_SPLITS; i++) {
 		Reader reader;
 		open_spool(&reader, &splits[i]);
-		combine_with_program(combiner, &reader.source, &combined.sink);
+		combine_with_program(stage, combiner, &reader.source, &combined.sink);
 		reader_close(&reader);
 		spool_clear(&splits[i]);
 	}
@@ -163,26 +164,27 @@ static Spool combine_in_splits(const char *combiner, const Spool *sorted, const 
 }
 
 /* The result is sorted, as a reducer may print its keys in any order. */
-static Spool reduce(const char *reducer, const Spool *sorted)
+static Spool reduce(const Stage *stage, const char *reducer, const Spool *sorted)
 {
 	Reader reader;
 	Spool result = new_spool();
 	open_spool(&reader, sorted);
-	reduce_with_program(reducer, false, &reader.source, &result.sink);
+	reduce_with_program(stage, reducer, false, &reader.source, &result.sink);
 	reader_close(&reader);
 	return sort_spool(&result);
 }
 
-static Spool run_trial(const Trial *trial, const char *combiner, const char *reducer,
-                       const Spool *input)
+static Spool run_trial(const Stage *stage, const Trial *trial, const char *combiner,
+                       const char *reducer, const Spool *input)
 {
-	Spool records = combine_in_splits(combiner, input, &trial->passes[0]);
+	Spool records = combine_in_splits(stage, combiner, input, &trial->passes[0]);
 	for (size_t pass = 1; pass < trial->pass_count; pass++) {
-		const Spool next = combine_in_splits(combiner, &records, &trial->passes[pass]);
+		const Spool next =
+			combine_in_splits(stage, combiner, &records, &trial->passes[pass]);
 		spool_clear(&records);
 		records = next;
 	}
-	const Spool result = reduce(reducer, &records);
+	const Spool result = reduce(stage, reducer, &records);
 	spool_clear(&records);
 	return result;
 }
@@ -256,16 +258,17 @@ static void say_safe(Census census, Sink *out)
 	buffer_free(&line);
 }
 
-void verify_combiner(const char *combiner, const char *reducer, Source *source, Sink *out)
+void verify_combiner(const Stage *stage, const char *combiner, const char *reducer, Source *source,
+                     Sink *out)
 {
 	Spool input = sort_source(source);
 	const Census census = take_census(&input);
 	if (census.repeated_keys == 0)
 		fail_data("no key repeats, so this input proves nothing; give some key three "
 		          "different values");
-	Spool wanted = reduce(reducer, &input);
+	Spool wanted = reduce(stage, reducer, &input);
 	for (size_t i = 0; i < COUNT_OF(trials); i++) {
-		Spool got = run_trial(&trials[i], combiner, reducer, &input);
+		Spool got = run_trial(stage, &trials[i], combiner, reducer, &input);
 		compare_results(&wanted, &got, trials[i].pass_count);
 		spool_clear(&got);
 	}

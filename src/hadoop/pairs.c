@@ -5,44 +5,7 @@
 
 enum { ESCAPE = 0x08, ESCAPED_ESCAPE = 'a', ESCAPED_TAB = 'b' };
 
-PairSettings pairs = {.key_fields = 1, .cut = {"\t", 1}, .join = {"\t", 1}, .key_separator = '\t'};
-
-static Span parse_pair_separator(Span name, Span value)
-{
-	if (value.size == 0 || span_has(value, '\n') || span_has(value, '\r'))
-		fail_usage("--hadoop %s: a separator is one or more bytes, and no line end",
-		           excerpt(name));
-	return value;
-}
-
-void pairs_set(const char *setting)
-{
-	Span value = span_of(setting);
-	const Span name = span_cut(&value, '=');
-	pairs.is_on = true;
-	if (span_is(name, "key-fields"))
-		pairs.key_fields = max_size(1, parse_count(value.size ? value.data : "", 0,
-		                                           INT32_MAX, "--hadoop key-fields"));
-	else if (span_is(name, "cut"))
-		pairs.cut = parse_pair_separator(name, value);
-	else if (span_is(name, "join"))
-		pairs.join = parse_pair_separator(name, value);
-	else if (span_is(name, "output"))
-		pairs.output = parse_pair_separator(name, value);
-	else if (span_is(name, "key-separator") && value.size == 1)
-		pairs.key_separator = value.data[0];
-	else if (span_is(name, "key-separator"))
-		fail_usage("--hadoop key-separator: '%s' is not one byte", excerpt(value));
-	else if (strcmp(setting, "as-printed") == 0)
-		pairs.as_printed = true;
-	else if (strcmp(setting, "string-hash") == 0)
-		pairs.hashes_strings = true;
-	else if (strcmp(setting, "largest-first") == 0)
-		pairs.largest_first = true;
-	else if (strcmp(setting, "pairs") != 0)
-		fail_usage("--hadoop: '%s' is no setting; mr-hadoop(7) lists them",
-		           excerpt(span_of(setting)));
-}
+HadoopOptions pairs;
 
 static char *pack_key(char *out, Span key)
 {
@@ -69,46 +32,34 @@ char *unpack_key(char *out, Span packed)
 	return out;
 }
 
-size_t end_lines_at_crs(Buffer *bytes, size_t from)
-{
-	const size_t start = from - (from > 0);
-	for (size_t at = start; at + 1 < bytes->size; at++) {
-		char *cr = memchr(bytes->data + at, '\r', bytes->size - 1 - at);
-		if (!cr)
-			break;
-		if (cr[1] != '\n')
-			*cr = '\n';
-		at = (size_t)(cr - bytes->data);
-	}
-	return start;
-}
-
 /* Removes the key and its separator. A line with too few separators is all key. */
-static Span cut_key(Span *line)
+static Span cut_key(const HadoopOptions *hadoop, Span *line)
 {
 	const Span whole = *line;
 	const char *end = whole.data;
-	for (size_t field = 0; field < pairs.key_fields; field++) {
-		end = pairs.cut.size == 1 ? memchr(line->data, pairs.cut.data[0], line->size)
-		                          : span_find(*line, pairs.cut);
+	for (size_t field = 0; field < hadoop->key_fields; field++) {
+		end = hadoop->cut.size == 1 ? memchr(line->data, hadoop->cut.data[0], line->size)
+		                            : span_find(*line, hadoop->cut);
 		if (!end) {
 			*line = span_after(whole, whole.size);
 			return whole;
 		}
-		*line = span_between(end + pairs.cut.size, span_end(whole));
+		*line = span_between(end + hadoop->cut.size, span_end(whole));
 	}
 	return span_between(whole.data, end);
 }
 
 typedef enum { PACK, KEEP, UNPACK } KeyChange;
 
-ALWAYS_INLINE void rewrite(PairAdaptor *adaptor, Span lines, KeyChange change)
+ALWAYS_INLINE void rewrite(WireAdaptor *adaptor, Span lines, KeyChange change)
 {
+	const HadoopOptions *hadoop = (const HadoopOptions *)adaptor->wire;
 	const Span separator = adaptor->separator;
 	Buffer *to = &adaptor->lines;
 	while (lines.size > 0) {
 		Span value = span_cut(&lines, '\n');
-		const Span key = change == UNPACK ? span_cut(&value, '\t') : cut_key(&value);
+		const Span key =
+			change == UNPACK ? span_cut(&value, '\t') : cut_key(hadoop, &value);
 		char *out = buffer_room(to, 2 * key.size + separator.size + value.size + 1);
 		out = change == PACK     ? pack_key(out, key)
 		      : change == UNPACK ? unpack_key(out, key)
@@ -128,17 +79,17 @@ ALWAYS_INLINE void rewrite(PairAdaptor *adaptor, Span lines, KeyChange change)
 
 static void write_packed(Sink *sink, Span lines)
 {
-	rewrite((PairAdaptor *)sink, lines, PACK);
+	rewrite((WireAdaptor *)sink, lines, PACK);
 }
 
 static void write_rejoined(Sink *sink, Span lines)
 {
-	rewrite((PairAdaptor *)sink, lines, KEEP);
+	rewrite((WireAdaptor *)sink, lines, KEEP);
 }
 
 static void write_unpacked(Sink *sink, Span lines)
 {
-	PairAdaptor *adaptor = (PairAdaptor *)sink;
+	WireAdaptor *adaptor = (WireAdaptor *)sink;
 	const bool ends_mid_line = lines.data[lines.size - 1] != '\n';
 	if (adaptor->is_mid_line) {
 		const char *start = lines.data;
@@ -152,37 +103,79 @@ static void write_unpacked(Sink *sink, Span lines)
 		rewrite(adaptor, lines, UNPACK);
 }
 
-static Sink *adapt(PairAdaptor *adaptor, Sink sink, Span separator, Sink *next)
+static Sink *adapt(const Wire *wire, Crossing crossing, WireAdaptor *adaptor, Sink *next)
 {
-	if (!pairs.is_on)
-		return next;
-	*adaptor = (PairAdaptor){.sink = sink, .next = next, .separator = separator};
+	const HadoopOptions *hadoop = (const HadoopOptions *)wire;
+	const bool has_output = hadoop->output.size > 0;
+	*adaptor = (WireAdaptor){.sink = {write_unpacked},
+	                         .wire = wire,
+	                         .next = next,
+	                         .separator = has_output ? hadoop->output : span_of("\t")};
+	switch (crossing) {
+	case RECORDS_TO_LINES:
+		adaptor->separator = hadoop->join;
+		break;
+	case LINES_TO_RECORDS:
+		adaptor->sink.write = write_packed;
+		adaptor->separator = span_of("\t");
+		break;
+	case LINES_TO_RESULTS:
+		adaptor->sink.write = has_output ? write_rejoined : write_packed;
+		return hadoop->as_printed ? next : &adaptor->sink;
+	case RECORDS_TO_RESULTS:
+		return has_output || hadoop->as_printed ? &adaptor->sink : next;
+	}
 	return &adaptor->sink;
 }
 
-Sink *pairs_from_lines(PairAdaptor *adaptor, Sink *next)
+const Wire *hadoop_wire(const HadoopOptions *hadoop)
 {
-	return adapt(adaptor, (Sink){write_packed}, span_of("\t"), next);
+	return hadoop->is_on ? &hadoop->wire : &plain_wire;
 }
 
-Sink *results_from_lines(PairAdaptor *adaptor, Sink *next)
+static const HadoopOptions defaults = {
+	.wire = {adapt, .is_opaque = true, .ends_lines_at_crs = true, .mutes_idle_reducer = true},
+	.is_on = true,
+	.key_fields = 1,
+	.cut = {"\t", 1},
+	.join = {"\t", 1},
+	.key_separator = '\t',
+};
+
+static Span parse_pair_separator(Span name, Span value)
 {
-	if (pairs.as_printed)
-		return next;
-	if (pairs.output.size > 0)
-		return adapt(adaptor, (Sink){write_rejoined}, pairs.output, next);
-	return pairs_from_lines(adaptor, next);
+	if (value.size == 0 || span_has(value, '\n') || span_has(value, '\r'))
+		fail_usage("--hadoop %s: a separator is one or more bytes, and no line end",
+		           excerpt(name));
+	return value;
 }
 
-Sink *results_from_pairs(PairAdaptor *adaptor, Sink *next)
+void hadoop_set(HadoopOptions *hadoop, const char *setting)
 {
-	if (pairs.output.size > 0)
-		return adapt(adaptor, (Sink){write_unpacked}, pairs.output, next);
-	return pairs.as_printed ? adapt(adaptor, (Sink){write_unpacked}, span_of("\t"), next)
-	                        : next;
-}
-
-Sink *lines_from_pairs(PairAdaptor *adaptor, Sink *next)
-{
-	return adapt(adaptor, (Sink){write_unpacked}, pairs.join, next);
+	Span value = span_of(setting);
+	const Span name = span_cut(&value, '=');
+	if (!hadoop->is_on)
+		*hadoop = defaults;
+	if (span_is(name, "key-fields"))
+		hadoop->key_fields = max_size(1, parse_count(value.size ? value.data : "", 0,
+		                                             INT32_MAX, "--hadoop key-fields"));
+	else if (span_is(name, "cut"))
+		hadoop->cut = parse_pair_separator(name, value);
+	else if (span_is(name, "join"))
+		hadoop->join = parse_pair_separator(name, value);
+	else if (span_is(name, "output"))
+		hadoop->output = parse_pair_separator(name, value);
+	else if (span_is(name, "key-separator") && value.size == 1)
+		hadoop->key_separator = value.data[0];
+	else if (span_is(name, "key-separator"))
+		fail_usage("--hadoop key-separator: '%s' is not one byte", excerpt(value));
+	else if (strcmp(setting, "as-printed") == 0)
+		hadoop->as_printed = true;
+	else if (strcmp(setting, "string-hash") == 0)
+		hadoop->hashes_strings = true;
+	else if (strcmp(setting, "largest-first") == 0)
+		hadoop->largest_first = true;
+	else if (strcmp(setting, "pairs") != 0)
+		fail_usage("--hadoop: '%s' is no setting; mr-hadoop(7) lists them",
+		           excerpt(span_of(setting)));
 }

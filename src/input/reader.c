@@ -3,7 +3,6 @@
 #include "base/message.h"
 #include "base/scan.h"
 #include "base/utf8.h"
-#include "hadoop/pairs.h"
 #include "input/csv.h"
 #include "input/foreign.h"
 #include "sys/io.h"
@@ -54,6 +53,20 @@ static void translate_crs(const Reader *reader, Buffer *bytes, size_t from)
 		if (bytes->data[i] == '\r')
 			bytes->data[i] = '\n';
 	}
+}
+
+size_t end_lines_at_crs(Buffer *bytes, size_t from)
+{
+	const size_t start = from - (from > 0);
+	for (size_t at = start; at + 1 < bytes->size; at++) {
+		char *cr = memchr(bytes->data + at, '\r', bytes->size - 1 - at);
+		if (!cr)
+			break;
+		if (cr[1] != '\n')
+			*cr = '\n';
+		at = (size_t)(cr - bytes->data);
+	}
+	return start;
 }
 
 static void read_more(Reader *reader, Buffer *bytes)

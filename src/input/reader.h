@@ -52,6 +52,12 @@ typedef struct {
 
 InputsReader inputs_reader(Inputs inputs);
 
+/*
+ * Makes each CR that ends a line by itself a LF, from `from` on. A last CR is left, as a LF may
+ * follow: the next call looks back at it. Returns where it began to look.
+ */
+size_t end_lines_at_crs(Buffer *bytes, size_t from);
+
 /* Drops the CRs before each LF; returns the new size. */
 size_t strip_line_end_crs(char *lines, size_t size);
 

@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "base/scan.h"
-#include "hadoop/pairs.h"
 #include "input/reader.h"
 #include "input/rejects.h"
 #include "job/scratch.h"
@@ -28,19 +27,16 @@ enum {
 	PATIENCE_MS = 200,
 	/* Enough to empty the widest pipe. */
 	LAST_READS = 8,
-	STATUS_COUNT = 256,
 };
-
-static bool is_ok_status[STATUS_COUNT] = {true};
 
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
+	Stage *stage = target;
 	(void)id;
 	Span rest = span_of(argument);
 	do {
 		char *status = copy_text(span_cut(&rest, ','));
-		is_ok_status[parse_count(status, 0, STATUS_COUNT - 1, "--ok-status")] = true;
+		stage->is_ok_status[parse_count(status, 0, STATUS_COUNT - 1, "--ok-status")] = true;
 		free(status);
 	} while (rest.size > 0);
 }
@@ -58,7 +54,8 @@ bool program_has_failed(const Program *program)
 		return false;
 	if (program->is_pipeline)
 		return !shell_succeeded(program->status);
-	return !WIFEXITED(program->status) || !is_ok_status[WEXITSTATUS(program->status)];
+	const int code = WEXITSTATUS(program->status);
+	return !WIFEXITED(program->status) || (code != 0 && !program->stage->is_ok_status[code]);
 }
 
 static void close_stream(Program *program, size_t stream)
@@ -88,7 +85,7 @@ static void take_output(Program *program, size_t stream)
 	const size_t got = read_some(program->fds[stream], fresh, READ_SIZE, "a command's output");
 	size_t unsearched = pending->size;
 	pending->size += got;
-	if (pairs.is_on && !program->is_pipeline)
+	if (program->stage->wire->ends_lines_at_crs && !program->is_pipeline)
 		unsearched = end_lines_at_crs(pending, unsearched);
 	const size_t ended = whole_lines_size(span_after(buffer_span(pending), unsearched));
 	if (got == 0)
@@ -192,8 +189,8 @@ static void program_write(Sink *sink, Span bytes)
 		notice_end(program);
 }
 
-void program_start(Program *program, const char *command, bool is_pipeline, Variables *variables,
-                   Sink *out, Reporter reporter)
+void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,
+                   Variables *variables, Sink *out, Reporter reporter)
 {
 	static const char *const hidden[] = {"MR_COUNTERS", "MR_ATTEMPT"};
 	int pipes[3][2];
@@ -203,9 +200,13 @@ void program_start(Program *program, const char *command, bool is_pipeline, Vari
 	widen_pipe(pipes[OUT][0], BLOCK_PIPE);
 	if (fcntl(pipes[IN][1], F_SETFL, O_NONBLOCK) != 0)
 		fail_system("cannot set up a pipe");
-	*program = (Program){{program_write}, command,
-	                     is_pipeline,     out,
-	                     reporter,        .fds = {pipes[IN][1], pipes[OUT][0], pipes[ERR][0]}};
+	*program = (Program){{program_write},
+	                     stage,
+	                     command,
+	                     is_pipeline,
+	                     out,
+	                     reporter,
+	                     .fds = {pipes[IN][1], pipes[OUT][0], pipes[ERR][0]}};
 	const int theirs[] = {pipes[IN][0], pipes[OUT][1], pipes[ERR][1]};
 	for (size_t i = 0; i < COUNT_OF(hidden) && !is_pipeline; i++)
 		variables_set(variables, hidden[i], NULL);

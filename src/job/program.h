@@ -9,13 +9,15 @@
 #include "base/options.h"
 #include "base/sink.h"
 #include "job/reporter.h"
+#include "job/stage.h"
 #include "sys/child.h"
 
-/* -e's companion, --ok-status. */
+/* -e's companion, --ok-status. It fills a Stage. */
 extern const OptionSet program_options;
 
 typedef struct {
 	Sink sink;
+	const Stage *stage;
 	const char *command;
 	bool is_pipeline;
 	Sink *out;
@@ -32,8 +34,8 @@ typedef struct {
  * Runs `command` with sh or, as a pipeline, with a shell that has pipefail. A command that is no
  * pipeline does not see the counter file, and so reports on stderr. It may change `variables`.
  */
-void program_start(Program *program, const char *command, bool is_pipeline, Variables *variables,
-                   Sink *out, Reporter reporter);
+void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,
+                   Variables *variables, Sink *out, Reporter reporter);
 /* Whether it is already known to have failed, so that feeding it is pointless. */
 bool program_has_failed(const Program *program);
 

@@ -19,8 +19,6 @@ enum {
 	LEAD_PER_JOB = 3,
 };
 
-TaskSettings task_settings;
-
 struct PoolState {
 	pthread_mutex_t planning; /* over the next two */
 	size_t planned;
@@ -34,11 +32,11 @@ struct PoolState {
 
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
+	Stage *stage = target;
 	if (id == 'x')
-		task_settings.pipeline = argument;
+		stage->pipeline = argument;
 	else
-		task_settings.retries = parse_count(argument, 0, MOST_RETRIES, "--retries");
+		stage->retries = parse_count(argument, 0, MOST_RETRIES, "--retries");
 }
 
 const OptionSet task_options = {
@@ -49,37 +47,38 @@ const OptionSet task_options = {
 	},
 	take_option};
 
-size_t task_jobs(void)
+size_t task_jobs(const Stage *stage)
 {
-	return settings.jobs && !settings.trace ? settings.jobs : 1;
+	return settings.jobs && !stage->traces ? settings.jobs : 1;
 }
 
 /* A quarter of the memory is for the spools: output and rejects of each task, and each job's input.
  */
-size_t task_spool_memory(void)
+size_t task_spool_memory(const Stage *stage)
 {
-	return settings.memory / 4 / task_jobs() / (2 * LEAD_PER_JOB + 1);
+	return settings.memory / 4 / task_jobs(stage) / (2 * LEAD_PER_JOB + 1);
 }
 
 /* Half of the memory is for the commands of all pipelines, which are counted by their bars. */
-static size_t memory_per_command(void)
+static size_t memory_per_command(const Stage *stage)
 {
-	return settings.memory / 2 / task_jobs() /
-	       (1 + count_byte(span_of(task_settings.pipeline), '|'));
+	return settings.memory / 2 / task_jobs(stage) /
+	       (1 + count_byte(span_of(stage->pipeline), '|'));
 }
 
 void task_start_pipeline(Task *task, Program *program, Sink *out)
 {
+	const Stage *stage = task->pool->stage;
 	/* With no file that they can share, the tools inside report on stderr. */
 	char *counters = counter_file() && counter_file()->is_regular
 	                         ? resolve_path(counter_file()->path)
 	                         : NULL;
-	char *memory = format_text("%zub", memory_per_command());
+	char *memory = format_text("%zub", memory_per_command(stage));
 	variables_set(&task->variables, "MR_COUNTERS", counters);
 	variables_set(&task->variables, "MR_ATTEMPT", counters ? task->report.id : NULL);
 	variables_set(&task->variables, "MR_MEMORY", memory);
 	variables_set(&task->variables, "TMPDIR", settings.temp_dir);
-	program_start(program, task_settings.pipeline, true, &task->variables, out, task->reporter);
+	program_start(program, stage, stage->pipeline, true, &task->variables, out, task->reporter);
 	if (counters)
 		note_task_ends(task->reporter.tally, program->fds[0], program->fds[1]);
 	free(counters);
@@ -94,8 +93,8 @@ static void flush_output(Task *task)
 
 bool task_catch_up(Task *task)
 {
-	const bool is_next =
-		task_settings.retries == 0 && task->pool->state->writing.serving == task->number;
+	const bool is_next = task->pool->stage->retries == 0 &&
+	                     task->pool->state->writing.serving == task->number;
 	if (is_next)
 		flush_output(task);
 	return is_next;
@@ -117,7 +116,7 @@ static char *attempt_once(Pool *pool, Task *task, size_t attempt)
 	                        .tally = &tally,
 	                        .role = pool->role,
 	                        .is_launch = !environment("MR_MK_TASK"),
-	                        .parent = pool->stage->id};
+	                        .parent = pool->report->id};
 	set_task_variables(&task->variables, pool->role, task->number, attempt, pool->count);
 	report_open(&task->report);
 	char *failure = pool->attempt(pool->context, task);
@@ -129,7 +128,7 @@ static char *attempt_once(Pool *pool, Task *task, size_t attempt)
 	unlock_exit();
 	report_close(&task->report, failure ? STATE_FAILED : STATE_OK);
 	if (!failure)
-		tally_merge(&stage_tally, &tally);
+		tally_merge(pool->stage->tally, &tally);
 	tally_free(&tally);
 	variables_free(&task->variables);
 	return failure;
@@ -140,7 +139,7 @@ static void run_task(Pool *pool, Task *task)
 	const char *kind = pool->role == ROLE_MAP ? "map" : "reduce";
 	char *failure;
 	for (size_t attempt = 0; (failure = attempt_once(pool, task, attempt)); attempt++) {
-		if (attempt == task_settings.retries)
+		if (attempt == pool->stage->retries)
 			fail_data("%s task %zu (%s): %s", kind, task->number, task->name, failure);
 		warn("%s task %zu (%s): %s; trying again", kind, task->number, task->name, failure);
 		free(failure);
@@ -177,8 +176,8 @@ static Task *next_task(Pool *pool)
 	*task = (Task){.out = {write_output},
 	               .number = state->planned++,
 	               .pool = pool,
-	               .output = spool_new(task_spool_memory()),
-	               .rejects = spool_new(task_spool_memory())};
+	               .output = spool_new(task_spool_memory(pool->stage)),
+	               .rejects = spool_new(task_spool_memory(pool->stage))};
 	if (!state->is_planned && task->number >= state->lead)
 		turn_wait(&state->writing, task->number - state->lead + 1);
 	state->is_planned = state->is_planned || !pool->plan(pool->context, task);
@@ -203,14 +202,14 @@ static void run_tasks(void *context, size_t worker, size_t job)
 
 void pool_run(Pool *pool)
 {
-	const size_t lead = LEAD_PER_JOB * task_jobs();
+	const size_t jobs = task_jobs(pool->stage), lead = LEAD_PER_JOB * jobs;
 	struct PoolState state = {.planning = PTHREAD_MUTEX_INITIALIZER,
 	                          .writing = TURN_INIT,
 	                          .parking = PTHREAD_MUTEX_INITIALIZER,
 	                          .parked = allocate(lead, sizeof(Task *)),
 	                          .lead = lead};
 	pool->state = &state;
-	run_jobs(task_jobs(), task_jobs(), run_tasks, pool);
+	run_jobs(jobs, jobs, run_tasks, pool);
 	pool->state = NULL;
 	free(state.parked);
 }

@@ -9,19 +9,13 @@
 #include "job/program.h"
 #include "sys/spool.h"
 
-typedef struct {
-	const char *pipeline; /* -x, or NULL */
-	size_t retries;
-} TaskSettings;
-
-extern TaskSettings task_settings;
-/* -x --retries */
+/* -x --retries. They fill a Stage. */
 extern const OptionSet task_options;
 
 /* How many tasks run at once: -j, or else 1, as a user's program may not expect company. */
-size_t task_jobs(void);
+size_t task_jobs(const Stage *stage);
 /* What one task may keep in memory, in each Spool. */
-size_t task_spool_memory(void);
+size_t task_spool_memory(const Stage *stage);
 
 typedef struct Task {
 	Sink out; /* an attempt writes its records here */
@@ -44,7 +38,8 @@ typedef struct Task {
 typedef struct Pool {
 	Role role;    /* ROLE_MAP or ROLE_REDUCE */
 	size_t count; /* of tasks, or 0 if not known beforehand */
-	Report *stage;
+	const Stage *stage;
+	Report *report; /* the stage's */
 	Sink *out;
 	void *context;
 	/* Called in task order, one at a time. False if there are no more tasks. */

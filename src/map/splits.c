@@ -1,7 +1,6 @@
 #include "map/splits.h"
 
 #include "counters/write/meter.h"
-#include "hadoop/pairs.h"
 #include "input/reader.h"
 #include "job/tasks.h"
 #include "job/variables.h"
@@ -31,6 +30,7 @@ typedef struct {
 } Split;
 
 typedef struct {
+	const Stage *stage;
 	MapJob job;
 	Inputs inputs;
 	size_t next_input;
@@ -50,8 +50,9 @@ typedef struct {
 } Feeder;
 
 /* Takes the cutter to the split's end. Returns false if it stops early, as the input pauses. */
-static bool read_split(Reader *cutter, Split *split)
+static bool read_split(Planner *planner, Split *split)
 {
+	Reader *cutter = &planner->cutter;
 	const bool is_copied = split->kind == SPLIT_SPOOLED;
 	Block block = {0};
 	bool pauses = false;
@@ -60,7 +61,7 @@ static bool read_split(Reader *cutter, Split *split)
 			split->lines_before = block.before;
 		if (is_copied)
 			sink_write(&split->spool.sink, block.text);
-		pauses = task_settings.retries == 0 && reader_pauses(cutter, PAUSE_MS);
+		pauses = planner->stage->retries == 0 && reader_pauses(cutter, PAUSE_MS);
 	}
 	buffer_free(&block.store);
 	return !pauses;
@@ -71,19 +72,21 @@ static void cut_split(Planner *planner, Split *split)
 {
 	Reader *cutter = &planner->cutter;
 	const uint64_t share_end = planner->input->share_end;
-	*split = (Split){SPLIT_STRETCH, planner->input, cutter->offset,
-	                 UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory()),
-	                 false};
+	*split =
+		(Split){SPLIT_STRETCH, planner->input, cutter->offset,
+	                UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory(planner->stage)),
+	                false};
 	cutter->pause_at =
 		share_end > split->start && share_end - split->start > planner->job.split_size
 			? split->start + planner->job.split_size
 			: share_end;
 	if (!input_is_seekable(planner->input))
-		split->kind =
-			task_jobs() == 1 && task_settings.retries == 0 ? SPLIT_LIVE : SPLIT_SPOOLED;
+		split->kind = task_jobs(planner->stage) == 1 && planner->stage->retries == 0
+		                      ? SPLIT_LIVE
+		                      : SPLIT_SPOOLED;
 	if (split->kind == SPLIT_LIVE)
 		return;
-	split->is_growing = !read_split(cutter, split);
+	split->is_growing = !read_split(planner, split);
 	planner->loans += split->is_growing;
 	if (split->kind == SPLIT_STRETCH)
 		split->end = cutter->offset;
@@ -113,7 +116,7 @@ static bool plan_split(Planner *planner, Split *split)
 			return true;
 		}
 		planner->input = input;
-		reader_open(&planner->cutter, input, &stage_tally);
+		reader_open(&planner->cutter, input, planner->stage->tally);
 	}
 	cut_split(planner, split);
 	return true;
@@ -136,7 +139,7 @@ static void grow_split(Planner *planner, Split *split, Reader *reader)
 {
 	if (reader_pauses(&planner->cutter, 0))
 		return;
-	split->is_growing = !read_split(&planner->cutter, split);
+	split->is_growing = !read_split(planner, split);
 	reader->stream.end = split->spool.size;
 	reader->is_drained = false;
 	if (!split->is_growing)
@@ -196,26 +199,28 @@ static char *attempt(void *context, Task *task)
 {
 	Planner *planner = context;
 	const Split *split = task->work;
+	const Stage *stage = planner->stage;
 	const char *command = planner->job.command;
 	Program program, pipeline;
 	Feeder feeder = {{feed},
 	                 planner,
 	                 task,
-	                 {command ? &program : NULL, task_settings.pipeline ? &pipeline : NULL},
+	                 {command ? &program : NULL, stage->pipeline ? &pipeline : NULL},
 	                 NULL};
 	set_split_variables(&task->variables, split->input->path, split->start,
 	                    split->end == UINT64_MAX ? UINT64_MAX : split->end - split->start);
-	if (task_settings.pipeline)
+	if (stage->pipeline)
 		task_start_pipeline(task, &pipeline, &task->out);
-	Meter meter = meter_new(task_settings.pipeline ? &pipeline.sink : &task->out,
-	                        task->reporter.tally);
-	PairAdaptor cutter = {0};
-	Sink *out = results_from_lines(&cutter, &meter.sink);
+	Meter meter =
+		meter_new(stage->pipeline ? &pipeline.sink : &task->out, task->reporter.tally);
+	WireAdaptor cutter = {0};
+	Sink *out = wire_adapt(stage->wire, LINES_TO_RESULTS, &cutter, &meter.sink);
 	if (command)
-		program_start(&program, command, false, &task->variables, out, task->reporter);
+		program_start(&program, stage, command, false, &task->variables, out,
+		              task->reporter);
 	map_split(planner, task, &feeder, command ? &program.sink : out);
 	char *failure = command ? program_finish(&program) : NULL;
-	char *later_failure = task_settings.pipeline ? program_finish(&pipeline) : NULL;
+	char *later_failure = stage->pipeline ? program_finish(&pipeline) : NULL;
 	buffer_free(&cutter.lines);
 	if (!failure)
 		return later_failure;
@@ -231,11 +236,12 @@ static void release(void *context, Task *task)
 	free(split);
 }
 
-void map_in_tasks(MapJob job, Inputs inputs, Report *stage, Sink *out)
+void map_in_tasks(const Stage *stage, MapJob job, Inputs inputs, Report *report, Sink *out)
 {
-	Planner planner = {.job = job, .inputs = inputs, .returns = TURN_INIT};
+	Planner planner = {.stage = stage, .job = job, .inputs = inputs, .returns = TURN_INIT};
 	pool_run(&(Pool){.role = ROLE_MAP,
 	                 .stage = stage,
+	                 .report = report,
 	                 .out = out,
 	                 .context = &planner,
 	                 .plan = plan,

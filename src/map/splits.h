@@ -6,6 +6,7 @@
 #define MR_MAP_SPLITS_H
 
 #include "counters/write/report.h"
+#include "job/stage.h"
 #include "map/mapper.h"
 
 typedef struct {
@@ -15,6 +16,6 @@ typedef struct {
 } MapJob;
 
 /* Runs the job on the task pool. It counts for the stage, so `out` needs no meter. */
-void map_in_tasks(MapJob job, Inputs inputs, Report *stage, Sink *out);
+void map_in_tasks(const Stage *stage, MapJob job, Inputs inputs, Report *report, Sink *out);
 
 #endif

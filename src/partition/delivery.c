@@ -160,10 +160,11 @@ static Parcel *make_parcels(const Delivery *delivery)
 void deliver_parts(Delivery delivery)
 {
 	Round round = {delivery, make_parcels(&delivery)};
-	if (task_settings.pipeline)
+	if (delivery.stage->pipeline)
 		pool_run(&(Pool){.role = ROLE_REDUCE,
 		                 .count = delivery.part_count,
 		                 .stage = delivery.stage,
+		                 .report = delivery.report,
 		                 .out = delivery.out,
 		                 .context = &round,
 		                 .plan = plan,

@@ -3,6 +3,7 @@
 #define MR_PARTITION_DELIVERY_H
 
 #include "counters/write/report.h"
+#include "job/stage.h"
 #include "partition/directory.h"
 #include "partition/store.h"
 
@@ -13,7 +14,8 @@ typedef struct {
 	size_t key_width;     /* a reducer with fewer key fields is warned; may be 0 */
 	Directory *directory; /* or NULL, for the pipelines to write to `out` */
 	Sink *out;
-	Report *stage;
+	const Stage *stage;
+	Report *report;
 } Delivery;
 
 void deliver_parts(Delivery delivery);

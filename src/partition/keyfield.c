@@ -53,7 +53,8 @@ static uint32_t hash_key(const KeyDefs *keys, Span key)
 	uint32_t hash = 0;
 	Span range;
 	for (size_t i = 0; i < keys->count; i++)
-		if (keydef_locate_in_key(&keys->items[i], key, pairs.key_separator, &range))
+		if (keydef_locate_in_key(&keys->items[i], key,
+		                         pairs.is_on ? pairs.key_separator : '\t', &range))
 			hash = hadoop_fold(hash, range);
 	return hash;
 }

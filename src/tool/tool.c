@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "base/message.h"
 #include "counters/write/ends.h"
-#include "hadoop/pairs.h"
 #include "input/bad.h"
 #include "input/rejects.h"
 #include "sys/child.h"
@@ -58,7 +57,7 @@ static void take_option(void *target, int id, const char *argument)
 		counters_path = argument;
 		break;
 	case HADOOP:
-		pairs_set(argument);
+		hadoop_set(&filter.hadoop, argument);
 		break;
 	case TRACE:
 		settings.trace = true;
@@ -127,10 +126,13 @@ Operands filter_parse(const char *name, const Syntax *syntax, int argc, char **a
 {
 	tool_start(name);
 	const Operands operands = parse_options(syntax, argc, argv);
-	if (pairs.is_on && has_key_fields && settings.key_fields != 1)
+	if (filter.hadoop.is_on && has_key_fields && settings.key_fields != 1)
 		fail_usage("-K and --hadoop do not go together; use --hadoop key-fields=N with -e");
-	if (pairs.is_on)
+	if (filter.hadoop.is_on)
 		settings.key_fields = 1;
+	pairs = filter.hadoop;
+	filter.stage.tally = &stage_tally;
+	filter.stage.wire = hadoop_wire(&filter.hadoop);
 	settings_complete();
 	inputs_avoid_counters(counters_path ? counters_path : environment("MR_COUNTERS"));
 	return operands;
@@ -202,9 +204,9 @@ void filter_begin(Role role, const char *what, Inputs inputs)
 {
 	filter.inputs = inputs;
 	filter.reader = inputs_reader(inputs);
-	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !pairs.is_on;
-	dialect.keys_by_tabs = role != ROLE_MAP && settings.key_fields > 0 && !pairs.is_on;
-	dialect.keeps_bom = pairs.is_on && role != ROLE_MAP;
+	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !filter.hadoop.is_on;
+	dialect.keys_by_tabs = role != ROLE_MAP && settings.key_fields > 0 && !filter.hadoop.is_on;
+	dialect.keeps_bom = filter.hadoop.is_on && role != ROLE_MAP;
 	choose_counter_route(counters_path);
 	if (counter_file()) {
 		tally_note_number(&stage_tally, "pid", (uint64_t)getpid());
@@ -222,7 +224,9 @@ void filter_begin(Role role, const char *what, Inputs inputs)
 	if (rejects_path)
 		open_rejects();
 	bad_policy.rejects = &rejects_sink;
-	filter.stage = (Stage){settings.key_fields, settings.trace, bad_policy, &stage_tally};
+	filter.stage.key_fields = settings.key_fields;
+	filter.stage.traces = settings.trace;
+	filter.stage.bad = bad_policy;
 	if (filter.output_path && counter_file() &&
 	    is_same_file(filter.output_path, counter_file()->path))
 		fail_usage("-o: %s is the counter file; name another file", filter.output_path);

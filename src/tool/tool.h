@@ -4,6 +4,7 @@
 
 #include "counters/write/meter.h"
 #include "counters/write/report.h"
+#include "hadoop/pairs.h"
 #include "input/reader.h"
 #include "job/stage.h"
 #include "sys/writer.h"
@@ -17,6 +18,7 @@ extern const OptionSet refused_dialect_options;
 
 typedef struct {
 	Stage stage;
+	HadoopOptions hadoop;
 	const char *output_path;
 	const char *output_directory; /* where a tool that writes parts has put them */
 	Report report;
