@@ -9,6 +9,7 @@
 
 enum { MISSING = LONG_ONLY, VERIFY };
 
+static Filter filter;
 static Plan plan;
 static const char *command;
 static const char *verifying_reducer;
@@ -39,9 +40,9 @@ static const Syntax syntax = {
 		 "is.\n" AGGREGATES_HELP,
 	.sets = (const BoundOptions[]){{&own_options, NULL},
                                        {&program_options, &filter.stage},
-                                       {&bad_record_options, NULL},
+                                       {&bad_record_options, &filter},
                                        {&refused_dialect_options, NULL},
-                                       {&common_options, NULL},
+                                       {&common_options, &filter},
                                        {0}},
 };
 
@@ -67,7 +68,7 @@ static _Noreturn void verify(Operands operands)
 
 int main(int argc, char **argv)
 {
-	Operands operands = filter_parse("mr-combine", &syntax, argc, argv);
+	Operands operands = filter_parse(&filter, "mr-combine", &syntax, argc, argv);
 	if (command)
 		plan_refuse_options(&plan);
 	if (verifying_reducer)
@@ -75,7 +76,7 @@ int main(int argc, char **argv)
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (!command)
 		plan_parse(&plan, what);
-	filter_begin(ROLE_COMBINE, what, inputs_named(operands));
+	filter_begin(&filter, ROLE_COMBINE, what, inputs_named(operands));
 	if (!command)
 		tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (command)
@@ -83,6 +84,6 @@ int main(int argc, char **argv)
 		                     &filter.meter.sink);
 	else if (combine_source(&plan, &filter.reader.source, &filter.meter.sink))
 		tally_note(&stage_tally, "plain", buffer_span(&plan.signature));
-	filter_finish();
+	filter_finish(&filter);
 	end_tool(0);
 }

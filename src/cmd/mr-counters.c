@@ -88,6 +88,6 @@ int main(int argc, char **argv)
 	const Command *command = operands.count > 0 ? command_named(operands.words[0]) : NULL;
 	if (command)
 		operands = parse_command(command, operands);
-	settings_complete();
+	limits_set((Limits){0});
 	end_tool((command ? command : commands[0])->run(operands));
 }

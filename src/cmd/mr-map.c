@@ -14,6 +14,7 @@
 enum { COUNT = LONG_ONLY, LOWER, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
 
 /* Large enough that starting a program costs little, small enough to keep cores evenly busy. */
+static Filter filter;
 static MapJob job = {.split_size = 16 * (size_t)MIB};
 static size_t share, share_count;
 static bool lowers;
@@ -37,7 +38,7 @@ static void take_option(void *target, int id, const char *argument)
 	else if (id == LOWER)
 		lowers = true;
 	else if (id == COUNT)
-		add_match_counter(argument);
+		count_rules_add(&filter.stage.counts, argument);
 	else if (id == SPLIT)
 		parse_share(argument);
 	else if ((job.split_size = parse_size(argument, KIB, "--split-size")) == 0)
@@ -69,15 +70,15 @@ static const Syntax syntax = {
                                        {&own_options, NULL},
                                        {&program_options, &filter.stage},
                                        {&task_options, &filter.stage},
-                                       {&bad_record_options, NULL},
-                                       {&common_options, NULL},
+                                       {&bad_record_options, &filter},
+                                       {&common_options, &filter},
                                        {0}},
 };
 
 int main(int argc, char **argv)
 {
 	static WireAdaptor cutter;
-	Operands operands = filter_parse("mr-map", &syntax, argc, argv);
+	Operands operands = filter_parse(&filter, "mr-map", &syntax, argc, argv);
 	dialect_settle();
 	if (filter.stage.retries > 0 && !job.command && !filter.stage.pipeline)
 		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");
@@ -92,7 +93,7 @@ int main(int argc, char **argv)
 		inputs_keep_share(&inputs, share, share_count);
 	filter.report.runs_tasks = job.command || filter.stage.pipeline;
 	filter.report.runs_stages = filter.stage.pipeline && !job.command;
-	filter_begin(ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
+	filter_begin(&filter, ROLE_MAP, job.command ? "-e" : job.mapper.type->name, inputs);
 	/* In a pipeline, the later stages have better use for the cores. */
 	if (!filter.writer.is_regular)
 		turns_sleep_at_once();
@@ -104,6 +105,6 @@ int main(int argc, char **argv)
 		                      &filter.meter.sink),
 		           &stage_tally, &rejects_sink);
 	check_headers(job.mapper, inputs, first);
-	filter_finish();
+	filter_finish(&filter);
 	end_tool(0);
 }

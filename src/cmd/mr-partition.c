@@ -11,6 +11,7 @@
 
 enum { FORCE = LONG_ONLY, TAGGED, BY_KEY };
 
+static Filter filter;
 static size_t part_count;
 static const char *directory_path;
 static bool force, is_tagged, is_by_key;
@@ -53,7 +54,7 @@ static const Syntax syntax = {
 	.sets = (const BoundOptions[]){{&choice_options, NULL},
                                        {&own_options, NULL},
                                        {&task_options, &filter.stage},
-                                       {&common_options, NULL},
+                                       {&common_options, &filter},
                                        {0}},
 };
 
@@ -148,10 +149,10 @@ int main(int argc, char **argv)
 {
 	static Directory directory;
 	choice_begin();
-	const Operands operands = filter_parse("mr-partition", &syntax, argc, argv);
+	const Operands operands = filter_parse(&filter, "mr-partition", &syntax, argc, argv);
 	check_usage();
 	filter.report.runs_tasks = filter.report.runs_stages = filter.stage.pipeline != NULL;
-	filter_begin(ROLE_PARTITION, NULL, inputs_named(operands));
+	filter_begin(&filter, ROLE_PARTITION, NULL, inputs_named(operands));
 	if (!is_tagged && (directory_path || filter.stage.pipeline))
 		tally_note(&stage_tally, "passes",
 		           span_of(filter.stage.pipeline ? "tasks" : "output"));
@@ -165,7 +166,7 @@ int main(int argc, char **argv)
 		write_files(&directory);
 	else
 		partition((PartOutputs){.labelled = &filter.meter.sink});
-	filter_finish();
+	filter_finish(&filter);
 	if (directory_path)
 		directory_publish(&directory);
 	end_tool(0);

@@ -10,6 +10,7 @@
 
 enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
 
+static Filter filter;
 static Plan plan;
 static const char *command;
 static bool sorts;
@@ -23,7 +24,7 @@ static void take_option(void *target, int id, const char *argument)
 	else if (id == MISSING)
 		plan_add_missing(&plan, argument);
 	else if (id == COUNT)
-		add_match_counter(argument);
+		count_rules_add(&filter.stage.counts, argument);
 	else if (id == NO_CHECK)
 		checks = false;
 	else
@@ -47,9 +48,9 @@ static const Syntax syntax = {
 		 "-s.\n" AGGREGATES_HELP,
 	.sets = (const BoundOptions[]){{&own_options, NULL},
                                        {&program_options, &filter.stage},
-                                       {&bad_record_options, NULL},
+                                       {&bad_record_options, &filter},
                                        {&refused_dialect_options, NULL},
-                                       {&common_options, NULL},
+                                       {&common_options, &filter},
                                        {0}},
 };
 
@@ -82,13 +83,13 @@ static void reduce_with_aggregates(void)
 
 int main(int argc, char **argv)
 {
-	Operands operands = filter_parse("mr-reduce", &syntax, argc, argv);
+	Operands operands = filter_parse(&filter, "mr-reduce", &syntax, argc, argv);
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (command)
 		plan_refuse_options(&plan);
 	else
 		plan_parse(&plan, what);
-	filter_begin(ROLE_REDUCE, what, inputs_named(operands));
+	filter_begin(&filter, ROLE_REDUCE, what, inputs_named(operands));
 	if (!command)
 		reduce_with_aggregates();
 	else if (sorts)
@@ -97,6 +98,6 @@ int main(int argc, char **argv)
 	else
 		reduce_with_program(&filter.stage, command, checks, &filter.reader.source,
 		                    &filter.meter.sink);
-	filter_finish();
+	filter_finish(&filter);
 	end_tool(0);
 }

@@ -8,6 +8,7 @@
 
 enum { HEAD = LONG_ONLY };
 
+static Filter filter;
 static KeyDefs keys;
 static unsigned flags;
 static char separator = '\t';
@@ -66,7 +67,7 @@ static const OptionSet own_options = {
 static const Syntax syntax = {
 	.usage = "usage: mr-sort [options] [FILE...]\n"
 		 "Sorts records by key, in byte order. Equal keys keep their input order.\n",
-	.sets = (const BoundOptions[]){{&own_options, NULL}, {&common_options, NULL}, {0}},
+	.sets = (const BoundOptions[]){{&own_options, NULL}, {&common_options, &filter}, {0}},
 };
 
 /* Whether the order depends on where a tab is. */
@@ -81,7 +82,7 @@ static bool has_field_key(void)
 int main(int argc, char **argv)
 {
 	settings.key_fields = SIZE_MAX;
-	const Operands operands = filter_parse("mr-sort", &syntax, argc, argv);
+	const Operands operands = filter_parse(&filter, "mr-sort", &syntax, argc, argv);
 	if (rules.unique && keys.count == 0 && settings.key_fields == SIZE_MAX)
 		fail_usage("-u needs a key: -k1,1 keeps one record for each first field, -k1 one "
 		           "of each line");
@@ -91,7 +92,7 @@ int main(int argc, char **argv)
 	                ? order_of_pairs(keys, flags)
 	                : order_by_keys(keys, flags, separator,
 	                                settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
-	filter_begin(ROLE_SORT,
+	filter_begin(&filter, ROLE_SORT,
 	             action == 'm' ? "-m"
 	             : action      ? "-c"
 	                           : NULL,
@@ -112,6 +113,6 @@ int main(int argc, char **argv)
 		sorter_read(sorter, &filter.reader.source);
 		sorter_drain(sorter, &filter.meter.sink);
 	}
-	filter_finish();
+	filter_finish(&filter);
 	end_tool(0);
 }

@@ -60,8 +60,8 @@ void stretches_find(Stretches *stretches, const Grid *grid, const uint32_t *rows
 		last = ordered;
 	}
 	stretches->descends = descends;
-	for (size_t i = 1; has_match_counters() && i < stretches->count; i++)
-		matches_count_once(&stretches->matches, stretch_key(stretches, i));
+	for (size_t i = 1; count_rules.count > 0 && i < stretches->count; i++)
+		matches_count_once(&stretches->matches, &count_rules, stretch_key(stretches, i));
 }
 
 void stretches_free(Stretches *stretches)
@@ -156,7 +156,7 @@ bool history_add(History *history, Stretches *stretches, const Block *block)
 	                                   : 1;
 	const size_t first = order == 0;
 	if (order != 0)
-		matches_count_once(&stretches->matches, stretch_key(stretches, 0));
+		matches_count_once(&stretches->matches, &count_rules, stretch_key(stretches, 0));
 	if (history->memory > 0 && (order < 0 || stretches->descends || history->slot_count > 0))
 		check_prints(history, stretches, first, block);
 	else if (history->memory > 0)

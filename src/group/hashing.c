@@ -250,7 +250,7 @@ static void write_results(void *context, size_t number, size_t piece, Entry *ent
 		const Span key = item_key(hashing->items, &entries[i]);
 		if (i + AHEAD < count)
 			__builtin_prefetch(group_of(hashing->items, &entries[i + AHEAD])->states);
-		matches_count_once(&worker->matches, key);
+		matches_count_once(&worker->matches, &count_rules, key);
 		emit_results(&worker->emitter, hashing->plan, key,
 		             group_of(hashing->items, &entries[i])->states, NULL);
 	}

@@ -2,6 +2,7 @@
 #ifndef MR_JOB_STAGE_H
 #define MR_JOB_STAGE_H
 
+#include "counters/write/matches.h"
 #include "input/bad.h"
 #include "job/wire.h"
 
@@ -11,6 +12,7 @@ typedef struct {
 	size_t key_fields;
 	bool traces;
 	BadPolicy bad;
+	CountRules counts;
 	Tally *tally; /* gets what the stage counts */
 	const Wire *wire;
 	const char *pipeline; /* -x, or NULL */

@@ -32,7 +32,7 @@ static void count_matches(Matches *matches, Span lines, const BadRecords *aside,
 		if (item && item->reason == REPEATED_HEADER)
 			lines = span_after(lines, item->record.size + 1);
 		else
-			matches_count_all(matches, span_cut(&lines, '\n'));
+			matches_count_all(matches, &count_rules, span_cut(&lines, '\n'));
 	}
 	matches_settle(matches, tally);
 }
@@ -47,7 +47,7 @@ static void map_block(void *context, size_t index, const Block *block)
 	output->empty_lines = 0;
 	output->doubts = (Doubts){0};
 	decode_block(decoder, block);
-	if (has_match_counters())
+	if (count_rules.count > 0)
 		count_matches(&worker->matches, block->text, &decoder->notes.aside, mapping->tally);
 	if (decoder->plain.text.size > 0)
 		mapping->mapper.type->map(mapping->mapper.plan, worker->state, &decoder->plain,

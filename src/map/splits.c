@@ -211,8 +211,8 @@ static char *attempt(void *context, Task *task)
 	                    split->end == UINT64_MAX ? UINT64_MAX : split->end - split->start);
 	if (stage->pipeline)
 		task_start_pipeline(task, &pipeline, &task->out);
-	Meter meter =
-		meter_new(stage->pipeline ? &pipeline.sink : &task->out, task->reporter.tally);
+	Meter meter = meter_new(stage->pipeline ? &pipeline.sink : &task->out, task->reporter.tally,
+	                        settings.trace);
 	WireAdaptor cutter = {0};
 	Sink *out = wire_adapt(stage->wire, LINES_TO_RESULTS, &cutter, &meter.sink);
 	if (command)

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "counters/write/meter.h"
 #include "sort/misread.h"
+#include "sys/limits.h"
 
 static _Noreturn void fail_check(const Checker *checker, const Block *block, size_t row,
                                  const char *problem)
@@ -32,7 +33,8 @@ void checker_take(Checker *checker, const Block *block, LastKey *last)
 	}
 	buffer_set(&last->key, previous);
 	stage_tally.measures[RECORDS_IN] += batch->count;
-	trace_lines("take", block->text);
+	if (settings.trace)
+		trace_lines("take", block->text);
 }
 
 void checker_free(Checker *checker)

@@ -112,8 +112,26 @@ static size_t resource_limit(int resource)
 	               : SIZE_MAX;
 }
 
-void settings_complete(void)
+size_t memory_budget(void)
 {
+	return settings.memory;
+}
+
+const char *temp_dir(void)
+{
+	return settings.temp_dir;
+}
+
+size_t job_limit(void)
+{
+	return max_size(settings.jobs, 1);
+}
+
+void limits_set(Limits chosen)
+{
+	settings.memory = chosen.memory;
+	settings.temp_dir = chosen.temp_dir;
+	settings.jobs = chosen.jobs;
 	const size_t address_space =
 		min_size(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
 	if (!settings.memory && environment("MR_MEMORY"))
@@ -141,8 +159,6 @@ static size_t core_count(void)
 
 size_t thread_count(void)
 {
-	if (settings.trace)
-		return 1;
 	const size_t affordable = clamp_size(settings.memory / MEMORY_PER_THREAD, 2, MOST_THREADS);
 	return min_size(settings.jobs ? settings.jobs : core_count(), affordable);
 }

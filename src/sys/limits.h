@@ -12,10 +12,21 @@ typedef struct {
 	bool trace;
 } Settings;
 
-/* Constant once the options are read and settings_complete has run. */
-extern Settings settings;
+extern Settings settings; /* going: use a Stage, or the functions below */
 
-void settings_complete(void);
+/* -S, -T and -j; zero where the user did not choose. */
+typedef struct {
+	size_t memory;
+	const char *temp_dir;
+	size_t jobs;
+} Limits;
+
+/* Call once, before any of the rest. */
+void limits_set(Limits chosen);
+size_t memory_budget(void);
+const char *temp_dir(void);
+/* How many programs may run at once: -j, or 1. */
+size_t job_limit(void);
 
 /* A variable's value; NULL if it is unset or empty. */
 const char *environment(const char *name);

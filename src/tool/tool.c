@@ -28,43 +28,39 @@ enum {
 	MOST_JOBS = 1024
 };
 
-Filter filter;
-static const char *counters_path;
-static const char *rejects_path;
-static bool has_key_fields;
-
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
+	Filter *filter = target;
 	switch (id) {
 	case 'K':
-		settings.key_fields = parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
-		has_key_fields = true;
+		settings.key_fields = filter->stage.key_fields =
+			parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
+		filter->has_key_fields = true;
 		break;
 	case 'o':
-		filter.output_path = argument;
+		filter->output_path = argument;
 		break;
 	case 'S':
-		settings.memory = max_size(1, parse_size(argument, KIB, "-S"));
+		filter->limits.memory = max_size(1, parse_size(argument, KIB, "-S"));
 		break;
 	case 'T':
-		settings.temp_dir = *argument ? argument : NULL;
+		filter->limits.temp_dir = *argument ? argument : NULL;
 		break;
 	case 'j':
-		settings.jobs = parse_count(argument, 1, MOST_JOBS, "-j");
+		filter->limits.jobs = parse_count(argument, 1, MOST_JOBS, "-j");
 		break;
 	case COUNTERS:
-		counters_path = argument;
+		filter->counters_path = argument;
 		break;
 	case HADOOP:
-		hadoop_set(&filter.hadoop, argument);
+		hadoop_set(&filter->hadoop, argument);
 		break;
 	case TRACE:
-		settings.trace = true;
+		settings.trace = filter->stage.traces = true;
 		break;
 	default:
-		bad_policy.skips = true;
-		rejects_path = id == REJECTS ? argument : rejects_path;
+		bad_policy.skips = filter->stage.bad.skips = true;
+		filter->rejects_path = id == REJECTS ? argument : filter->rejects_path;
 	}
 }
 
@@ -122,19 +118,24 @@ void tool_start(const char *name)
 	signals_start();
 }
 
-Operands filter_parse(const char *name, const Syntax *syntax, int argc, char **argv)
+Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, int argc, char **argv)
 {
 	tool_start(name);
+	filter->stage.key_fields = 1;
 	const Operands operands = parse_options(syntax, argc, argv);
-	if (filter.hadoop.is_on && has_key_fields && settings.key_fields != 1)
+	if (filter->hadoop.is_on && filter->has_key_fields && filter->stage.key_fields != 1)
 		fail_usage("-K and --hadoop do not go together; use --hadoop key-fields=N with -e");
-	if (filter.hadoop.is_on)
+	if (filter->hadoop.is_on)
 		settings.key_fields = 1;
-	pairs = filter.hadoop;
-	filter.stage.tally = &stage_tally;
-	filter.stage.wire = hadoop_wire(&filter.hadoop);
-	settings_complete();
-	inputs_avoid_counters(counters_path ? counters_path : environment("MR_COUNTERS"));
+	pairs = filter->hadoop;
+	filter->stage.tally = &stage_tally;
+	filter->stage.wire = hadoop_wire(&filter->hadoop);
+	if (filter->stage.traces)
+		filter->limits.jobs = 1;
+	limits_set(filter->limits);
+	count_rules = filter->stage.counts;
+	inputs_avoid_counters(filter->counters_path ? filter->counters_path
+	                                            : environment("MR_COUNTERS"));
 	return operands;
 }
 
@@ -158,20 +159,22 @@ static bool is_same_output(const char *path, const char *other)
 	return is_same;
 }
 
-static void open_rejects(void)
+static void open_rejects(Filter *filter)
 {
-	for (size_t i = 0; i < filter.inputs.count; i++)
-		if (is_same_file(rejects_path, filter.inputs.items[i].path))
+	for (size_t i = 0; i < filter->inputs.count; i++)
+		if (is_same_file(filter->rejects_path, filter->inputs.items[i].path))
 			fail_usage("--rejects: %s is also an input; name another file",
-			           rejects_path);
-	if (counter_file() && is_same_file(rejects_path, counter_file()->path))
-		fail_usage("--rejects: %s is the counter file; name another file", rejects_path);
-	if (filter.output_path && is_same_output(rejects_path, filter.output_path))
-		fail_usage("--rejects: %s is also the output; name another file", rejects_path);
-	rejects_open(rejects_path);
+			           filter->rejects_path);
+	if (counter_file() && is_same_file(filter->rejects_path, counter_file()->path))
+		fail_usage("--rejects: %s is the counter file; name another file",
+		           filter->rejects_path);
+	if (filter->output_path && is_same_output(filter->rejects_path, filter->output_path))
+		fail_usage("--rejects: %s is also the output; name another file",
+		           filter->rejects_path);
+	rejects_open(filter->rejects_path);
 }
 
-static void note_inputs(Inputs inputs)
+static void note_inputs(Inputs inputs, Tally *tally)
 {
 	Ends ends = {0};
 	for (size_t i = 0; i < inputs.count; i++) {
@@ -180,76 +183,78 @@ static void note_inputs(Inputs inputs)
 		else
 			ends_add_path(&ends, inputs.items[i].path);
 	}
-	ends_note(&ends, &stage_tally, "from");
+	ends_note(&ends, tally, "from");
 	if (inputs_size(inputs) > 0)
-		tally_note_number(&stage_tally, "size", inputs_size(inputs));
+		tally_note_number(tally, "size", inputs_size(inputs));
 }
 
 /* A pipe is known from the start, and a file only once it is whole. */
-static void note_output(void)
+static void note_output(const Filter *filter)
 {
 	Ends ends = {0};
-	if (filter.output_directory)
-		ends_add_directory(&ends, filter.output_directory);
-	else if (filter.writer.temp)
-		ends_add_path(&ends, filter.writer.temp->path);
-	else if (filter.output_path && strcmp(filter.output_path, "-") != 0)
-		ends_add_path(&ends, filter.output_path);
+	if (filter->output_directory)
+		ends_add_directory(&ends, filter->output_directory);
+	else if (filter->writer.temp)
+		ends_add_path(&ends, filter->writer.temp->path);
+	else if (filter->output_path && strcmp(filter->output_path, "-") != 0)
+		ends_add_path(&ends, filter->output_path);
 	else
 		ends_add_fd(&ends, STDOUT_FILENO);
-	ends_note(&ends, &stage_tally, "to");
+	ends_note(&ends, filter->stage.tally, "to");
 }
 
-void filter_begin(Role role, const char *what, Inputs inputs)
+void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 {
-	filter.inputs = inputs;
-	filter.reader = inputs_reader(inputs);
-	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !filter.hadoop.is_on;
-	dialect.keys_by_tabs = role != ROLE_MAP && settings.key_fields > 0 && !filter.hadoop.is_on;
-	dialect.keeps_bom = filter.hadoop.is_on && role != ROLE_MAP;
-	choose_counter_route(counters_path);
+	filter->inputs = inputs;
+	filter->reader = inputs_reader(inputs);
+	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !filter->hadoop.is_on;
+	dialect.keys_by_tabs =
+		role != ROLE_MAP && filter->stage.key_fields > 0 && !filter->hadoop.is_on;
+	dialect.keeps_bom = filter->hadoop.is_on && role != ROLE_MAP;
+	count_rules_declare(&filter->stage.counts, filter->stage.tally);
+	choose_counter_route(filter->counters_path);
 	if (counter_file()) {
-		tally_note_number(&stage_tally, "pid", (uint64_t)getpid());
-		note_inputs(inputs);
-		note_output();
+		tally_note_number(filter->stage.tally, "pid", (uint64_t)getpid());
+		note_inputs(inputs, filter->stage.tally);
+		note_output(filter);
 	}
-	Report *report = &filter.report;
+	Report *report = &filter->report;
 	report->kind = KIND_STAGE;
 	report->name = format_text("%s%s%s", tool_name, what ? " " : "", what ? what : "");
-	report->tally = &stage_tally;
+	report->tally = filter->stage.tally;
 	report->role = role;
 	report->is_launch =
 		!report->runs_tasks && !environment("MR_TASK") && !environment("MR_MK_TASK");
 	report_open(report);
-	if (rejects_path)
-		open_rejects();
+	if (filter->rejects_path)
+		open_rejects(filter);
 	bad_policy.rejects = &rejects_sink;
-	filter.stage.key_fields = settings.key_fields;
-	filter.stage.traces = settings.trace;
-	filter.stage.bad = bad_policy;
-	if (filter.output_path && counter_file() &&
-	    is_same_file(filter.output_path, counter_file()->path))
-		fail_usage("-o: %s is the counter file; name another file", filter.output_path);
-	writer_open(&filter.writer, filter.output_path);
+	filter->stage.key_fields = settings.key_fields;
+	filter->stage.bad = bad_policy;
+	if (filter->output_path && counter_file() &&
+	    is_same_file(filter->output_path, counter_file()->path))
+		fail_usage("-o: %s is the counter file; name another file", filter->output_path);
+	writer_open(&filter->writer, filter->output_path);
 	if ((role == ROLE_MAP || role == ROLE_PARTITION) && inputs_size(inputs) == 0)
-		filter.writer.is_prompt = true;
-	filter.meter = meter_new(&filter.writer.sink, &stage_tally);
+		filter->writer.is_prompt = true;
+	filter->meter = meter_new(&filter->writer.sink, filter->stage.tally, filter->stage.traces);
 }
 
-void filter_finish(void)
+void filter_finish(Filter *filter)
 {
-	writer_close(&filter.writer);
+	writer_close(&filter->writer);
 	rejects_close();
-	const uint64_t bad = stage_tally.measures[BAD_RECORDS];
+	const uint64_t bad = filter->stage.tally->measures[BAD_RECORDS];
 	if (bad > 0)
 		warn("skipped %" PRIu64 " bad record%s%s%s", bad, bad == 1 ? "" : "s",
-		     rejects_path ? "; see " : "", rejects_path ? rejects_path : "");
+		     filter->rejects_path ? "; see " : "",
+		     filter->rejects_path ? filter->rejects_path : "");
 	/* This can fail, so it must not be left until the output has been replaced. */
 	stop_children();
 	if (counter_file())
-		note_output();
-	report_succeed(&filter.report);
-	writer_publish(&filter.writer);
+		note_output(filter);
+	report_succeed(&filter->report);
+	writer_publish(&filter->writer);
 }
 
 char parse_separator(const char *text)

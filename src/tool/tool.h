@@ -1,4 +1,14 @@
-/* The frame of a filter: the options that tools share, its report and its output. */
+/*
+ * The frame of a filter: the options that tools share, its input, its report and its output.
+ *
+ *	Filter filter = {0};
+ *	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
+ *	Operands files = filter_parse(&filter, "mr-x", &(Syntax){USAGE, sets, false}, argc, argv);
+ *	filter_begin(&filter, ROLE_MAP, NULL, inputs_named(files));
+ *	work(&filter.stage, &filter.reader.source, &filter.meter.sink);
+ *	filter_finish(&filter);
+ *	end_tool(0);
+ */
 #ifndef MR_TOOL_TOOL_H
 #define MR_TOOL_TOOL_H
 
@@ -7,9 +17,10 @@
 #include "hadoop/pairs.h"
 #include "input/reader.h"
 #include "job/stage.h"
+#include "sys/limits.h"
 #include "sys/writer.h"
 
-/* -K -o -S -T -j --counters --trace --hadoop */
+/* These two fill a Filter. The first is -K -o -S -T -j --counters --trace --hadoop */
 extern const OptionSet common_options;
 /* --skip-bad --rejects */
 extern const OptionSet bad_record_options;
@@ -17,9 +28,15 @@ extern const OptionSet bad_record_options;
 extern const OptionSet refused_dialect_options;
 
 typedef struct {
+	/* Set by filter_parse. */
 	Stage stage;
+	bool has_key_fields; /* -K was given */
 	HadoopOptions hadoop;
+	Limits limits;
 	const char *output_path;
+	const char *counters_path;
+	const char *rejects_path;
+
 	const char *output_directory; /* where a tool that writes parts has put them */
 	Report report;
 	Writer writer;
@@ -28,16 +45,15 @@ typedef struct {
 	InputsReader reader;
 } Filter;
 
-extern Filter filter;
-
 /* Call first in every program. */
 void tool_start(const char *name);
 /* Calls tool_start, and reads the options. */
-Operands filter_parse(const char *name, const Syntax *syntax, int argc, char **argv);
+Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, int argc,
+                      char **argv);
 /* Once the usage is known to be right: opens the report and the output. `what` may be NULL. */
-void filter_begin(Role role, const char *what, Inputs inputs);
+void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs);
 /* Closes the output, reports success, and publishes -o. Only end_tool may follow. */
-void filter_finish(void);
+void filter_finish(Filter *filter);
 
 /* One byte, or \t or \0. */
 char parse_separator(const char *text);

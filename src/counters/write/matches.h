@@ -5,20 +5,37 @@
 #include "counters/write/tally.h"
 #include "regex/pattern.h"
 
-/* Takes one option's argument. The counter then exists, at 0. */
-void add_match_counter(const char *argument);
-bool has_match_counters(void);
+typedef struct {
+	Span group;
+	Span name;
+	const char *expression;
+} CountRule;
+
+/* Zero-initialise it. */
+typedef struct {
+	CountRule *items;
+	size_t count;
+	size_t capacity;
+} CountRules;
+
+extern CountRules count_rules; /* going: use a Stage's */
+
+/* Takes one option's argument, which must last. */
+void count_rules_add(CountRules *rules, const char *argument);
+/* Makes the counters exist, at 0. */
+void count_rules_declare(const CountRules *rules, Tally *tally);
 
 /* One thread's counts. Zero-initialise it. */
 typedef struct {
+	const CountRules *rules; /* NULL until something is counted */
 	Pattern **patterns;
 	int64_t *counts;
 } Matches;
 
 /* Counts each match in a line; where an expression matches only nothing, that counts once. */
-void matches_count_all(Matches *matches, Span line);
+void matches_count_all(Matches *matches, const CountRules *rules, Span line);
 /* Counts one for each expression that matches. */
-void matches_count_once(Matches *matches, Span key);
+void matches_count_once(Matches *matches, const CountRules *rules, Span key);
 /* Moves the counts to `tally`. */
 void matches_settle(Matches *matches, Tally *tally);
 void matches_free(Matches *matches);

@@ -4,26 +4,24 @@
 #include "base/message.h"
 #include "base/scan.h"
 #include "sys/io.h"
-#include "sys/limits.h"
 
 static void meter_write(Sink *sink, Span bytes)
 {
 	const Meter *meter = (Meter *)sink;
 	meter->tally->measures[RECORDS_OUT] += count_byte(bytes, '\n');
 	meter->tally->measures[BYTES_OUT] += bytes.size;
-	trace_lines("emit", bytes);
+	if (meter->traces)
+		trace_lines("emit", bytes);
 	sink_write(meter->next, bytes);
 }
 
-Meter meter_new(Sink *next, Tally *tally)
+Meter meter_new(Sink *next, Tally *tally, bool traces)
 {
-	return (Meter){{meter_write}, next, tally};
+	return (Meter){{meter_write}, next, tally, traces};
 }
 
 void trace(const char *verb, Span text)
 {
-	if (!settings.trace)
-		return;
 	Buffer line = {0};
 	buffer_format(&line, "%s: %s ", tool_name, verb);
 	while (span_has(text, '\t')) {
@@ -38,6 +36,6 @@ void trace(const char *verb, Span text)
 
 void trace_lines(const char *verb, Span lines)
 {
-	while (settings.trace && lines.size > 0)
+	while (lines.size > 0)
 		trace(verb, span_cut(&lines, '\n'));
 }

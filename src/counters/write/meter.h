@@ -10,11 +10,12 @@ typedef struct {
 	Sink sink;
 	Sink *next;
 	Tally *tally;
+	bool traces;
 } Meter;
 
-Meter meter_new(Sink *next, Tally *tally);
+Meter meter_new(Sink *next, Tally *tally, bool traces);
 
-/* Under --trace, prints "TOOL: VERB TEXT". */
+/* Prints "TOOL: VERB TEXT". Call only under --trace. */
 void trace(const char *verb, Span text);
 void trace_lines(const char *verb, Span lines);
 
