@@ -108,6 +108,17 @@ static inline size_t count_bits(uint64_t mask)
 	                56);
 }
 
+/* Bit N tells whether an odd number of the bits up to N are set. */
+static inline uint64_t running_parity(uint64_t mask)
+{
+	mask ^= mask << 1;
+	mask ^= mask << 2;
+	mask ^= mask << 4;
+	mask ^= mask << 8;
+	mask ^= mask << 16;
+	return mask ^ mask << 32;
+}
+
 /*
  * Writes `base` plus the place of each set bit to `to`, which needs room for SCAN_WIDTH + 4,
  * and returns the end. It writes in fours, whatever the count, to spare a branch per bit.

@@ -80,3 +80,11 @@ void utf8_add_lower(Buffer *to, Span text)
 			utf8_add(to, (uint32_t)towlower_l((wint_t)code, utf8_locale()));
 	}
 }
+
+const char *past_boms(const char *line)
+{
+	while (line[0] == UTF8_BOM.data[0] && line[1] == UTF8_BOM.data[1] &&
+	       line[2] == UTF8_BOM.data[2])
+		line += UTF8_BOM.size;
+	return line;
+}

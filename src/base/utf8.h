@@ -15,6 +15,8 @@ uint32_t utf8_take(Span *text);
 void utf8_add(Buffer *to, uint32_t code);
 /* What follows the first `count` characters. */
 Span utf8_skip(Span text, size_t count);
+/* What follows the byte order marks at the start of a line, which ends with LF. */
+const char *past_boms(const char *line);
 void utf8_add_lower(Buffer *to, Span text);
 /* The C.UTF-8 locale; fails if the system has none. */
 locale_t utf8_locale(void);

@@ -55,9 +55,9 @@ static _Noreturn void verify(Operands operands)
 		fail_usage("--verify skips no record; leave out --skip-bad and --rejects");
 	if (filter.hadoop.is_on)
 		fail_usage("--verify and --hadoop do not go together");
-	dialect.wants_text = true;
-	filter.inputs = inputs_named(operands);
-	filter.reader = inputs_reader(filter.inputs);
+	filter.dialect.wants_text = true;
+	filter.inputs = filter_inputs(&filter, operands);
+	filter.reader = inputs_reader(filter.inputs, filter.stage.tally);
 	writer_open(&filter.writer, filter.output_path);
 	verify_combiner(&filter.stage, command, verifying_reducer, &filter.reader.source,
 	                &filter.writer.sink);
@@ -76,7 +76,7 @@ int main(int argc, char **argv)
 	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (!command)
 		plan_parse(&plan, what);
-	filter_begin(&filter, ROLE_COMBINE, what, inputs_named(operands));
+	filter_begin(&filter, ROLE_COMBINE, what, filter_inputs(&filter, operands));
 	if (!command)
 		tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
 	if (command)

@@ -152,7 +152,7 @@ int main(int argc, char **argv)
 	const Operands operands = filter_parse(&filter, "mr-partition", &syntax, argc, argv);
 	check_usage();
 	filter.report.runs_tasks = filter.report.runs_stages = filter.stage.pipeline != NULL;
-	filter_begin(&filter, ROLE_PARTITION, NULL, inputs_named(operands));
+	filter_begin(&filter, ROLE_PARTITION, NULL, filter_inputs(&filter, operands));
 	if (!is_tagged && (directory_path || filter.stage.pipeline))
 		tally_note(&stage_tally, "passes",
 		           span_of(filter.stage.pipeline ? "tasks" : "output"));

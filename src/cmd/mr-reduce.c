@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 		plan_refuse_options(&plan);
 	else
 		plan_parse(&plan, what);
-	filter_begin(&filter, ROLE_REDUCE, what, inputs_named(operands));
+	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
 	if (!command)
 		reduce_with_aggregates();
 	else if (sorts)

@@ -96,10 +96,10 @@ int main(int argc, char **argv)
 	             action == 'm' ? "-m"
 	             : action      ? "-c"
 	                           : NULL,
-	             inputs_named(operands));
+	             filter_inputs(&filter, operands));
 	if ((!action || action == 'm') && !rules.unique && rules.head == UINT64_MAX)
 		tally_note(&stage_tally, "passes", span_of("output"));
-	dialect.keys_by_tabs &= separator == '\t' && has_field_key();
+	filter.dialect.keys_by_tabs &= separator == '\t' && has_field_key();
 	if (action == 'm') {
 		merge_inputs(filter.inputs, &rules, &filter.meter.sink);
 	} else if (action) {

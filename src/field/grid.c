@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Room is checked once for this many bytes, which also stay in the nearest cache. */
-enum { STRETCH = 4 * KIB, SLACK = SCAN_WIDTH + 16 };
+enum { STRETCH = 4 * KIB };
 
 /* Indexes the bytes from `from` up to `end`. Takes and returns the number of fields so far. */
 static size_t index_stretch(Grid *grid, size_t from, size_t end, char separator, size_t fields)
@@ -72,23 +72,40 @@ AVX512_BODY static size_t index_stretch_avx512(Grid *grid, size_t from, size_t e
 #define index_stretch_avx512 index_stretch
 #endif
 
+void grid_make_room(Grid *grid, size_t fields, size_t rows)
+{
+	grid->starts = grow(grid->starts, &grid->start_capacity, fields + STRETCH + GRID_SLACK,
+	                    sizeof(uint32_t));
+	grid->firsts = grow(grid->firsts, &grid->first_capacity, rows + STRETCH + GRID_SLACK,
+	                    sizeof(uint32_t));
+}
+
+GridBuilder grid_begin(Grid *grid, const char *text)
+{
+	grid_make_room(grid, 0, 0);
+	grid->text = text;
+	grid->rows = grid->starts[0] = grid->firsts[0] = 0;
+	return (GridBuilder){grid, 0, 0};
+}
+
+size_t grid_end(const GridBuilder *builder)
+{
+	Grid *grid = builder->grid;
+	grid->rows = builder->rows;
+	return grid->starts[grid->firsts[grid->rows]];
+}
+
 void grid_index(Grid *grid, Span lines, char separator)
 {
-	size_t fields = 0;
-	grid->text = lines.data;
-	grid->rows = 0;
-	for (size_t from = 0; from == 0 || from < lines.size; from += STRETCH) {
-		grid->starts = grow(grid->starts, &grid->start_capacity, fields + STRETCH + SLACK,
-		                    sizeof(uint32_t));
-		grid->firsts = grow(grid->firsts, &grid->first_capacity,
-		                    grid->rows + STRETCH + SLACK, sizeof(uint32_t));
+	size_t fields = grid_begin(grid, lines.data).fields;
+	for (size_t from = 0; from < lines.size; from += STRETCH) {
 		const size_t end = min_size(from + STRETCH, lines.size);
+		grid_make_room(grid, fields, grid->rows);
 		if (has_avx512)
 			fields = index_stretch_avx512(grid, from, end, separator, fields);
 		else
 			fields = index_stretch(grid, from, end, separator, fields);
 	}
-	grid->starts[0] = grid->firsts[0] = 0;
 }
 
 void grid_free(Grid *grid)

@@ -2,7 +2,10 @@
 #ifndef MR_FIELD_GRID_H
 #define MR_FIELD_GRID_H
 
-#include "base/span.h"
+#include "base/scan.h"
+
+/* Room that an index keeps past its end. */
+enum { GRID_SLACK = SCAN_WIDTH + 16 };
 
 /* Rows and fields count from 0. Zero-initialise it; indexing again reuses its memory. */
 typedef struct {
@@ -47,6 +50,35 @@ ALWAYS_INLINE Span grid_key(const Grid *grid, size_t row, size_t fields)
 	const uint32_t *starts = grid->starts + grid->firsts[row];
 	const size_t end = fields == 1 ? 1 : min_size(fields, grid_width(grid, row));
 	return (Span){grid->text + starts[0], starts[end] - starts[0] - (fields > 0)};
+}
+
+/* For a format that finds the ends of fields itself, 64 bytes at a time. */
+typedef struct {
+	Grid *grid;
+	size_t fields;
+	size_t rows;
+} GridBuilder;
+
+GridBuilder grid_begin(Grid *grid, const char *text);
+void grid_make_room(Grid *grid, size_t fields, size_t rows);
+/* Returns the size of the whole rows. */
+size_t grid_end(const GridBuilder *builder);
+
+/* The masks stand for the bytes from `offset` on. */
+ALWAYS_INLINE void grid_add_chunk(GridBuilder *builder, size_t offset, uint64_t separators,
+                                  uint64_t row_ends)
+{
+	Grid *grid = builder->grid;
+	const uint64_t ends = separators | row_ends;
+	if (UNLIKELY(builder->fields + GRID_SLACK > grid->start_capacity ||
+	             builder->rows + GRID_SLACK > grid->first_capacity))
+		grid_make_room(grid, builder->fields, builder->rows);
+	uint32_t *const start = grid->starts + builder->fields + 1;
+	for (; row_ends; row_ends &= row_ends - 1)
+		grid->firsts[++builder->rows] =
+			(uint32_t)(builder->fields +
+		                   count_bits(ends & (row_ends ^ (row_ends - 1))));
+	builder->fields += (size_t)(list_bits(start, ends, (uint32_t)offset + 1) - start);
 }
 
 #endif

@@ -33,19 +33,20 @@ static bool may_be_header(const BadRecord *bad, const Block *block)
 	return is_first_line(bad->record, block) && !is_word(span_cut(&line, '\t'));
 }
 
-static _Noreturn void fail_extra_field(const char *place, Span record)
+static _Noreturn void fail_extra_field(const Dialect *dialect, const char *place, Span record)
 {
-	if (format_cure(record))
+	if (format_hint(dialect, record))
 		fail_data("%s: more fields than the header has in '%s'; %s", place, excerpt(record),
-		          format_cure(record));
+		          format_hint(dialect, record));
 	fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it needs "
 	          "quotes; to read it as it is, give --skip-lines 1 in place of -H",
-	          place, excerpt(record), dialect.separator.data);
+	          place, excerpt(record), dialect->separator.data);
 }
 
 static _Noreturn void stop(const BadRecord *bad, const Block *block)
 {
 	const char *place = block_place(block, bad->record.data);
+	const Dialect *dialect = dialect_of(block->input);
 	const bool is_first = is_first_line(bad->record, block);
 	if (span_has(bad->value, '\r'))
 		fail_data("%s: field %zu is not a number: '%s'; if lines end with CR, read the "
@@ -54,29 +55,30 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 	const Span reason = span_of(bad->reason);
 	if (span_is(reason, MISSING_FIELD))
 		fail_data("%s: missing field %zu in '%s'; %s", place, bad->field,
-		          excerpt(bad->record), missing_field_cure(bad->record, is_first));
+		          excerpt(bad->record), missing_field_hint(dialect, bad->record, is_first));
 	if (span_is(reason, NOT_A_NUMBER))
 		fail_data("%s: field %zu is not a number: '%s'; %s", place, bad->field,
 		          excerpt(bad->value),
-		          bad->value.size ? number_cure(bad->value, may_be_header(bad, block))
-		                          : SKIP_CURE);
+		          bad->value.size
+		                  ? number_hint(dialect, bad->value, may_be_header(bad, block))
+		                  : SKIP_HINT);
 	if (span_is(reason, LONG_NUMBER))
 		fail_data("%s: the number in field %zu is too long: '%s'; the limits are 1000 "
 		          "digits and an exponent of 999",
 		          place, bad->field, excerpt(bad->value));
 	if (span_is(reason, BROKEN_QUOTING))
 		fail_data("%s: broken quoting in '%s'; %s", place, excerpt(bad->record),
-		          quoting_cure(bad->record));
+		          quoting_hint(dialect, bad->record));
 	if (span_is(reason, EXTRA_FIELD))
-		fail_extra_field(place, bad->record);
+		fail_extra_field(dialect, place, bad->record);
 	if (span_is(reason, NO_MATCH))
-		fail_data("%s: the line does not match: '%s'; " SKIP_CURE, place,
+		fail_data("%s: the line does not match: '%s'; " SKIP_HINT, place,
 		          excerpt(bad->record));
 	if (span_is(reason, UNKNOWN_FUNCTION))
 		fail_data(
 			"%s: the key of '%s' is not FUNCTION:ID; mr-reduce(1) lists the functions",
 			place, excerpt(bad->record));
-	fail_data("%s: %s: '%s'; " SKIP_CURE, place, bad->reason, excerpt(bad->record));
+	fail_data("%s: %s: '%s'; " SKIP_HINT, place, bad->reason, excerpt(bad->record));
 }
 
 static int by_place(const void *a, const void *b)

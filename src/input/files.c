@@ -13,28 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-Dialect dialect;
-
-static Inputs named;
-static size_t named_capacity;
-static const char *counters_path;
-
-bool is_blank_row(Span record)
-{
-	for (bool starts_field = true; record.size > 0;) {
-		const bool at_separator = dialect.separator.size > 0 &&
-		                          record.data[0] == dialect.separator.data[0] &&
-		                          span_starts_with(record, dialect.separator);
-		size_t size = at_separator ? dialect.separator.size : is_blank(record.data[0]);
-		if (dialect.is_csv && starts_field && span_starts_with(record, span_of("\"\"")))
-			size = 2;
-		if (size == 0)
-			return false;
-		record = span_after(record, size);
-		starts_field = at_separator;
-	}
-	return true;
-}
+typedef struct {
+	Inputs inputs;
+	size_t capacity;
+	const Dialect *dialect;
+	const char *counters_path;
+} Listing;
 
 const char *decompressor_for(Span name)
 {
@@ -49,12 +33,7 @@ const char *decompressor_for(Span name)
 	return NULL;
 }
 
-void inputs_avoid_counters(const char *path)
-{
-	counters_path = path;
-}
-
-static bool is_counter_file(const struct stat *status)
+static bool is_counter_file(const char *counters_path, const struct stat *status)
 {
 	struct stat counters;
 	return counters_path && S_ISREG(status->st_mode) && stat(counters_path, &counters) == 0 &&
@@ -67,7 +46,7 @@ void input_close(const Input *input, int fd)
 		close(fd);
 }
 
-static void add_input(const char *path, const struct stat *status)
+static void add_input(Listing *listing, const char *path, const struct stat *status)
 {
 	const bool is_stdin = strcmp(path, "-") == 0;
 	struct stat output;
@@ -75,21 +54,23 @@ static void add_input(const char *path, const struct stat *status)
 	    output.st_dev == status->st_dev && output.st_ino == status->st_ino)
 		fail_usage("%s: the input is also the standard output; use -o to replace a file",
 		           path);
-	named.items = grow(named.items, &named_capacity, named.count + 1, sizeof(Input));
-	named.items[named.count++] = (Input){
+	Inputs *named = &listing->inputs;
+	named->items = grow(named->items, &listing->capacity, named->count + 1, sizeof(Input));
+	named->items[named->count++] = (Input){
 		.path = path,
 		.name = is_stdin ? "stdin" : path,
+		.dialect = listing->dialect,
 		.decompressor = decompressor_for(span_of(path)),
 		.is_file = S_ISREG(status->st_mode) && !is_stdin,
 		.size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
 		.share_end = UINT64_MAX,
-		.is_counter_file = is_counter_file(status),
+		.is_counter_file = is_counter_file(listing->counters_path, status),
 	};
-	if (named.items[named.count - 1].is_counter_file)
+	if (named->items[named->count - 1].is_counter_file)
 		warn_once("counters-as-input",
 		          "%s: this input is the counter file, which changes while it is read; "
 		          "leave it out, or read a copy",
-		          named.items[named.count - 1].name);
+		          named->items[named->count - 1].name);
 }
 
 static struct stat status_of(const char *path)
@@ -105,7 +86,7 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '_' && entry->d_name[0] != '.';
 }
 
-static void add_directory(const char *directory)
+static void add_directory(Listing *listing, const char *directory)
 {
 	struct dirent **entries;
 	const int count = scandir(directory, &entries, is_visible, alphasort);
@@ -119,31 +100,38 @@ static void add_directory(const char *directory)
 			fail_usage("%s: a directory inside an input directory; name the files and "
 			           "directories in it, as in %s%s*",
 			           path, directory, slash);
-		if (is_counter_file(&status))
+		if (is_counter_file(listing->counters_path, &status))
 			free(path);
 		else
-			add_input(path, &status);
+			add_input(listing, path, &status);
 		free(entries[i]);
 	}
 	free(entries);
 }
 
-Inputs inputs_named(Operands operands)
+Inputs inputs_named(Operands operands, const Dialect *dialect, const char *counters_path)
 {
+	Listing *listing = &(Listing){.dialect = dialect, .counters_path = counters_path};
 	for (size_t i = 0; i < max_size(operands.count, 1); i++) {
 		const char *path = operands.count ? operands.words[i] : "-";
 		const struct stat status = status_of(path);
 		if (S_ISDIR(status.st_mode) && strcmp(path, "-") != 0)
-			add_directory(path);
+			add_directory(listing, path);
 		else
-			add_input(path, &status);
+			add_input(listing, path, &status);
 	}
-	return named;
+	return listing->inputs;
+}
+
+const Dialect *dialect_of(const Input *input)
+{
+	static const Dialect own;
+	return input ? input->dialect : &own;
 }
 
 bool input_is_seekable(const Input *input)
 {
-	return input->is_file && !input->decompressor && !dialect.encoding;
+	return input->is_file && !input->decompressor && !input->dialect->encoding;
 }
 
 uint64_t inputs_size(Inputs inputs)

@@ -1,34 +1,14 @@
-/* The files that operands name, and how their bytes become lines. */
+/* The files that operands name. */
 #ifndef MR_INPUT_FILES_H
 #define MR_INPUT_FILES_H
 
 #include "base/buffer.h"
-#include "base/options.h"
-
-/* How input is written. The zero value is what the tools write themselves. */
-typedef struct {
-	bool wants_text;        /* UTF-16 and compressed data are refused */
-	bool reads_cr_lines;    /* if CR is a file's only line end */
-	bool ends_lines_at_crs; /* any CR, among other line ends */
-	bool keeps_bom;
-	bool drops_line_boms; /* not only the one at a file's start */
-	bool keys_by_tabs;    /* so a CSV file is misread */
-	const char *encoding;
-	size_t title_lines;
-	bool has_header;
-	bool is_csv;
-	bool splits_at_blanks;
-	Span separator; /* empty for a tab */
-} Dialect;
-
-extern Dialect dialect;
-
-/* Whether a record, without its LF, has only blanks, separators and CSV's empty "" fields. */
-bool is_blank_row(Span record);
+#include "input/format.h"
 
 typedef struct {
 	const char *path; /* as given; "-" for stdin */
 	const char *name; /* for messages */
+	const Dialect *dialect;
 	const char *decompressor;
 	bool is_file; /* a regular one, whose size is known */
 	bool is_counter_file;
@@ -52,10 +32,13 @@ typedef struct {
 	size_t count;
 } Inputs;
 
-/* Names the counter file, or NULL. A directory's files do not include it. */
-void inputs_avoid_counters(const char *path);
-/* Expands directories; no operand means stdin. Fails if something is missing. */
-Inputs inputs_named(Operands operands);
+/*
+ * Expands directories, leaving out the counter file, if one is named; no operand means stdin.
+ * Fails if something is missing. The dialect must last.
+ */
+Inputs inputs_named(Operands operands, const Dialect *dialect, const char *counters_path);
+/* For NULL, which stands for a stage's own data, it is the zero value. */
+const Dialect *dialect_of(const Input *input);
 /* Keeps the records of share `index` out of `count` equal ones. */
 void inputs_keep_share(Inputs *inputs, size_t index, size_t count);
 /* Ties go in name order. */

@@ -2,7 +2,8 @@
 
 #include "base/utf8.h"
 #include "input/csv.h"
-#include "input/files.h"
+
+#include <inttypes.h>
 
 bool is_json(Span line)
 {
@@ -27,19 +28,19 @@ bool is_web_log(Span line)
 	return span_end(before)[-2] == ']' || span_find(request, span_of(" HTTP/"));
 }
 
-const char *format_cure(Span record)
+const char *format_hint(const Dialect *dialect, Span record)
 {
 	if (is_json(record))
 		return "the line is JSON: take it apart with mr-map parse, or with jq under mr-map "
 		       "-e";
 	const QuoteHabit habit =
-		dialect.is_csv ? quote_habit(record, dialect.separator.data[0]) : QUOTES_USUAL;
+		is_csv(dialect) ? quote_habit(record, separator_byte(dialect)) : QUOTES_USUAL;
 	if (habit == QUOTES_USUAL)
 		return NULL;
-	return habit == QUOTES_PADDED ? PADDED_QUOTES_CURE : ESCAPED_QUOTES_CURE;
+	return habit == QUOTES_PADDED ? PADDED_QUOTES_HINT : ESCAPED_QUOTES_HINT;
 }
 
-const char *separator_cure(Span line)
+const char *separator_hint(const Dialect *dialect, Span line)
 {
 	static const struct {
 		char separator;
@@ -56,9 +57,7 @@ const char *separator_cure(Span line)
 		return "it names the separator: use mr-map --csv --skip-lines 1";
 	if (is_json(line) || (is_web_log(line) && !span_has(line, '\t')))
 		return NULL;
-	char used = '\t';
-	if (dialect.separator.size > 0)
-		used = dialect.separator.data[0];
+	const char used = separator_byte(dialect);
 	const char *cure = NULL;
 	size_t most = count_byte(line, used);
 	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
@@ -74,10 +73,11 @@ const char *separator_cure(Span line)
 	return cure;
 }
 
-const char *quoting_cure(Span record)
+const char *quoting_hint(const Dialect *dialect, Span record)
 {
 	/* With the wrong separator, sound quotes can look like a habit. */
-	const char *cure = separator_cure(record) ? separator_cure(record) : format_cure(record);
+	const char *cure = separator_hint(dialect, record) ? separator_hint(dialect, record)
+	                                                   : format_hint(dialect, record);
 	return cure ? cure : "a quoted field ends with a quote, and doubles those inside it";
 }
 
@@ -95,21 +95,20 @@ static bool is_prose(Span line)
 	return count_byte(line, ' ') > 2 * marks;
 }
 
-const char *missing_field_cure(Span line, bool may_be_title)
+const char *missing_field_hint(const Dialect *dialect, Span line, bool may_be_title)
 {
-	if (format_cure(line))
-		return format_cure(line);
-	if (!dialect.is_csv && !is_web_log(line) && count_byte(line, '"') % 2 == 1)
+	if (format_hint(dialect, line))
+		return format_hint(dialect, line);
+	if (!is_csv(dialect) && !is_web_log(line) && count_byte(line, '"') % 2 == 1)
 		return "the line has an open quote: if a quoted field spans lines, read it with "
 		       "mr-map --csv -t SEP";
-	if (separator_cure(line) && !is_prose(line))
-		return separator_cure(line);
-	if (dialect.separator.size == 0 && !dialect.splits_at_blanks && !span_has(line, '\t') &&
-	    span_has(span_trim(line), ' '))
+	if (separator_hint(dialect, line) && !is_prose(line))
+		return separator_hint(dialect, line);
+	if (is_plain_tsv(dialect) && !span_has(line, '\t') && span_has(span_trim(line), ' '))
 		return may_be_title ? "the line has spaces: read it with mr-map -w, or pass over a "
 		                      "title with mr-map --skip-lines 1"
-		                    : "the line has spaces: read it with mr-map -w; " SKIP_CURE;
-	return may_be_title ? "if it is a title, use mr-map --skip-lines 1; " SKIP_CURE : SKIP_CURE;
+		                    : "the line has spaces: read it with mr-map -w; " SKIP_HINT;
+	return may_be_title ? "if it is a title, use mr-map --skip-lines 1; " SKIP_HINT : SKIP_HINT;
 }
 
 static bool stands_for_no_value(Span value)
@@ -157,14 +156,14 @@ static bool is_marked_number(Span value)
 	return true;
 }
 
-const char *number_cure(Span value, bool may_be_header)
+const char *number_hint(const Dialect *dialect, Span value, bool may_be_header)
 {
 	const Span digits = digits_part(value);
 	const bool has_number = digits.size > 0 && is_marked_number(digits);
 	if (stands_for_no_value(value))
 		return "if it stands for no value, name it with --missing";
 	if (is_json(value))
-		return format_cure(value);
+		return format_hint(dialect, value);
 	if (digits.size > 1 && is_marked_number(value))
 		return "for a decimal comma or thousands marks, use mr-map --numbers 1.234,5 or "
 		       "--numbers 1,234.5";
@@ -176,8 +175,62 @@ const char *number_cure(Span value, bool may_be_header)
 		       "or --numbers 1.234,5";
 	if (has_number && (!may_be_header || digits.size >= value.size / 2))
 		return "for a currency or unit, show it to mr-map, as in --numbers "
-		       "'$1,234.5'; " SKIP_CURE;
+		       "'$1,234.5'; " SKIP_HINT;
 	return may_be_header && (has_number || digits.size == 0)
 	               ? "if this line is a header, read the file with mr-map -H"
-	               : SKIP_CURE;
+	               : SKIP_HINT;
+}
+
+static bool is_utf8(Span text)
+{
+	while (text.size > 0)
+		if (utf8_take(&text) == UTF8_INVALID)
+			return false;
+	return true;
+}
+
+static bool is_mentioned(Span name, Span header)
+{
+	name = span_trim(name);
+	for (size_t at = 0; at + name.size <= header.size; at++)
+		if (span_equal_folded((Span){header.data + at, name.size}, name))
+			return true;
+	return false;
+}
+
+/* For a header that was read as one column. */
+static const char *splitting_hint(const Dialect *dialect, Span line)
+{
+	if (separator_hint(dialect, line))
+		return separator_hint(dialect, line);
+	return span_has(span_trim(line), ' ') ? "the line has spaces: read it with mr-map -w"
+	                                      : NULL;
+}
+
+const char *name_hint(const Input *input, const Schema *schema, Span name)
+{
+	const Dialect *dialect = input->dialect;
+	const Span line = {input->header.data, input->header.size - 1};
+	const bool is_one_column = schema->count == 1;
+	const bool is_unsplit = is_one_column && is_mentioned(name, line);
+	Buffer hint = {0};
+	if (!is_utf8(line))
+		buffer_add_text(&hint, "; the header is not UTF-8: name its encoding, as in "
+		                       "--encoding WINDOWS-1252");
+	else if (format_hint(dialect, line))
+		buffer_format(&hint, "; %s", format_hint(dialect, line));
+	else if (is_web_log(line))
+		buffer_add_text(&hint, "; a web log has no header: choose its fields by number");
+	else if (is_unsplit && splitting_hint(dialect, line))
+		buffer_format(&hint, "; %s", splitting_hint(dialect, line));
+	else if (!is_csv(dialect) && span_has(line, '"'))
+		buffer_add_text(
+			&hint,
+			"; for quoted fields, use --csv, with -t if need be ('\\t' is a tab)");
+	else if (is_one_column || schema->named_count < schema->count)
+		buffer_format(&hint, "; if it is a title, use --skip-lines %" PRIu64,
+		              input->header_line);
+	if (is_one_column && !is_unsplit && separator_hint(dialect, line))
+		buffer_format(&hint, "; %s", separator_hint(dialect, line));
+	return buffer_text(&hint);
 }

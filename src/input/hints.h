@@ -2,11 +2,12 @@
 #ifndef MR_INPUT_HINTS_H
 #define MR_INPUT_HINTS_H
 
-#include "base/span.h"
+#include "field/schema.h"
+#include "input/files.h"
 
-#define SKIP_CURE "--skip-bad or --rejects FILE passes over such records"
-#define PADDED_QUOTES_CURE "a blank stands outside a field's quotes: read the file with --trim"
-#define ESCAPED_QUOTES_CURE "a backslash seems to escape a quote: read the file with --csv-escape"
+#define SKIP_HINT "--skip-bad or --rejects FILE passes over such records"
+#define PADDED_QUOTES_HINT "a blank stands outside a field's quotes: read the file with --trim"
+#define ESCAPED_QUOTES_HINT "a backslash seems to escape a quote: read the file with --csv-escape"
 
 /* Their quotes and commas are not those of CSV. */
 bool is_json(Span line);
@@ -17,15 +18,17 @@ bool is_word(Span value);
 /* These give NULL if they have no advice. */
 
 /* The option that would read a line which seems to have another separator. */
-const char *separator_cure(Span line);
+const char *separator_hint(const Dialect *dialect, Span line);
 /* For JSON, and under --csv for a QuoteHabit. */
-const char *format_cure(Span record);
+const char *format_hint(const Dialect *dialect, Span record);
 
 /* These always have some. */
 
-const char *quoting_cure(Span record);
-const char *missing_field_cure(Span line, bool may_be_title);
+const char *quoting_hint(const Dialect *dialect, Span record);
+const char *missing_field_hint(const Dialect *dialect, Span line, bool may_be_title);
 /* `value` is not empty. */
-const char *number_cure(Span value, bool may_be_header);
+const char *number_hint(const Dialect *dialect, Span value, bool may_be_header);
+/* For a name that a header lacks: a new string, each of whose hints starts with "; ". */
+const char *name_hint(const Input *input, const Schema *schema, Span name);
 
 #endif

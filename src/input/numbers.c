@@ -1,7 +1,7 @@
 #include "input/numbers.h"
 
+#include "base/buffer.h"
 #include "base/message.h"
-#include "base/scan.h"
 
 #include <stdlib.h>
 
@@ -13,11 +13,7 @@ static const char *const marks[][MOST_SPELLINGS + 1] = {
 
 static const char *const minus[] = {"-", "\xe2\x88\x92", NULL};
 
-static const char *const *thousands_mark;
-static char decimal_mark;
-static Span unit; /* such as a currency; empty if the example has none */
-
-/* The text that these helpers read ends with a tab, LF or NUL, which stops them. */
+/* The text that these helpers read ends with a NUL, which stops them. */
 static size_t digits_at(const char *at)
 {
 	size_t count = 0;
@@ -41,12 +37,12 @@ static void copy_bytes(char **out, const char **at, size_t count)
 }
 
 /* Copies digits without their thousands marks. */
-static void copy_integer(char **out, const char **at)
+static void copy_integer(const NumberStyle *style, char **out, const char **at)
 {
 	const size_t leading = digits_at(*at);
 	const bool may_group = leading > 0 && leading <= GROUP && **at != '0';
 	copy_bytes(out, at, leading);
-	for (size_t mark; may_group && (mark = mark_at(*at, thousands_mark)) > 0 &&
+	for (size_t mark; may_group && (mark = mark_at(*at, style->thousands_mark)) > 0 &&
 	                  digits_at(*at + mark) == GROUP;) {
 		*at += mark;
 		copy_bytes(out, at, GROUP);
@@ -73,37 +69,37 @@ static void copy_exponent(char **out, const char **at)
 }
 
 /* Passes the unit, if it is there, and a space on either side of it. */
-static const char *past_unit(const char *at)
+static const char *past_unit(const NumberStyle *style, const char *at)
 {
 	const char *start = at + mark_at(at, marks[SPACES]);
-	if (unit.size == 0 || strncmp(start, unit.data, unit.size) != 0)
+	if (style->unit.size == 0 || strncmp(start, style->unit.data, style->unit.size) != 0)
 		return at;
-	return start + unit.size + mark_at(start + unit.size, marks[SPACES]);
+	return start + style->unit.size + mark_at(start + style->unit.size, marks[SPACES]);
 }
 
 /* Returns the end of the plain number, which is no longer than the field; NULL if it is none. */
-static char *write_plainly(char *out, Span field)
+static char *write_plainly(const NumberStyle *style, char *out, Span field)
 {
 	const char *at = field.data;
 	while (*at == ' ')
 		*out++ = *at++;
-	at = past_unit(at);
-	const bool is_bracketed = unit.size > 0 && *at == '(';
+	at = past_unit(style, at);
+	const bool is_bracketed = style->unit.size > 0 && *at == '(';
 	const size_t sign = is_bracketed ? 1 : sign_at(at);
 	if (sign > 0) {
 		*out++ = *at == '+' ? '+' : '-';
-		at = past_unit(at + sign);
+		at = past_unit(style, at + sign);
 	}
-	if (!is_digit(at[*at == decimal_mark]))
+	if (!is_digit(at[*at == style->decimal_mark]))
 		return NULL;
-	copy_integer(&out, &at);
-	if (*at == decimal_mark && is_digit(at[1])) {
+	copy_integer(style, &out, &at);
+	if (*at == style->decimal_mark && is_digit(at[1])) {
 		*out++ = '.';
 		at++;
 		copy_bytes(&out, &at, digits_at(at));
 	}
 	copy_exponent(&out, &at);
-	at = past_unit(at);
+	at = past_unit(style, at);
 	if (is_bracketed && *at++ != ')')
 		return NULL;
 	while (*at == ' ')
@@ -112,23 +108,24 @@ static char *write_plainly(char *out, Span field)
 }
 
 /* Returns a copy of the example without the unit before or after it. */
-static char *take_unit(const char *example)
+static char *take_unit(NumberStyle *style, const char *example)
 {
 	Span number = span_of(example + strcspn(example, "0123456789"));
 	while (number.size > 0 && !is_digit(number.data[number.size - 1]))
 		number.size--;
 	const Span before = span_trim(span_between(example, number.data));
 	const Span after = span_trim(span_of(span_end(number)));
-	unit = before.size > 0 ? before : after;
+	style->unit = before.size > 0 ? before : after;
 	const bool is_unit = !(before.size > 0 && after.size > 0) &&
-	                     !strpbrk(example, "+-()\t\n") && !span_is(unit, ".") &&
-	                     !span_is(unit, ",");
+	                     !strpbrk(example, "+-()\t\n") && !span_is(style->unit, ".") &&
+	                     !span_is(style->unit, ",");
 	return format_text("%.*s", is_unit ? (int)number.size : 0, number.data);
 }
 
-void numbers_learn(const char *given)
+NumberStyle number_style_of(const char *given)
 {
-	char *example = take_unit(given);
+	NumberStyle *style = &(NumberStyle){0};
+	char *example = take_unit(style, given);
 	const size_t leading = digits_at(example);
 	const char *last = example + strlen(example);
 	while (last > example && is_digit(last[-1]))
@@ -140,12 +137,13 @@ void numbers_learn(const char *given)
 		size_t row = 0;
 		while (marks[row][0] && (has_one_mark || !mark_at(example + leading, marks[row])))
 			row++;
-		thousands_mark = marks[row];
-		decimal_mark = last[-1];
+		style->thousands_mark = marks[row];
+		style->decimal_mark = last[-1];
 		Buffer plain = {0};
 		is_clear = !(has_one_mark && leading <= GROUP && strlen(last) == GROUP) &&
-		           !mark_at(last - 1, thousands_mark) &&
-		           write_plainly(buffer_room(&plain, strlen(example)), span_of(example));
+		           !mark_at(last - 1, style->thousands_mark) &&
+		           write_plainly(style, buffer_room(&plain, strlen(example)),
+		                         span_of(example));
 		buffer_free(&plain);
 	}
 	if (!is_clear)
@@ -153,27 +151,16 @@ void numbers_learn(const char *given)
 		           "'1 234,5', 1234,5 or '$1,234.5'",
 		           excerpt(span_of(given)));
 	free(example);
+	return *style;
 }
 
-bool numbers_are_rewritten(void)
+Span number_rewritten(const NumberStyle *style, Span field, Arena *arena)
 {
-	return decimal_mark != '\0';
-}
-
-void numbers_rewrite(Span lines, Buffer *to)
-{
-	char *out = buffer_room(to, lines.size);
-	const char *start = lines.data;
-	for (size_t base = 0; base < lines.size; base += SCAN_WIDTH) {
-		const char *chunk = lines.data + base;
-		for (uint64_t ends = mask_within(range_mask(chunk, '\t', '\n'), lines.size - base);
-		     ends; ends &= ends - 1) {
-			const Span field = span_between(start, chunk + lowest_bit(ends));
-			char *plain_end = write_plainly(out, field);
-			out = plain_end ? plain_end : copy_padded(out, field);
-			*out++ = *span_end(field);
-			start = span_end(field) + 1;
-		}
-	}
-	buffer_end_at(to, out);
+	if (!style->decimal_mark)
+		return field;
+	char *const copy = arena_take(arena, 2 * field.size + 1), *const plain =
+									  copy + field.size + 1;
+	*copy_padded(copy, field) = '\0';
+	const char *end = write_plainly(style, plain, (Span){copy, field.size});
+	return end ? span_between(plain, end) : field;
 }

@@ -3,8 +3,7 @@
 #include "base/message.h"
 #include "base/scan.h"
 #include "base/utf8.h"
-#include "input/csv.h"
-#include "input/foreign.h"
+#include "input/warnings.h"
 #include "sys/io.h"
 #include "sys/limits.h"
 
@@ -16,14 +15,11 @@ enum {
 	UTF16_PROBE = 16,
 };
 
-static char csv_separator(void)
+static bool spans_lines(const Dialect *dialect)
 {
-	return dialect.separator.data[0];
+	return dialect->format && dialect->format->records_size;
 }
-static bool reads_csv(const Reader *reader)
-{
-	return dialect.is_csv && reader->input && reader->titles_left == 0;
-}
+
 static bool in_preamble(const Reader *reader)
 {
 	return reader->titles_left > 0 || reader->awaits_header;
@@ -46,7 +42,7 @@ size_t strip_line_end_crs(char *lines, size_t size)
 static void translate_crs(const Reader *reader, Buffer *bytes, size_t from)
 {
 	for (size_t i = from; i < bytes->size; i++) {
-		if (bytes->data[i] == '\n' && !dialect.is_csv)
+		if (bytes->data[i] == '\n' && !spans_lines(reader->dialect))
 			fail_data("%s: lines end with CR at first and with LF later; make them "
 			          "alike, as with tr '\\r' '\\n'",
 			          reader->input->name);
@@ -76,7 +72,7 @@ static void read_more(Reader *reader, Buffer *bytes)
 		!stream_read(&reader->stream, bytes, max_size(reader->block_size, old_size / 4));
 	if (reader->input && reader->input->has_cr_lines && !reader->stream.spool)
 		translate_crs(reader, bytes, old_size);
-	if (dialect.ends_lines_at_crs)
+	if (reader->dialect->crs == CR_ALWAYS_ENDS)
 		end_lines_at_crs(bytes, old_size);
 }
 
@@ -121,10 +117,10 @@ static void refuse_packed(const Input *input, Span start)
 }
 
 /* A spreadsheet that ends rows with CR still writes LF inside quoted cells. */
-static bool has_only_cr_ends(Span start)
+static bool has_only_cr_ends(const Dialect *dialect, Span start)
 {
 	bool quoted = false, may_open = true;
-	if (!span_has(start, '\r') || !dialect.is_csv)
+	if (!span_has(start, '\r') || !spans_lines(dialect))
 		return span_has(start, '\r') && !span_has(start, '\n');
 	for (size_t i = span_starts_with(start, UTF8_BOM) ? UTF8_BOM.size : 0; i < start.size;
 	     i++) {
@@ -133,7 +129,7 @@ static bool has_only_cr_ends(Span start)
 			return false;
 		const bool is_mark = byte == '"' && (quoted || may_open);
 		quoted ^= is_mark;
-		may_open = is_mark || byte == '\r' || byte == csv_separator();
+		may_open = is_mark || byte == '\r' || byte == separator_byte(dialect);
 	}
 	return true;
 }
@@ -159,32 +155,33 @@ static bool is_start_of_file(const Reader *reader)
 
 static void start(Reader *reader)
 {
+	const Dialect *dialect = reader->dialect;
 	Buffer *first = &reader->carry;
 	reader->is_started = true;
 	while (!reader->is_drained && first->size < LINE_END_PROBE &&
 	       (!span_has(buffer_span(first), '\n') ||
 	        (first->size < UTF16_PROBE && span_has(buffer_span(first), '\0')) ||
-	        (dialect.is_csv && has_only_cr_ends(buffer_span(first)))))
+	        (spans_lines(reader->dialect) && has_only_cr_ends(dialect, buffer_span(first)))))
 		read_more(reader, first);
-	if (dialect.wants_text && is_start_of_file(reader))
+	if (dialect->wants_text && is_start_of_file(reader))
 		refuse_packed(reader->input, buffer_span(first));
-	if (dialect.wants_text && !dialect.encoding && looks_like_utf16(buffer_span(first)))
+	if (dialect->wants_text && !dialect->encoding && looks_like_utf16(buffer_span(first)))
 		fail_data("%s:1: the text is UTF-16; read it with mr-map --encoding UTF-16%s",
 		          reader->input->name,
 		          first->data[0] & 0x80 ? ""
 		          : first->data[0]      ? "LE"
 		                                : "BE");
-	if (dialect.reads_cr_lines && !reader->input->has_cr_lines &&
-	    has_only_cr_ends((Span){first->data, min_size(first->size, LINE_END_PROBE)})) {
+	if (dialect->crs == CR_IF_ONLY_END && !reader->input->has_cr_lines &&
+	    has_only_cr_ends(dialect, (Span){first->data, min_size(first->size, LINE_END_PROBE)})) {
 		reader->input->has_cr_lines = true;
 		translate_crs(reader, first, 0);
 	}
-	if (!dialect.keeps_bom && span_starts_with(buffer_span(first), UTF8_BOM) &&
+	if (!dialect->keeps_first_bom && span_starts_with(buffer_span(first), UTF8_BOM) &&
 	    is_start_of_file(reader)) {
 		buffer_drop(first, UTF8_BOM.size);
 		reader->offset += UTF8_BOM.size;
 	}
-	if (dialect.title_lines == 0 && (dialect.separator.size > 0 || dialect.has_header))
+	if (dialect->title_lines == 0 && (dialect->separator.size > 0 || dialect->has_header))
 		refuse_separator_line(reader->input, buffer_span(first));
 }
 
@@ -192,8 +189,9 @@ static void start(Reader *reader)
 static size_t records_size(const Reader *reader, Span bytes, size_t target)
 {
 	const Span lines = {bytes.data, whole_lines_size(bytes)};
-	if (reads_csv(reader))
-		return csv_records_size(lines, target, csv_separator(), reader->is_drained);
+	if (spans_lines(reader->dialect) && reader->titles_left == 0)
+		return reader->dialect->format->records_size(reader->dialect, lines, target,
+		                                             reader->is_drained);
 	if (target >= lines.size)
 		return lines.size;
 	const char *end = memchr(lines.data + target - 1, '\n', lines.size - target + 1);
@@ -212,8 +210,8 @@ static void check_length(const Reader *reader, Span bytes)
 		fail_data("%s:%" PRIu64 ": a record is longer than 256 MiB; %s",
 		          reader->input->name,
 		          input_uncounted_lines(reader->input) + reader->lines + 1,
-		          reads_csv(reader) ? "is a closing quote missing?"
-		                            : "is this text, with LF line ends?");
+		          spans_lines(reader->dialect) ? "is a closing quote missing?"
+		                                       : "is this text, with LF line ends?");
 }
 
 static void count_bytes(Reader *reader)
@@ -264,7 +262,7 @@ static void take_preamble(Reader *reader, const Block *block)
 		reader->tally->measures[HEADER_LINES]++;
 	if (reader->titles_left > 0) {
 		reader->titles_left--;
-	} else if (!is_blank_row((Span){block->text.data, block->text.size - 1})) {
+	} else if (!is_blank_row(reader->dialect, (Span){block->text.data, block->text.size - 1})) {
 		reader->awaits_header = false;
 		if (reader->input->header.size == 0) {
 			buffer_set(&reader->input->header, block->text);
@@ -298,7 +296,7 @@ static bool next_block(Source *source, Block *block)
 		block->lines = count_byte(block->text, '\n');
 		reader->lines += block->lines;
 		settle_line_boms(block);
-		doubt_csv_file(block);
+		warn_of_csv_file(block);
 		if (!in_preamble(reader))
 			return true;
 		take_preamble(reader, block);
@@ -314,6 +312,7 @@ void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, 
 		.source = {next_block},
 		.stream = stream,
 		.input = input,
+		.dialect = dialect_of(input),
 		.tally = tally,
 		.block_size = block_size(),
 		.largest_block = 2 * block_size(),
@@ -321,8 +320,8 @@ void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, 
 		.lines = lines,
 		.pause_at = UINT64_MAX,
 		.is_started = !from_start,
-		.titles_left = from_start ? dialect.title_lines : 0,
-		.awaits_header = from_start && dialect.has_header,
+		.titles_left = from_start ? input->dialect->title_lines : 0,
+		.awaits_header = from_start && input->dialect->has_header,
 		.counted_bytes = stream.offset,
 	};
 }
@@ -336,12 +335,13 @@ static void skip_to(Reader *reader, uint64_t offset)
 	buffer_free(&block.store);
 }
 
-/* Only CSV must be read from its start to tell where a record ends. */
+/* Only a format whose records span lines must be read from its start to tell where a record ends.
+ */
 static void skip_to_share(Reader *reader)
 {
 	Input *input = reader->input;
 	skip_to(reader, 0);
-	if (!dialect.is_csv && reader->offset < input->share_start) {
+	if (!spans_lines(reader->dialect) && reader->offset < input->share_start) {
 		reader->offset = input->uncounted = input->share_start - 1;
 		reader->lines = 0;
 		reader->carry.size = 0;
@@ -395,12 +395,12 @@ static bool next_of_inputs(Source *source, Block *block)
 		all->is_open = all->next_input < all->inputs.count;
 		if (!all->is_open)
 			return false;
-		reader_open(&all->reader, &all->inputs.items[all->next_input++], &stage_tally);
+		reader_open(&all->reader, &all->inputs.items[all->next_input++], all->tally);
 	}
 	return true;
 }
 
-InputsReader inputs_reader(Inputs inputs)
+InputsReader inputs_reader(Inputs inputs, Tally *tally)
 {
-	return (InputsReader){.source = {next_of_inputs}, .inputs = inputs};
+	return (InputsReader){.source = {next_of_inputs}, .inputs = inputs, .tally = tally};
 }

@@ -12,6 +12,7 @@ typedef struct {
 	Source source;
 	Stream stream;
 	Input *input;
+	const Dialect *dialect;
 	Tally *tally; /* gets BYTES_IN and HEADER_LINES; may be NULL */
 	size_t block_size;
 	size_t largest_block; /* but for its last record */
@@ -45,12 +46,13 @@ void reader_close(Reader *reader);
 typedef struct {
 	Source source;
 	Inputs inputs;
+	Tally *tally;
 	size_t next_input;
 	Reader reader;
 	bool is_open;
 } InputsReader;
 
-InputsReader inputs_reader(Inputs inputs);
+InputsReader inputs_reader(Inputs inputs, Tally *tally);
 
 /*
  * Makes each CR that ends a line by itself a LF, from `from` on. A last CR is left, as a LF may

@@ -48,7 +48,7 @@ static void start_decompressor(Stream *stream)
 
 Stream stream_open(const Input *input, uint64_t offset, uint64_t end)
 {
-	Stream stream = {.input = input, .end = end, .converts = dialect.encoding != NULL};
+	Stream stream = {.input = input, .end = end, .converts = input->dialect->encoding != NULL};
 	stream.fd = strcmp(input->path, "-") == 0 ? STDIN_FILENO : open_file(input->path, O_RDONLY);
 	stream.is_regular = is_regular_file(stream.fd);
 	if (offset > 0)
@@ -58,10 +58,10 @@ Stream stream_open(const Input *input, uint64_t offset, uint64_t end)
 	else if (!stream.is_regular)
 		widen_pipe(stream.fd, BLOCK_PIPE);
 	if (stream.converts) {
-		stream.converter = iconv_open("UTF-8", dialect.encoding);
+		stream.converter = iconv_open("UTF-8", input->dialect->encoding);
 		if ((intptr_t)stream.converter == -1)
 			fail_usage("--encoding: cannot convert from '%s'; iconv -l lists the names",
-			           dialect.encoding);
+			           input->dialect->encoding);
 	}
 	return stream;
 }
@@ -143,7 +143,7 @@ static size_t fetch(Stream *stream, char *to, size_t size)
 static _Noreturn void fail_to_convert(const Stream *stream, size_t left)
 {
 	fail_data("%s: byte %" PRIu64 " is not valid %s; is --encoding right?", stream->input->name,
-	          stream->offset - left + 1, dialect.encoding);
+	          stream->offset - left + 1, stream->input->dialect->encoding);
 }
 
 static void convert(Stream *stream, Buffer *to)

@@ -2,9 +2,8 @@
 
 #include "base/message.h"
 #include "base/scan.h"
-#include "hadoop/pairs.h"
+#include "base/utf8.h"
 #include "input/csv.h"
-#include "input/foreign.h"
 #include "input/hints.h"
 
 #include <inttypes.h>
@@ -12,51 +11,53 @@
 static const struct {
 	const char *topic;
 	const char *text;
-} warnings[DOUBT_COUNT] = {
-	[DOUBT_QUOTED_SEPARATOR] = {"quoted-separator",
-                                    "a quoted field seems to hold the separator; add --csv"},
-	[DOUBT_PADDED_QUOTES] = {"padded-quotes", PADDED_QUOTES_CURE},
-	[DOUBT_ESCAPED_QUOTES] = {"escaped-quotes", ESCAPED_QUOTES_CURE},
-	[DOUBT_WIDE_ROW] = {"wide-row",
-                            "the row has more fields than the header, so the names may not fit; "
-                            "mend the header, or give --skip-lines 1 in place of -H and choose "
-                            "fields by number"},
-	[DOUBT_SHUFFLED_HEADER] =
+} texts[WARN_COUNT] = {
+	[WARN_QUOTED_SEPARATOR] = {"quoted-separator",
+                                   "a quoted field seems to hold the separator; add --csv"},
+	[WARN_PADDED_QUOTES] = {"padded-quotes", PADDED_QUOTES_HINT},
+	[WARN_ESCAPED_QUOTES] = {"escaped-quotes", ESCAPED_QUOTES_HINT},
+	[WARN_WIDE_ROW] = {"wide-row",
+                           "the row has more fields than the header, so the names may not fit; "
+                           "mend the header, or give --skip-lines 1 in place of -H and choose "
+                           "fields by number"},
+	[WARN_SHUFFLED_HEADER] =
 		{"shuffled-header",
                  "the row has the header's names in another order, and is read as a record; "
                  "if files were joined, name them one by one and choose fields by name"},
-	[DOUBT_EMPTY_FIELD] =
+	[WARN_EMPTY_FIELD] =
 		{"empty-field",
                  "the only field is empty, so empty lines were printed, which are no records "
                  "to mr-reduce; add ,=1 to the list to keep them"},
-	[DOUBT_EMPTY_GROUP] =
+	[WARN_EMPTY_GROUP] =
 		{"empty-group",
                  "the only group is empty, so empty lines were printed, which are no records "
                  "to mr-reduce; end the expression with () to keep them, as ,=1 does for fields"},
 };
 
-bool doubt_is_told(Doubt kind)
+bool is_warned(Warning kind)
 {
-	/* To Hadoop, an empty line is a record. */
-	const bool is_idle =
-		pairs.is_on && (kind == DOUBT_EMPTY_FIELD || kind == DOUBT_EMPTY_GROUP);
-	return is_idle || has_warned(warnings[kind].topic);
+	return has_warned(texts[kind].topic);
 }
 
-void doubts_tell(const Doubts *doubts, const Block *raw)
+void warnings_give(const Warnings *warnings, const Block *block)
 {
-	for (Doubt kind = 0; kind < DOUBT_COUNT; kind++)
-		if (doubts->lines[kind] && !doubt_is_told(kind))
-			warn_once(warnings[kind].topic, "%s: %s",
-			          block_place(raw, doubts->lines[kind]), warnings[kind].text);
+	for (Warning kind = 0; kind < WARN_COUNT; kind++) {
+		const bool is_idle = block->input->dialect->has_empty_records &&
+		                     (kind == WARN_EMPTY_FIELD || kind == WARN_EMPTY_GROUP);
+		if (warnings->records[kind] && !is_idle && !is_warned(kind))
+			warn_once(texts[kind].topic, "%s: %s",
+			          block_place(block, warnings->records[kind]), texts[kind].text);
+	}
 }
 
-void doubt_quotes(Doubts *doubts, Span record)
+void suspect_quotes(Warnings *warnings, const Dialect *dialect, Span record)
 {
-	const QuoteHabit habit = quote_habit(record, dialect.separator.data[0]);
+	const QuoteHabit habit =
+		is_csv(dialect) ? quote_habit(record, separator_byte(dialect)) : QUOTES_USUAL;
 	if (habit != QUOTES_USUAL && !is_json(record))
-		doubt(doubts, habit == QUOTES_PADDED ? DOUBT_PADDED_QUOTES : DOUBT_ESCAPED_QUOTES,
-		      record.data);
+		warning_note(warnings,
+		             habit == QUOTES_PADDED ? WARN_PADDED_QUOTES : WARN_ESCAPED_QUOTES,
+		             record);
 }
 
 /* The first line with a separator or its end after an odd number of quotes; empty if none has. */
@@ -90,30 +91,54 @@ static bool has_cut_quotes(Span line, char separator)
 	return false;
 }
 
-void doubt_unread_quotes(Doubts *doubts, Span lines)
+void suspect_unread_quotes(Warnings *warnings, const Dialect *dialect, Span lines)
 {
-	if (dialect.is_csv || dialect.separator.size != 1 || doubt_is_told(DOUBT_QUOTED_SEPARATOR))
+	if (is_csv(dialect) || dialect->separator.size != 1 || is_warned(WARN_QUOTED_SEPARATOR))
 		return;
-	const char separator = dialect.separator.data[0];
+	const char separator = separator_byte(dialect);
 	for (Span line; (line = find_open_quote(lines, separator)).size > 0;) {
 		/* One such line speaks for its neighbours. */
 		if (is_json(line) || (separator == ' ' && is_web_log(line)))
 			return;
 		if (has_cut_quotes(line, separator)) {
-			doubt(doubts, DOUBT_QUOTED_SEPARATOR, line.data);
+			warning_note(warnings, WARN_QUOTED_SEPARATOR, line);
 			return;
 		}
 		lines = span_between(span_end(line) + 1, span_end(lines));
 	}
 }
 
+void warn_of_header_quotes(const Input *input)
+{
+	/* With no uncounted lines, as the header's number is from the file's start. */
+	Input whole = {.name = input->name, .dialect = input->dialect};
+	const Block block = {.text = buffer_span(&input->header),
+	                     .input = &whole,
+	                     .before = input->header_line - 1};
+	Warnings warnings = {0};
+	suspect_quotes(&warnings, input->dialect, (Span){block.text.data, block.text.size - 1});
+	suspect_unread_quotes(&warnings, input->dialect, block.text);
+	warnings_give(&warnings, &block);
+}
+
+static bool is_named_csv(const Input *input)
+{
+	Span name = span_of(input->path);
+	const Span suffix = span_of(".csv");
+	if (input->decompressor)
+		name = span_between(name.data, strrchr(name.data, '.'));
+	return name.size >= suffix.size &&
+	       span_equal_folded(span_after(name, name.size - suffix.size), suffix);
+}
+
 static bool is_first_block(const Block *block)
 {
+	const Dialect *dialect = block->input->dialect;
 	const Input *input = block->input;
 	if (input->share_start > 0)
 		return false;
-	if (!dialect.has_header)
-		return block->before == dialect.title_lines;
+	if (!dialect->has_header)
+		return block->before == dialect->title_lines;
 	return block->before + 1 ==
 	       input->header_line + count_byte(buffer_span(&input->header), '\n');
 }
@@ -130,32 +155,97 @@ static void add_unquoted(Buffer *to, Span records)
 }
 
 /* Whether it has no separator, or only commas that may well be decimal ones. */
-static bool lacks_separator(Span line)
+static bool lacks_separator(Span line, char separator)
 {
-	const char *separator = dialect.separator.size > 0 ? dialect.separator.data : "\t";
 	for (size_t i = 0; i < line.size; i++)
-		if (line.data[i] == *separator &&
-		    !(*separator == ',' && i > 0 && i + 1 < line.size &&
+		if (line.data[i] == separator &&
+		    !(separator == ',' && i > 0 && i + 1 < line.size &&
 		      is_digit(line.data[i - 1]) && is_digit(line.data[i + 1])))
 			return false;
 	return true;
 }
 
-void doubt_separator(const Block *raw, bool picks_fields)
+void warn_of_separator(const Block *raw, bool picks_fields)
 {
+	const Dialect *dialect = raw->input->dialect;
 	const Input *input = raw->input;
 	if (!is_first_block(raw) ||
-	    (dialect.separator.size == 0 && !(picks_fields && is_named_csv(input))))
+	    (dialect->separator.size == 0 && !(picks_fields && is_named_csv(input))))
 		return;
 	Buffer line = {0};
-	Span records = dialect.has_header ? buffer_span(&input->header) : raw->text;
+	Span records = dialect->has_header ? buffer_span(&input->header) : raw->text;
 	add_unquoted(&line, records);
 	const Span first = span_cut(&records, '\n');
-	const bool is_suspect =
-		!is_json(first) && !is_web_log(first) && lacks_separator(buffer_span(&line));
-	const char *cure = is_suspect ? separator_cure(buffer_span(&line)) : NULL;
+	const bool is_suspect = !is_json(first) && !is_web_log(first) &&
+	                        lacks_separator(buffer_span(&line), separator_byte(dialect));
+	const char *cure = is_suspect ? separator_hint(dialect, buffer_span(&line)) : NULL;
 	if (cure)
 		warn_once("separator", "%s:%" PRIu64 ": the separator seems wrong; %s", input->name,
-		          dialect.has_header ? input->header_line : raw->before + 1, cure);
+		          dialect->has_header ? input->header_line : raw->before + 1, cure);
 	buffer_free(&line);
+}
+
+void warn_of_csv_file(const Block *block)
+{
+	Input *input = block->input;
+	if (!dialect_of(input)->keys_by_tabs || input->has_shown_separator || !is_named_csv(input))
+		return;
+	for (Span rest = block->text; rest.size > 0 && !input->has_shown_separator;) {
+		const Span line = span_cut(&rest, '\n');
+		const size_t commas = count_byte(line, ','), semicolons = count_byte(line, ';');
+		input->has_shown_separator = span_has(line, '\t') || commas + semicolons > 0;
+		if (input->has_shown_separator && !span_has(line, '\t'))
+			warn_once(
+				"csv-file",
+				"%s: the line has no tab, so all of it is one field; read the file "
+				"with mr-map --csv%s first",
+				block_place(block, line.data),
+				2 * semicolons > commas ? " -t ';'" : "");
+	}
+}
+
+/* The first line that starts with one, or NULL. */
+static const char *find_line_bom(Span lines)
+{
+	const char *const end = span_end(lines);
+	const char *chunk = memchr(lines.data, UTF8_BOM.data[0], lines.size);
+	/* Other characters share that byte, and are common in Chinese and Japanese. */
+	for (; chunk && chunk < end; chunk += SCAN_WIDTH) {
+		uint64_t leads = byte_mask(chunk, UTF8_BOM.data[0]);
+		for (leads = mask_within(leads, (size_t)(end - chunk)); leads; leads &= leads - 1) {
+			const char *at = chunk + lowest_bit(leads);
+			if ((at == lines.data || at[-1] == '\n') && past_boms(at) != at)
+				return at;
+		}
+	}
+	return NULL;
+}
+
+static void drop_line_boms(Block *block, const char *bom)
+{
+	const char *const end = span_end(block->text);
+	char *out = block->store.data + (bom - block->text.data);
+	while (bom) {
+		const char *kept = past_boms(bom);
+		bom = find_line_bom(span_between(kept, end));
+		const size_t size = (size_t)((bom ? bom : end) - kept);
+		memmove(out, kept, size);
+		out += size;
+	}
+	buffer_end_at(&block->store, out);
+	block->text = buffer_span(&block->store);
+}
+
+void settle_line_boms(Block *block)
+{
+	const BomRule rule = block->input ? block->input->dialect->line_boms : BOM_IS_DATA;
+	const char *bom = rule != BOM_IS_DATA ? find_line_bom(block->text) : NULL;
+	if (bom && rule == BOM_IS_DROPPED)
+		drop_line_boms(block, bom);
+	else if (bom && !has_warned("bom"))
+		warn_once(
+			"bom",
+			"%s: the line starts with a byte order mark, which makes its key another; "
+			"name joined files one by one, or read them with mr-map lines",
+			block_place(block, bom));
 }

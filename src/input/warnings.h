@@ -5,37 +5,42 @@
 #include "input/block.h"
 
 typedef enum {
-	DOUBT_QUOTED_SEPARATOR,
-	DOUBT_PADDED_QUOTES,
-	DOUBT_ESCAPED_QUOTES,
-	DOUBT_WIDE_ROW,
-	DOUBT_SHUFFLED_HEADER,
-	DOUBT_EMPTY_FIELD,
-	DOUBT_EMPTY_GROUP,
-	DOUBT_COUNT
-} Doubt;
+	WARN_QUOTED_SEPARATOR,
+	WARN_PADDED_QUOTES,
+	WARN_ESCAPED_QUOTES,
+	WARN_WIDE_ROW,
+	WARN_SHUFFLED_HEADER,
+	WARN_EMPTY_FIELD,
+	WARN_EMPTY_GROUP,
+	WARN_COUNT
+} Warning;
 
-/* For each doubt, the first line of a block that raises it, or NULL. */
+/* Workers note the first record of a block that calls for each, so that -j changes no message. */
 typedef struct {
-	const char *lines[DOUBT_COUNT];
-} Doubts;
+	const char *records[WARN_COUNT];
+} Warnings;
 
-static inline void doubt(Doubts *doubts, Doubt kind, const char *line)
+static inline void warning_note(Warnings *warnings, Warning kind, Span record)
 {
-	if (!doubts->lines[kind])
-		doubts->lines[kind] = line;
+	if (!warnings->records[kind])
+		warnings->records[kind] = record.data;
 }
 
-/* Whether its warning has been given, so that looking further is idle. */
-bool doubt_is_told(Doubt kind);
+/* Whether it has been given, so that looking further is idle. */
+bool is_warned(Warning kind);
 /* Under --csv, looks for the habits that it misreads. The record's LF follows it. */
-void doubt_quotes(Doubts *doubts, Span record);
+void suspect_quotes(Warnings *warnings, const Dialect *dialect, Span record);
 /* Under -t alone, looks for a field that opens with a quote and does not close it. */
-void doubt_unread_quotes(Doubts *doubts, Span lines);
-/* The lines are in `raw`. Call for blocks in input order. */
-void doubts_tell(const Doubts *doubts, const Block *raw);
+void suspect_unread_quotes(Warnings *warnings, const Dialect *dialect, Span lines);
 
+/* Call the rest for blocks in input order. */
+void warnings_give(const Warnings *warnings, const Block *block);
+void warn_of_header_quotes(const Input *input);
 /* Acts on a file's first block only. `picks_fields`: whether the mapper cares about tabs. */
-void doubt_separator(const Block *raw, bool picks_fields);
+void warn_of_separator(const Block *raw, bool picks_fields);
+/* If the tool takes keys by tabs, and a .csv file's first separator is none. */
+void warn_of_csv_file(const Block *block);
+/* Drops the byte order marks that start lines of a fresh block, or warns, by the dialect. */
+void settle_line_boms(Block *block);
 
 #endif

@@ -1,15 +1,20 @@
-/* Runs a built-in mapper over blocks in parallel, with its results in input order. */
+/* Takes blocks through decoder and mapper in parallel, with the results in input order. */
 #ifndef MR_MAP_ENGINE_H
 #define MR_MAP_ENGINE_H
 
-#include "counters/write/tally.h"
+#include "job/stage.h"
 #include "map/mapper.h"
 
+/* What mr-map does to each record. */
+typedef struct {
+	Mapper mapper;
+	bool lowers;
+} MapPlan;
+
 /*
- * `tally` gets the records read, the bad and empty ones, and --count; the caller meters `out`.
- * Calls may run at once.
+ * The stage's tally gets the records read, the bad and empty ones, and --count; the caller meters
+ * `out`. Calls may run at once.
  */
-void map_source(Mapper mapper, Source *source, size_t threads, Sink *out, Tally *tally,
-                Sink *rejects);
+void map_source(const Stage *stage, const MapPlan *plan, Source *source, size_t threads, Sink *out);
 
 #endif

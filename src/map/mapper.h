@@ -1,51 +1,50 @@
-/* The built-in mappers. Each is one file, and one row of the table in mapper.c. */
+/* The built-in mappers. Each is a MapperType, and one row of the table in mapper.c. */
 #ifndef MR_MAP_MAPPER_H
 #define MR_MAP_MAPPER_H
 
-#include "base/sink.h"
+#include "field/rows.h"
 #include "input/bad.h"
 #include "input/warnings.h"
 #include "parallel/lane.h"
 
 /* Where the results of one block go. */
 typedef struct {
-	Lane lane;
-	BadRecords bad;
-	Doubts doubts;
-	size_t empty_lines; /* that were passed over */
+	Lane *lane;
+	BadRecords *bad;
+	Warnings *warnings;
 } MapOutput;
 
+/* Constant once it is planned, so any number of threads and tasks may use one. */
 typedef struct {
+	const struct MapperType *type;
+	const void *plan;
+	Selectors columns; /* that its rows have; the record as a line, unless `plan` chooses */
+} Mapper;
+
+typedef struct MapperType {
 	const char *name;
 	const char *argument; /* what to ask for; NULL if it takes none */
-	/* Reads the argument, or fails. Workers share the result. NULL if it takes none. */
-	const void *(*plan)(const char *argument);
+	/* Reads the argument, or fails. May add to `columns`. NULL if it takes none. */
+	const void *(*plan)(const char *argument, Selectors *columns);
 	/* Each worker has this many bytes of its own, zeroed at first. */
 	size_t state_size;
-	void (*map)(const void *plan, void *state, const Block *block, MapOutput *output);
+	/* Has either or both. `map_lines` is given whole lines of TSV, where that is cheaper. */
+	void (*map_rows)(const void *plan, void *state, const Rows *rows, MapOutput *output);
+	void (*map_lines)(const void *plan, void *state, Span lines, Lane *lane);
 	/* Frees what a state holds, even an unused one. May be NULL. */
 	void (*release)(void *state);
-	/* Fails or warns if a header does not fit the plan, or the first file's. May be NULL. */
-	void (*check_header)(const void *plan, const Input *input, const Input *first);
-	bool picks_fields;
+	bool takes_empty_rows;
+	bool ignores_columns; /* so their order in a file does not matter */
 } MapperType;
 
 extern const MapperType words_mapper, lines_mapper, fields_mapper, match_mapper, parse_mapper;
 
-/* Constant, so any number of threads and tasks may use one. */
-typedef struct {
-	const MapperType *type;
-	const void *plan;
-} Mapper;
-
+/* `argument` is NULL if the type takes none. */
+Mapper mapper_new(const MapperType *type, const char *argument);
 /* Removes the mapper's name and its argument from the operands; fails if they are wrong. */
 Mapper take_mapper(Operands *operands);
-/*
- * Call once the inputs are read, so that files without a record are checked too. `first` is the
- * job's first input, which under --split may be in another share, and then is read here.
- */
-void check_headers(Mapper mapper, Inputs inputs, Input first);
-/* The same mapper with its records in lower case. Call it once. */
-Mapper lowered(Mapper mapper);
+
+/* Prints each row's cells as a record. A row that is too short is a bad one. */
+void print_rows(const Rows *rows, MapOutput *output);
 
 #endif

@@ -2,8 +2,6 @@
 #include "map/mapper.h"
 
 #include "base/message.h"
-#include "map/columns.h"
-#include "map/escape.h"
 #include "regex/pattern.h"
 
 /* Fails if the expression is not valid. */
@@ -15,14 +13,16 @@ static size_t count_groups(const char *expression)
 	return count;
 }
 
-static const void *plan_match(const char *expression)
+static const void *plan_match(const char *expression, Selectors *columns)
 {
+	(void)columns;
 	count_groups(expression);
 	return expression;
 }
 
-static const void *plan_parse(const char *expression)
+static const void *plan_parse(const char *expression, Selectors *columns)
 {
+	(void)columns;
 	if (count_groups(expression) == 0)
 		fail_usage("parse: '%s' has no group; put ( ) around each field to keep",
 		           expression);
@@ -41,54 +41,47 @@ static void release_pattern(void *state)
 	pattern_free(*(Pattern **)state);
 }
 
-static bool find_nonempty(Pattern *pattern)
+/* Prints the next match that is not empty; false if there is none. */
+static bool print_next_match(Pattern *pattern, Span record, MapOutput *output)
 {
-	while (pattern_next(pattern))
-		if (pattern_group(pattern, 0).size > 0)
-			return true;
-	return false;
-}
-
-static void emit_match(MapOutput *output, const Pattern *pattern, Span line)
-{
-	Lane *lane = &output->lane;
+	do
+		if (!pattern_next(pattern))
+			return false;
+	while (pattern_group(pattern, 0).size == 0);
+	Buffer *out = &output->lane->buffer;
 	const size_t groups = pattern_group_count(pattern);
 	if (groups == 1 && pattern_group(pattern, 1).size == 0)
-		doubt(&output->doubts, DOUBT_EMPTY_GROUP, line.data);
+		warning_note(output->warnings, WARN_EMPTY_GROUP, record);
 	if (groups == 0) {
-		add_as_field(&lane->buffer, pattern_group(pattern, 0));
-		buffer_add_text(&lane->buffer, "\t1\n");
+		add_field(out, pattern_group(pattern, 0));
+		buffer_add_text(out, "\t1\n");
 	}
 	for (size_t group = 1; group <= groups; group++) {
-		add_as_field(&lane->buffer, pattern_group(pattern, group));
-		buffer_add_byte(&lane->buffer, group < groups ? '\t' : '\n');
+		add_field(out, pattern_group(pattern, group));
+		buffer_add_byte(out, group < groups ? '\t' : '\n');
 	}
-	lane_relieve(lane);
+	lane_relieve(output->lane);
+	return true;
 }
 
-static void map_match(const void *plan, void *state, const Block *block, MapOutput *output)
+static void map_match(const void *plan, void *state, const Rows *rows, MapOutput *output)
 {
 	Pattern *pattern = own_pattern(plan, state);
-	for (Span rest = block->text; rest.size > 0;) {
-		const Span line = span_cut(&rest, '\n');
-		pattern_start(pattern, line);
-		while (find_nonempty(pattern))
-			emit_match(output, pattern, line);
+	for (size_t row = 0; row < rows->count; row++) {
+		pattern_start(pattern, rows->columns->cells[row]);
+		while (print_next_match(pattern, rows->records[row], output))
+			continue;
 	}
 }
 
-static void map_parse(const void *plan, void *state, const Block *block, MapOutput *output)
+static void map_parse(const void *plan, void *state, const Rows *rows, MapOutput *output)
 {
 	Pattern *pattern = own_pattern(plan, state);
-	for (Span rest = block->text; rest.size > 0;) {
-		const Span line = span_cut(&rest, '\n');
-		pattern_start(pattern, line);
-		if (line.size == 0)
-			output->empty_lines++;
-		else if (find_nonempty(pattern))
-			emit_match(output, pattern, line);
-		else
-			bad_add(&output->bad, (BadRecord){.reason = NO_MATCH, .record = line});
+	for (size_t row = 0; row < rows->count; row++) {
+		pattern_start(pattern, rows->columns->cells[row]);
+		if (!print_next_match(pattern, rows->records[row], output))
+			bad_add(output->bad,
+			        (BadRecord){.reason = NO_MATCH, .record = rows->records[row]});
 	}
 }
 
@@ -97,8 +90,10 @@ const MapperType match_mapper = {
 	.argument = "a regular expression",
 	.plan = plan_match,
 	.state_size = sizeof(Pattern *),
-	.map = map_match,
+	.map_rows = map_match,
 	.release = release_pattern,
+	.takes_empty_rows = true,
+	.ignores_columns = true,
 };
 
 const MapperType parse_mapper = {
@@ -106,7 +101,6 @@ const MapperType parse_mapper = {
 	.argument = "a regular expression with groups",
 	.plan = plan_parse,
 	.state_size = sizeof(Pattern *),
-	.map = map_parse,
-	.check_header = columns_compare_all,
+	.map_rows = map_parse,
 	.release = release_pattern,
 };

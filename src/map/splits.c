@@ -188,8 +188,10 @@ static void map_split(Planner *planner, Task *task, Feeder *feeder, Sink *out)
 		reader_reopen(&reader, stream_of_spool(&split->spool, 0, split->spool.size),
 		              split->input, split->lines_before, NULL);
 	feeder->reader = split->kind == SPLIT_LIVE ? &planner->cutter : &reader;
-	map_source(planner->job.mapper, &feeder->source, 1, out, task->reporter.tally,
-	           task->reporter.rejects);
+	Stage stage = *planner->stage;
+	stage.tally = task->reporter.tally;
+	stage.bad.rejects = task->reporter.rejects;
+	map_source(&stage, &planner->job.plan, &feeder->source, 1, out);
 	if (split->kind != SPLIT_LIVE)
 		reader_close(&reader);
 }

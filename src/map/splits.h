@@ -6,11 +6,10 @@
 #define MR_MAP_SPLITS_H
 
 #include "counters/write/report.h"
-#include "job/stage.h"
-#include "map/mapper.h"
+#include "map/engine.h"
 
 typedef struct {
-	Mapper mapper;
+	MapPlan plan;
 	const char *command; /* -e, which takes the mapper's records; or NULL */
 	size_t split_size;
 } MapJob;

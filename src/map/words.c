@@ -79,27 +79,33 @@ AVX512_BODY static void map_words_avx512(Span text, Lane *lane)
 }
 #endif
 
-static void map_words(const void *plan, void *state, const Block *block, MapOutput *output)
+static void map_words(const void *plan, void *state, Span text, Lane *lane)
 {
 	(void)plan;
 #ifdef AVX512_BODY
 	if (has_avx512) {
-		map_words_avx512(block->text, &output->lane);
+		map_words_avx512(text, lane);
 		return;
 	}
 #endif
 	uint32_t *const edges = ((Edges *)state)->places;
 	bool in_word = false;
-	for (size_t from = 0; from < block->text.size; from += STRETCH) {
-		const uint32_t *end = list_edges(edges + in_word, block->text, from, in_word);
+	for (size_t from = 0; from < text.size; from += STRETCH) {
+		const uint32_t *end = list_edges(edges + in_word, text, from, in_word);
 		const size_t count = (size_t)(end - edges);
 		if (count >= 2)
-			emit_words(&output->lane.buffer, block->text.data, edges, count / 2);
+			emit_words(&lane->buffer, text.data, edges, count / 2);
 		in_word = count % 2;
 		if (in_word)
 			edges[0] = end[-1];
-		lane_relieve(&output->lane);
+		lane_relieve(lane);
 	}
 }
 
-const MapperType words_mapper = {.name = "words", .state_size = sizeof(Edges), .map = map_words};
+const MapperType words_mapper = {
+	.name = "words",
+	.state_size = sizeof(Edges),
+	.map_lines = map_words,
+	.takes_empty_rows = true,
+	.ignores_columns = true,
+};

@@ -95,6 +95,7 @@ void cuts_read(Cuts *cuts, const char *path, const Order *order, size_t part_cou
 {
 	Input input = {.path = path,
 	               .name = path,
+	               .dialect = dialect_of(NULL),
 	               .decompressor = decompressor_for(span_of(path)),
 	               .share_end = UINT64_MAX};
 	Reading reading = {.cuts = cuts, .order = order};

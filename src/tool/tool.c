@@ -134,9 +134,14 @@ Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, in
 		filter->limits.jobs = 1;
 	limits_set(filter->limits);
 	count_rules = filter->stage.counts;
-	inputs_avoid_counters(filter->counters_path ? filter->counters_path
-	                                            : environment("MR_COUNTERS"));
 	return operands;
+}
+
+Inputs filter_inputs(const Filter *filter, Operands operands)
+{
+	return inputs_named(operands, &filter->dialect,
+	                    filter->counters_path ? filter->counters_path
+	                                          : environment("MR_COUNTERS"));
 }
 
 static bool is_same_file(const char *path, const char *other)
@@ -206,11 +211,14 @@ static void note_output(const Filter *filter)
 void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 {
 	filter->inputs = inputs;
-	filter->reader = inputs_reader(inputs);
-	dialect.wants_text = role != ROLE_SORT && role != ROLE_PARTITION && !filter->hadoop.is_on;
-	dialect.keys_by_tabs =
+	filter->reader = inputs_reader(inputs, filter->stage.tally);
+	filter->dialect.wants_text =
+		role != ROLE_SORT && role != ROLE_PARTITION && !filter->hadoop.is_on;
+	filter->dialect.keys_by_tabs =
 		role != ROLE_MAP && filter->stage.key_fields > 0 && !filter->hadoop.is_on;
-	dialect.keeps_bom = filter->hadoop.is_on && role != ROLE_MAP;
+	if (filter->hadoop.is_on)
+		filter->dialect.line_boms = BOM_IS_DATA;
+	filter->dialect.keeps_first_bom = filter->hadoop.is_on && role != ROLE_MAP;
 	count_rules_declare(&filter->stage.counts, filter->stage.tally);
 	choose_counter_route(filter->counters_path);
 	if (counter_file()) {

@@ -4,7 +4,7 @@
  *	Filter filter = {0};
  *	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
  *	Operands files = filter_parse(&filter, "mr-x", &(Syntax){USAGE, sets, false}, argc, argv);
- *	filter_begin(&filter, ROLE_MAP, NULL, inputs_named(files));
+ *	filter_begin(&filter, ROLE_MAP, NULL, filter_inputs(&filter, files));
  *	work(&filter.stage, &filter.reader.source, &filter.meter.sink);
  *	filter_finish(&filter);
  *	end_tool(0);
@@ -41,6 +41,7 @@ typedef struct {
 	Report report;
 	Writer writer;
 	Meter meter; /* in front of the writer */
+	Dialect dialect;
 	Inputs inputs;
 	InputsReader reader;
 } Filter;
@@ -50,6 +51,7 @@ void tool_start(const char *name);
 /* Calls tool_start, and reads the options. */
 Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, int argc,
                       char **argv);
+Inputs filter_inputs(const Filter *filter, Operands operands);
 /* Once the usage is known to be right: opens the report and the output. `what` may be NULL. */
 void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs);
 /* Closes the output, reports success, and publishes -o. Only end_tool may follow. */

@@ -1,0 +1,55 @@
+/*
+ * Turns blocks into Rows, for just the columns that are wanted. The Format finds the fields; all
+ * that formats share is here: headers, names, blank and short rows, and --numbers.
+ */
+#ifndef MR_INPUT_DECODER_H
+#define MR_INPUT_DECODER_H
+
+#include "field/rows.h"
+#include "field/schema.h"
+#include "input/bad.h"
+#include "input/format.h"
+#include "input/warnings.h"
+
+/* One thread's. Zero-initialise all but the first two members. */
+typedef struct {
+	const Selectors *wanted;
+	bool keeps_empty_rows; /* as rows of empty cells */
+
+	Rows rows;
+	/* What the block has shown so far. Those who use the rows add to the first two. */
+	BadRecords bad;
+	Warnings warnings;
+	size_t records; /* bad and empty ones too */
+	size_t empty_lines;
+	Fields headers; /* the rows that repeat the header, and are no records */
+
+	const Input *input;
+	Schema schema;
+	size_t least_width;        /* that gives every column */
+	size_t most_width;         /* beyond which a row is looked at */
+	bool joins;                /* some column is joined */
+	bool marks[UINT8_MAX + 1]; /* the bytes of which blank rows and headers are made */
+	Fields fields;
+	Span rest;       /* of the block, after what the grid holds */
+	size_t grid_row; /* the next to take */
+	bool is_plain;   /* the block has no tab or CR that could be in a field */
+	bool tries_index;
+} Decoder;
+
+/* The block must stay as it is while its rows are in use. */
+void decoder_begin(Decoder *decoder, const Block *block);
+/* Puts the next batch in `rows`. False at the end of the block. */
+bool decoder_next(Decoder *decoder);
+void decoder_free(Decoder *decoder);
+
+/* Fails with a usage error if a name is wanted and the dialect gives none. */
+void check_wanted(const Selectors *wanted, const Dialect *dialect);
+/*
+ * Call once the inputs are read, so that files without a record are checked too. Fails if a header
+ * lacks a wanted name, and warns if it differs from that of `first` where a column goes by place.
+ * `first` is the job's first input, which under --split may be in another share.
+ */
+void check_headers(const Selectors *wanted, Inputs inputs, Input first);
+
+#endif

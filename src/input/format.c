@@ -1,0 +1,113 @@
+#include "input/format.h"
+
+#include "base/message.h"
+
+/* The option that asks for each format. Without any, it is delimited_format. */
+static const struct {
+	const Format *format;
+	const char *name;
+	const char *help;
+	char letter;
+} formats[] = {
+	{&blanks_format, "blanks", "fields have runs of blanks between them", 'w'},
+	{&csv_format, "csv", "read CSV; with -t for another separator than the comma", 0},
+};
+
+enum { SKIP_LINES = LONG_ONLY, ENCODING, NUMBERS, FIRST_FORMAT };
+
+static int format_id(size_t row)
+{
+	return formats[row].letter ? formats[row].letter : FIRST_FORMAT + (int)row;
+}
+
+static Span parse_separator(const char *text)
+{
+	if (!*text || strpbrk(text, "\r\n"))
+		fail_usage("-t: a separator is one or more bytes, and no line end");
+	return span_of(strcmp(text, "\\t") == 0 ? "\t" : text);
+}
+
+static _Noreturn void refuse_blanks(void)
+{
+	fail_usage("-w cannot go with -t or --csv; for quoted fields with one space between them, "
+	           "use --csv -t ' '");
+}
+
+static void choose_format(Dialect *dialect, int id)
+{
+	size_t row = 0;
+	while (format_id(row) != id)
+		row++;
+	const Format *old = dialect->format;
+	dialect->format = formats[row].format;
+	if (!old || old == dialect->format)
+		return;
+	if (old == &blanks_format || dialect->format == &blanks_format)
+		refuse_blanks();
+	fail_usage("--%s cannot go with another format", formats[row].name);
+}
+
+static void take_option(void *target, int id, const char *argument)
+{
+	Dialect *dialect = target;
+	if (id == 't')
+		dialect->separator = parse_separator(argument);
+	else if (id == 'H')
+		dialect->has_header = true;
+	else if (id == SKIP_LINES)
+		dialect->title_lines = parse_count(argument, 0, INT32_MAX, "--skip-lines");
+	else if (id == NUMBERS)
+		dialect->numbers = number_style_of(argument);
+	else if (id != ENCODING)
+		choose_format(dialect, id);
+	else if (*argument)
+		dialect->encoding = argument;
+	else
+		fail_usage("--encoding: the name is empty; iconv -l lists the names");
+}
+
+const OptionSet *dialect_options(void)
+{
+	static const Option others[] = {
+		{'t', "separator", "SEP", "fields have SEP between them (default \\t)"},
+		{'H', "header", NULL, "each file starts with the names of its fields"},
+		{SKIP_LINES, "skip-lines", "N", "pass over the first N lines of each file"},
+		{ENCODING, "encoding", "NAME", "convert the input from this encoding to UTF-8"},
+		{NUMBERS, "numbers", "EXAMPLE", "rewrite numbers like 1.234,5 or 1,234.5 plainly"},
+		{0},
+	};
+	static Option options[COUNT_OF(formats) + COUNT_OF(others)];
+	static const OptionSet set = {options, take_option};
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		options[i] = (Option){format_id(i), formats[i].name, NULL, formats[i].help};
+	memcpy(options + COUNT_OF(formats), others, sizeof others);
+	return &set;
+}
+
+void dialect_settle(Dialect *dialect)
+{
+	if (!dialect->format)
+		dialect->format = &delimited_format;
+	if (dialect->format == &blanks_format && dialect->separator.size > 0)
+		refuse_blanks();
+	if (is_csv(dialect) && dialect->separator.size == 0)
+		dialect->separator = span_of(",");
+	if (is_csv(dialect) && (dialect->separator.size > 1 || dialect->separator.data[0] == '"'))
+		fail_usage("-t: with --csv the separator is one byte, and not the quote");
+}
+
+bool is_blank_row(const Dialect *dialect, Span record)
+{
+	const Span separator = dialect->separator;
+	for (bool starts_field = true; record.size > 0;) {
+		const bool at_separator = separator.size > 0 && span_starts_with(record, separator);
+		size_t size = at_separator ? separator.size : is_blank(record.data[0]);
+		if (is_csv(dialect) && starts_field && span_starts_with(record, span_of("\"\"")))
+			size = 2;
+		if (size == 0)
+			return false;
+		record = span_after(record, size);
+		starts_field = at_separator;
+	}
+	return true;
+}

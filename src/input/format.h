@@ -1,0 +1,104 @@
+/* How input is written: its Format, and the Dialect that options make around it. */
+#ifndef MR_INPUT_FORMAT_H
+#define MR_INPUT_FORMAT_H
+
+#include "base/memory.h"
+#include "base/options.h"
+#include "field/grid.h"
+#include "input/numbers.h"
+
+typedef struct Dialect Dialect;
+
+/* What a Format makes of records. One thread's; zero-initialise all but the dialect. */
+typedef struct {
+	const Dialect *dialect;
+	Span *items; /* of one record; padded, as all in a block or in the arena is */
+	size_t count;
+	size_t capacity;
+	Arena arena; /* for text that is not in the block as it stands; it lasts for a batch */
+	/* Set by `index`. */
+	Grid grid;
+	bool is_quoted; /* the grid's fields need `unquote` */
+} Fields;
+
+static inline void fields_add(Fields *fields, Span text)
+{
+	if (UNLIKELY(fields->count == fields->capacity))
+		fields->items =
+			grow(fields->items, &fields->capacity, fields->count + 1, sizeof text);
+	fields->items[fields->count++] = text;
+}
+
+/* A format is one file, and one row of the table in format.c. Only `split` is needed. */
+typedef struct {
+	/* Adds the fields of a record, which is not empty and comes without its LF. Returns NULL,
+	 * or why the record is bad: the name of a counter in "Bad Records", a literal. */
+	const char *(*split)(Fields *fields, Span record);
+
+	/*
+	 * For a format whose records may span lines. `lines` is padded, starts with a record and
+	 * ends with LF. Returns the size of its first records that make at least `target` bytes, or
+	 * else of all the whole ones. `is_final`: no lines follow.
+	 */
+	size_t (*records_size)(const Dialect *dialect, Span lines, size_t target, bool is_final);
+
+	/* A faster `split`: puts the first of some whole records in the grid, and returns their
+	 * size. The record after them, if any, is left to `split`. */
+	size_t (*index)(Fields *fields, Span records);
+	/* Turns fields of the grid into their own text. */
+	void (*unquote)(Fields *fields, Span *texts, size_t count);
+} Format;
+
+extern const Format delimited_format, blanks_format, csv_format;
+
+typedef enum {
+	CR_IS_DATA,     /* unless a LF follows */
+	CR_IF_ONLY_END, /* it ends lines in a file that has no other line end */
+	CR_ALWAYS_ENDS,
+} CrRule;
+
+/* What becomes of a byte order mark at the start of a line, where files were joined. */
+typedef enum { BOM_WARNS, BOM_IS_DROPPED, BOM_IS_DATA } BomRule;
+
+/* The zero value is what the tools write themselves. */
+struct Dialect {
+	const Format *format; /* NULL in a tool that decodes nothing */
+	Span separator;       /* empty for a tab */
+	bool has_header;
+	size_t title_lines;
+	const char *encoding;
+	NumberStyle numbers;
+
+	bool wants_text;   /* UTF-16 and compressed data are refused */
+	bool keys_by_tabs; /* so a CSV file is misread */
+	bool keeps_first_bom;
+	bool has_empty_records; /* the next stage will not pass over empty lines */
+	BomRule line_boms;
+	CrRule crs;
+};
+
+/* mr-map's input options, which fill a Dialect; dialect_settle then completes it, or fails. */
+const OptionSet *dialect_options(void);
+void dialect_settle(Dialect *dialect);
+
+static inline bool is_csv(const Dialect *dialect)
+{
+	return dialect->format == &csv_format;
+}
+
+/* Whether records are simply lines with tabs. */
+static inline bool is_plain_tsv(const Dialect *dialect)
+{
+	return (!dialect->format || dialect->format == &delimited_format) &&
+	       dialect->separator.size == 0;
+}
+
+static inline char separator_byte(const Dialect *dialect)
+{
+	return *(dialect->separator.size > 0 ? dialect->separator.data : "\t");
+}
+
+/* Whether a record, without its LF, has only blanks, separators and CSV's empty "" fields. */
+bool is_blank_row(const Dialect *dialect, Span record);
+
+#endif
