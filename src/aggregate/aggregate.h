@@ -9,6 +9,8 @@
 #ifndef MR_AGGREGATE_AGGREGATE_H
 #define MR_AGGREGATE_AGGREGATE_H
 
+#include "aggregate/store.h"
+#include "input/bad.h"
 #include "number/decimal.h"
 #include "parallel/lane.h"
 #include "sys/spool.h"
@@ -18,11 +20,8 @@
 
 enum { QUANTILE_DIGITS = 8, WHOLE_QUANTILE = 100000000 };
 
-/* Where states keep what does not fit in them. */
-typedef struct {
-	Arena values;
-	Arena collections; /* emptied when a group spills */
-} Store;
+/* The most rows in a Feed: few enough that their groups stay in the nearest cache. */
+enum { FOLD_ROWS = 256 };
 
 /* Values on their way into states: that of rows[i] goes to the state at groups[i] + offset. */
 typedef struct {
@@ -64,8 +63,7 @@ typedef struct {
 typedef struct {
 	Span key;
 	const void *state;
-	/* If not NULL, it holds the values in the state's place: a line "TEXT<tab>COUNT" per token.
-	 */
+	/* If not NULL, it stands for the state: a line "TEXT<tab>COUNT" per token. */
 	const Spool *spilled;
 	uint32_t parameter; /* a percentile's share of WHOLE_QUANTILE */
 	Lane *out;
@@ -81,10 +79,35 @@ typedef struct {
 	bool is_plain;
 } Aggregate;
 
+/* An aggregate that stands alone and reads whole records, by rules of its own. */
+typedef struct {
+	Aggregate aggregate;
+	/* False, with the reason, field and value in `bad`, if the record is a bad one. */
+	bool (*check)(Span record, Arena *arena, BadRecord *bad);
+	/* The end of the key, which is printed before the result. */
+	Span (*shown_key)(Span key);
+} RecordAggregate;
+
 extern const Aggregate count_aggregate, count_values_aggregate, sum_aggregate, min_aggregate,
 	max_aggregate, mean_aggregate, var_aggregate, stddev_aggregate, median_aggregate,
 	percentile_aggregate, first_aggregate, last_aggregate, list_aggregate, distinct_aggregate,
 	unique_aggregate, mode_aggregate;
+
+/* `text` is padded, and valid only during the call. */
+typedef void Visit(void *context, uint64_t count, Span text);
+
+void visit_spilled(const Spool *spilled, Visit *visit, void *context);
+
+/* A Visit whose context is a Tokens. */
+void save_token(void *tokens, uint64_t count, Span text);
+
+typedef struct {
+	Lane *out;
+	bool is_started;
+} CommaList;
+
+/* A Visit whose context is a CommaList. A long list leaves the lane in pieces. */
+void add_to_comma_list(void *list, uint64_t count, Span text);
 
 /* For states that hold a Decimal. */
 void save_decimal(Tokens *tokens, uint64_t count, Decimal number);

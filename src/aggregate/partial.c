@@ -1,8 +1,7 @@
 #include "aggregate/partial.h"
 
+#include "base/escape.h"
 #include "base/message.h"
-#include "hadoop/pairs.h"
-#include "sys/limits.h"
 
 #define MARK "\x1fmr-partial/"
 #define THIS_VERSION MARK "1 "
@@ -11,20 +10,9 @@
 /* Leaves room for the mark and the empty fields of the longest plan. */
 enum { LARGEST_RECORD = MIB, SHORT_RECORD = 16 * KIB, RECORD_SLACK = 2 * MOST_AGGREGATES };
 
-static const char hex_digits[] = "0123456789ABCDEF";
-
 const char *find_partial_mark(Span text)
 {
 	return span_has(text, PARTIAL_BYTE) ? span_find(text, span_of(MARK)) : NULL;
-}
-
-void refuse_partials(const Block *block)
-{
-	const char *mark = pairs.is_on ? NULL : find_partial_mark(block->text);
-	if (mark)
-		fail_data("%s: a partial record from mr-combine, which a program cannot read; use "
-		          "the same aggregates here, or mr-combine -e",
-		          block_place(block, mark));
 }
 
 /* Removes the key and the mark from the line. */
@@ -43,7 +31,7 @@ static void check_mark(const Plan *plan, const Block *block, Span *line)
 		          "mr-reduce the same -K and aggregates",
 		          block_place(block, whole.data), excerpt(signature),
 		          excerpt(buffer_span(&plan->signature)));
-	for (size_t i = 0; i < settings.key_fields; i++)
+	for (size_t i = 0; i < plan->stage->key_fields; i++)
 		span_cut(line, '\t');
 	if (line->data != mark.data)
 		fail_data("%s: the fields of a partial record were moved; pass it on as mr-combine "
@@ -55,20 +43,8 @@ static void check_mark(const Plan *plan, const Block *block, Span *line)
 static bool unescape(Span *text, Buffer *scratch)
 {
 	scratch->size = 0;
-	for (size_t i = 0; i < text->size; i++) {
-		char byte = text->data[i];
-		if (byte == '%') {
-			const char *high = i + 2 < text->size
-			                           ? memchr(hex_digits, text->data[i + 1], 16)
-			                           : NULL;
-			const char *low = high ? memchr(hex_digits, text->data[i + 2], 16) : NULL;
-			if (!low)
-				return false;
-			byte = (char)((high - hex_digits) << 4 | (low - hex_digits));
-			i += 2;
-		}
-		buffer_add_byte(scratch, byte);
-	}
+	if (!add_unpercented(scratch, *text))
+		return false;
 	*text = buffer_span(scratch);
 	return !span_has(*text, '\n') && !span_has(*text, '\t');
 }
@@ -102,19 +78,14 @@ void partial_load(const Plan *plan, const Block *block, Span line, char *states,
 		          block_place(block, line.data));
 }
 
-static void add_key(Buffer *to, Span key)
-{
-	buffer_add(to, key);
-	if (settings.key_fields > 0)
-		buffer_add_byte(to, '\t');
-}
-
 /* Starts a record, up to the field of the slot at hand. */
 static void begin_record(PartialWriter *writer)
 {
 	Buffer *out = &writer->out->buffer;
 	writer->record_start = out->size;
-	add_key(out, writer->key);
+	buffer_add(out, writer->key);
+	if (writer->plan->stage->key_fields > 0)
+		buffer_add_byte(out, '\t');
 	buffer_add_text(out, THIS_VERSION);
 	buffer_add(out, buffer_span(&writer->plan->signature));
 	for (size_t i = 0; i <= writer->slot; i++)
@@ -140,13 +111,10 @@ static void add_token_text(Buffer *out, uint64_t count, Span text)
 	char *to = buffer_room(out, 3 * text.size);
 	for (size_t i = 0; i < text.size; i++) {
 		const unsigned char byte = (unsigned char)text.data[i];
-		if (UNLIKELY(byte < ' ' || byte == '%' || byte == ',' || byte == ':')) {
-			*to++ = '%';
-			*to++ = hex_digits[byte >> 4];
-			*to++ = hex_digits[byte & 15];
-		} else {
+		if (UNLIKELY(byte < ' ' || byte == '%' || byte == ',' || byte == ':'))
+			to = write_percent(to, (char)byte);
+		else
 			*to++ = (char)byte;
-		}
 	}
 	buffer_end_at(out, to);
 }
@@ -173,7 +141,7 @@ static bool write_plain(const Plan *plan, Span key, const char *states, Buffer *
 	bool is_safe = true;
 	buffer_add_padded(out, key);
 	for (size_t i = 0; i < plan->slot_count; i++) {
-		if (i > 0 || settings.key_fields > 0)
+		if (i > 0 || plan->stage->key_fields > 0)
 			buffer_add_byte(out, '\t');
 		const size_t value_start = out->size;
 		decimal_format(out,

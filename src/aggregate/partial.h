@@ -11,9 +11,6 @@
 
 /* Where the mark of a partial record, of any version, starts in `text`; or NULL. */
 const char *find_partial_mark(Span text);
-/* Fails if the block holds a partial record, which a user's program cannot read. In pair mode
- * any bytes are data. */
-void refuse_partials(const Block *block);
 
 /* Adds a partial record to a group. Fails unless it is whole, and made by the same plan. */
 void partial_load(const Plan *plan, const Block *block, Span line, char *states, Store *store,

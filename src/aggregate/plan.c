@@ -1,9 +1,9 @@
 #include "aggregate/plan.h"
 
-#include "aggregate/chain.h"
 #include "base/message.h"
-#include "hadoop/aggregate.h"
-#include "sys/limits.h"
+#include "field/selector.h"
+
+#include <stdlib.h>
 
 enum { LAST_FIELD = 1000000 };
 
@@ -83,25 +83,28 @@ static void add_output(Plan *plan, const Aggregate *aggregate, uint32_t paramete
 			fail_usage("%s is asked for twice on one field; give each its field, as in "
 			           "sum:2,sum:3",
 			           aggregate->name);
-	plan->is_plain &= aggregate->is_plain && field == settings.key_fields + plan->output_count;
+	plan->is_plain &=
+		aggregate->is_plain && field == plan->stage->key_fields + plan->output_count;
 	buffer_format(&plan->signature, "%c%s", plan->output_count ? ',' : ' ',
 	              aggregate == &percentile_aggregate ? "p" : aggregate->name);
 	if (aggregate == &percentile_aggregate)
 		decimal_format(&plan->signature, narrow_decimal(parameter, QUANTILE_DIGITS - 2));
-	if (aggregate->accumulator->reads != READS_NOTHING && !plan->is_hadoop)
+	if (aggregate->accumulator->reads != READS_NOTHING && !plan->of_records)
 		buffer_format(&plan->signature, ":%zu", field + 1);
 	plan->outputs[plan->output_count++] = output;
 }
 
-static size_t parse_field(Span text, Span item)
+static Range parse_fields(Span text, Span item)
 {
-	int64_t field;
-	if (!span_to_integer(text, &field) || !is_digit(text.data[0]) || field < 1 ||
-	    field > LAST_FIELD)
+	Selector selector = {.kind = SELECT_NAMED};
+	if (strtol(text.data, NULL, 10) > 0)
+		selector = selector_parse(text, excerpt(item));
+	if (selector.kind != SELECT_NUMBERED || selector.characters.end > 0 ||
+	    selector.fields.end > LAST_FIELD)
 		fail_usage("'%s': after the colon come field numbers from 1, as in sum:2 or "
 		           "sum:2-5; mr-map -H fields picks columns by name",
 		           excerpt(item));
-	return (size_t)field - 1;
+	return selector.fields;
 }
 
 static void add_item(Plan *plan, Span item)
@@ -110,15 +113,11 @@ static void add_item(Plan *plan, Span item)
 	uint32_t parameter;
 	const Aggregate *aggregate = aggregate_named(span_cut(&range, ':'), &parameter);
 	if (!span_has(item, ':')) {
-		add_output(plan, aggregate, parameter, settings.key_fields);
+		add_output(plan, aggregate, parameter, plan->stage->key_fields);
 		return;
 	}
-	const bool is_range = span_has(range, '-');
-	const size_t first = parse_field(span_cut(&range, '-'), item);
-	const size_t last = is_range ? parse_field(range, item) : first;
-	if (last < first)
-		fail_usage("'%s': the range of fields runs backwards", excerpt(item));
-	for (size_t field = first; field <= last; field++)
+	const Range fields = parse_fields(range, item);
+	for (size_t field = fields.first; field < fields.end; field++)
 		add_output(plan,
 		           aggregate == &count_aggregate ? &count_values_aggregate : aggregate,
 		           parameter, field);
@@ -135,21 +134,27 @@ void plan_refuse_options(const Plan *plan)
 		fail_usage("--missing is for the built-in aggregates; -e CMD gets every value");
 }
 
-void plan_parse(Plan *plan, const char *list)
+static void begin_plan(Plan *plan, const Stage *stage)
 {
+	plan->stage = stage;
 	plan->is_plain = true;
-	plan->least_fields = settings.key_fields;
-	buffer_format(&plan->signature, "-K%zu", settings.key_fields);
-	Span rest = span_of(list);
-	plan->is_hadoop = span_equal_folded(rest, span_of(hadoop_aggregate.name));
-	if (plan->is_hadoop && settings.key_fields != 1)
-		fail_usage("aggregate has a key of one field, so it takes no -K");
-	if (plan->is_hadoop)
-		add_output(plan, &hadoop_aggregate, 0, 0);
-	for (bool more = !plan->is_hadoop; more;) {
-		more = span_has(rest, ',');
-		add_item(plan, span_trim(span_cut(&rest, ',')));
+	plan->least_fields = stage->key_fields;
+	plan->states_size = stage->traces ? sizeof(Chain) : 0;
+	buffer_format(&plan->signature, "-K%zu", stage->key_fields);
+}
+
+void plan_parse(Plan *plan, const Stage *stage, Span list)
+{
+	begin_plan(plan, stage);
+	for (bool more = true; more;) {
+		more = span_has(list, ',');
+		add_item(plan, span_trim(span_cut(&list, ',')));
 	}
-	plan->trace_offset = plan->states_size;
-	plan->states_size += settings.trace ? sizeof(Chain) : 0;
+}
+
+void plan_of_records(Plan *plan, const Stage *stage, const RecordAggregate *aggregate)
+{
+	begin_plan(plan, stage);
+	plan->of_records = aggregate;
+	add_output(plan, &aggregate->aggregate, 0, 0);
 }

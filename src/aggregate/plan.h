@@ -4,6 +4,7 @@
 
 #include "aggregate/aggregate.h"
 #include "base/names.h"
+#include "job/stage.h"
 
 /* A field, from 0, read in one way. */
 typedef struct {
@@ -29,7 +30,9 @@ enum { MOST_AGGREGATES = 1000 };
 
 /* Zero-initialise it. */
 typedef struct {
-	Names missing; /* spellings of "no value" */
+	const Stage *stage;
+	const RecordAggregate *of_records; /* or NULL */
+	Names missing;                     /* spellings of "no value" */
 
 	Column columns[MOST_AGGREGATES];
 	size_t column_count;
@@ -38,11 +41,9 @@ typedef struct {
 	Output outputs[MOST_AGGREGATES];
 	size_t output_count;
 
-	size_t states_size;
-	size_t trace_offset; /* under --trace, of a Chain of the group's records */
+	size_t states_size;  /* under --trace, they start with a Chain of the group's records */
 	size_t least_fields; /* that a record must have */
 	bool is_plain;       /* combined groups can be written as ordinary records */
-	bool is_hadoop;      /* results leave out the function that a key starts with */
 	Buffer signature;    /* the same for all spellings of one list and key */
 } Plan;
 
@@ -54,8 +55,9 @@ typedef struct {
 void plan_add_missing(Plan *plan, const char *spelling);
 /* For a stage that runs a program instead: fails if an option of the aggregates was given. */
 void plan_refuse_options(const Plan *plan);
-/* Fails with a usage error if `list` is not a list of aggregates. */
-void plan_parse(Plan *plan, const char *list);
+/* Fails with a usage error if `list` is not a list of aggregates. A NUL follows it. */
+void plan_parse(Plan *plan, const Stage *stage, Span list);
+void plan_of_records(Plan *plan, const Stage *stage, const RecordAggregate *aggregate);
 
 /* Whether `text`, less its blanks, is a spelling of "no value". */
 static inline bool is_named_missing(const Plan *plan, Span text)

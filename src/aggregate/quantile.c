@@ -1,8 +1,6 @@
 /* median and pNN: every value is kept, and two neighbours are interpolated as R's type 7 does. */
 #include "aggregate/aggregate.h"
 
-#include "aggregate/chain.h"
-#include "aggregate/spilled.h"
 #include "base/hash.h"
 
 #include <stdlib.h>

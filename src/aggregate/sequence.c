@@ -1,21 +1,17 @@
 /* first, last and list: the aggregates that follow the order of the input. */
 #include "aggregate/aggregate.h"
 
-#include "aggregate/chain.h"
-#include "aggregate/kept.h"
-#include "aggregate/spilled.h"
-
 typedef bool Take(void *state, uint64_t count, Span text, Store *store);
 
 static bool take_last(void *state, uint64_t count, Span text, Store *store)
 {
-	keep_text(state, text, &store->values);
+	store_text(state, text, &store->values);
 	return count == 1 && text.size > 0;
 }
 
 static bool take_first(void *state, uint64_t count, Span text, Store *store)
 {
-	return ((const KeptText *)state)->data || take_last(state, count, text, store);
+	return ((const StoredText *)state)->data || take_last(state, count, text, store);
 }
 
 static bool take_listed(void *state, uint64_t count, Span text, Store *store)
@@ -46,13 +42,13 @@ static void add_listed(const Feed *feed)
 
 static void save_one(const void *state, Tokens *tokens)
 {
-	if (kept_span(state).size > 0)
-		tokens->add(tokens, 1, kept_span(state));
+	if (stored_span(state).size > 0)
+		tokens->add(tokens, 1, stored_span(state));
 }
 
 static void finish_one(const Result *result)
 {
-	buffer_add(&result->out->buffer, kept_span(result->state));
+	buffer_add(&result->out->buffer, stored_span(result->state));
 }
 
 static void visit_list(const Chain *list, Visit *visit, void *context)
@@ -76,10 +72,10 @@ static void finish_list(const Result *result)
 		visit_list(result->state, add_to_comma_list, &list);
 }
 
-static const Accumulator first = {sizeof(KeptText), READS_TEXT, NEVER_SPILLS,
-                                  add_first,        save_one,   take_first};
-static const Accumulator last = {sizeof(KeptText), READS_TEXT, NEVER_SPILLS,
-                                 add_last,         save_one,   take_last};
+static const Accumulator first = {sizeof(StoredText), READS_TEXT, NEVER_SPILLS,
+                                  add_first,          save_one,   take_first};
+static const Accumulator last = {sizeof(StoredText), READS_TEXT, NEVER_SPILLS,
+                                 add_last,           save_one,   take_last};
 static const Accumulator list = {sizeof(Chain), READS_TEXT, SPILLS_IN_ORDER,
                                  add_listed,    save_list,  take_listed};
 

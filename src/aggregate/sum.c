@@ -1,22 +1,6 @@
 /* sum, min and max: the aggregates whose state is one number. */
 #include "aggregate/aggregate.h"
 
-void save_decimal(Tokens *tokens, uint64_t count, Decimal number)
-{
-	if (number == NO_DECIMAL)
-		return;
-	tokens->scratch.size = 0;
-	decimal_format(&tokens->scratch, number);
-	tokens->add(tokens, count, buffer_span(&tokens->scratch));
-}
-
-bool load_decimal(Span text, Store *store, Decimal *number)
-{
-	*number = decimal_parse_short(text);
-	return *number != NO_DECIMAL ||
-	       decimal_parse(text, WIDE_INPUT_DIGITS, &store->values, number) == NUMBER_OK;
-}
-
 ALWAYS_INLINE void keep_least(Decimal *least, Decimal value, Arena *arena)
 {
 	decimal_keep_extreme(least, value, false, arena);

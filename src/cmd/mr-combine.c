@@ -2,27 +2,29 @@
 #include "base/message.h"
 #include "group/external.h"
 #include "group/hashing.h"
+#include "hadoop/aggregate.h"
 #include "group/verify.h"
-#include "input/bad.h"
 #include "job/program.h"
+#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { MISSING = LONG_ONLY, VERIFY };
 
-static Filter filter;
-static Plan plan;
-static const char *command;
-static const char *verifying_reducer;
+typedef struct {
+	Plan plan;
+	const char *command;
+	const char *reducer; /* of --verify */
+} CombineOptions;
 
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
+	CombineOptions *own = target;
 	if (id == 'e')
-		command = argument;
+		own->command = argument;
 	else if (id == VERIFY)
-		verifying_reducer = argument;
-	else if (id == MISSING)
-		plan_add_missing(&plan, argument);
+		own->reducer = argument;
+	else
+		plan_add_missing(&own->plan, argument);
 }
 
 static const OptionSet own_options = {
@@ -34,56 +36,64 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
-static const Syntax syntax = {
-	.usage = "usage: mr-combine [options] AGGREGATES|-e CMD [FILE...]\n"
+static const char usage[] =
+	"usage: mr-combine [options] AGGREGATES|-e CMD [FILE...]\n"
 		 "Shrinks records in any order, leaving mr-reduce's result as it "
-		 "is.\n" AGGREGATES_HELP,
-	.sets = (const BoundOptions[]){{&own_options, NULL},
-                                       {&program_options, &filter.stage},
-                                       {&bad_record_options, &filter},
-                                       {&refused_dialect_options, NULL},
-                                       {&common_options, &filter},
-                                       {0}},
-};
+		 "is.\n" AGGREGATES_HELP;
 
 /* It opens no report, as trial runs are no part of a job. */
-static _Noreturn void verify(Operands operands)
+static _Noreturn void verify(Filter *filter, const CombineOptions *own, Operands operands)
 {
-	if (!command)
+	if (!own->command)
 		fail_usage("--verify needs -e CMD; the built-in aggregates are always safe");
-	if (bad_policy.skips)
+	if (filter->stage.bad.skips)
 		fail_usage("--verify skips no record; leave out --skip-bad and --rejects");
-	if (filter.hadoop.is_on)
+	if (filter->hadoop.is_on)
 		fail_usage("--verify and --hadoop do not go together");
-	filter.dialect.wants_text = true;
-	filter.inputs = filter_inputs(&filter, operands);
-	filter.reader = inputs_reader(filter.inputs, filter.stage.tally);
-	writer_open(&filter.writer, filter.output_path);
-	verify_combiner(&filter.stage, command, verifying_reducer, &filter.reader.source,
-	                &filter.writer.sink);
-	writer_close(&filter.writer);
-	writer_publish(&filter.writer);
+	filter->dialect.wants_text = true;
+	filter->inputs = filter_inputs(filter, operands);
+	filter->reader = inputs_reader(filter->inputs, filter->stage.tally);
+	writer_open(&filter->writer, filter->output_path);
+	verify_combiner(&filter->stage, own->command, own->reducer, &filter->reader.source,
+	                &filter->writer.sink);
+	writer_close(&filter->writer);
+	writer_publish(&filter->writer);
 	end_tool(0);
+}
+
+static void combine_with_aggregates(Filter *filter, const Plan *plan)
+{
+	/* Hadoop gives its combiner sorted keys, and does not sort them again. */
+	const bool keeps_order = environment("mapreduce_task_id") != NULL;
+	tally_note(filter->stage.tally, "aggregates", buffer_span(&plan->signature));
+	if (combine_source(plan, keeps_order, &filter->reader.source, &filter->meter.sink))
+		tally_note(filter->stage.tally, "plain", buffer_span(&plan->signature));
 }
 
 int main(int argc, char **argv)
 {
-	Operands operands = filter_parse(&filter, "mr-combine", &syntax, argc, argv);
-	if (command)
-		plan_refuse_options(&plan);
-	if (verifying_reducer)
-		verify(operands);
-	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
-	if (!command)
-		plan_parse(&plan, what);
+	Filter filter = {0};
+	const Stage *stage = &filter.stage;
+	CombineOptions own = {0};
+	const BoundOptions sets[] = {{&own_options, &own},
+                                       {&program_options, &filter.stage},
+                                       {&bad_record_options, &filter},
+                                       {&refused_dialect_options, NULL},
+                                       {&common_options, &filter},
+                                       {0}};
+	Operands operands = filter_parse(&filter, "mr-combine", &(Syntax){usage, sets, false}, argc, argv);
+	if (own.command)
+		plan_refuse_options(&own.plan);
+	if (own.reducer)
+		verify(&filter, &own, operands);
+	const char *what = own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
+	if (!own.command && !plan_hadoop_aggregate(&own.plan, stage, span_of(what)))
+		plan_parse(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_COMBINE, what, filter_inputs(&filter, operands));
-	if (!command)
-		tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
-	if (command)
-		combine_with_program(&filter.stage, command, &filter.reader.source,
-		                     &filter.meter.sink);
-	else if (combine_source(&plan, &filter.reader.source, &filter.meter.sink))
-		tally_note(&stage_tally, "plain", buffer_span(&plan.signature));
+	if (own.command)
+		combine_with_program(stage, own.command, &filter.reader.source, &filter.meter.sink);
+	else
+		combine_with_aggregates(&filter, &own.plan);
 	filter_finish(&filter);
 	end_tool(0);
 }

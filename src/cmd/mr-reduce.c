@@ -1,8 +1,8 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "counters/write/matches.h"
 #include "group/external.h"
 #include "group/hashing.h"
+#include "hadoop/aggregate.h"
 #include "group/reducer.h"
 #include "job/program.h"
 #include "sys/limits.h"
@@ -10,25 +10,27 @@
 
 enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
 
-static Filter filter;
-static Plan plan;
-static const char *command;
-static bool sorts;
-static bool checks = true;
+typedef struct {
+	Plan plan;
+	const char *command;
+	CountRules *counts;
+	bool sorts;
+	bool skips_check;
+} ReduceOptions;
 
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
+	ReduceOptions *own = target;
 	if (id == 'e')
-		command = argument;
+		own->command = argument;
 	else if (id == MISSING)
-		plan_add_missing(&plan, argument);
+		plan_add_missing(&own->plan, argument);
 	else if (id == COUNT)
-		count_rules_add(&filter.stage.counts, argument);
+		count_rules_add(own->counts, argument);
 	else if (id == NO_CHECK)
-		checks = false;
+		own->skips_check = true;
 	else
-		sorts = true;
+		own->sorts = true;
 }
 
 static const OptionSet own_options = {
@@ -42,23 +44,16 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
-static const Syntax syntax = {
-	.usage = "usage: mr-reduce [options] AGGREGATES|-e CMD [FILE...]\n"
+static const char usage[] =
+	"usage: mr-reduce [options] AGGREGATES|-e CMD [FILE...]\n"
 		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
-		 "-s.\n" AGGREGATES_HELP,
-	.sets = (const BoundOptions[]){{&own_options, NULL},
-                                       {&program_options, &filter.stage},
-                                       {&bad_record_options, &filter},
-                                       {&refused_dialect_options, NULL},
-                                       {&common_options, &filter},
-                                       {0}},
-};
+		 "-s.\n" AGGREGATES_HELP;
 
-static void check_part_key(void)
+static void check_part_key(const Filter *filter)
 {
 	const char *text = environment("MR_PART_KEY");
 	const size_t width = text ? parse_count(text, 0, SIZE_MAX, "MR_PART_KEY") : 0;
-	if (settings.key_fields < width && !filter.hadoop.is_on)
+	if (filter->stage.key_fields < width && !filter->hadoop.is_on)
 		warn_once(
 			"part-key",
 			"field %zu helps to choose the part but is not in the key, so a key may "
@@ -66,38 +61,44 @@ static void check_part_key(void)
 			width, width);
 }
 
-static void reduce_with_aggregates(void)
+static void reduce_with_aggregates(Filter *filter, const ReduceOptions *own)
 {
-	static WireAdaptor joiner;
-	Sink *out = wire_adapt(filter.stage.wire, RECORDS_TO_RESULTS, &joiner, &filter.meter.sink);
-	check_part_key();
-	tally_note(&stage_tally, "aggregates", buffer_span(&plan.signature));
-	if (sorts) {
-		reduce_unsorted(&plan, &filter.reader.source, out);
-		return;
-	}
-	Reducer *reducer = reducer_new(&plan, checks, out);
-	reducer_read(reducer, &filter.reader.source);
-	reducer_finish(reducer);
+	WireAdaptor joiner = {0};
+	Sink *out = wire_adapt(filter->stage.wire, RECORDS_TO_RESULTS, &joiner, &filter->meter.sink);
+	check_part_key(filter);
+	tally_note(filter->stage.tally, "aggregates", buffer_span(&own->plan.signature));
+	if (own->sorts)
+		reduce_unsorted(&own->plan, &filter->reader.source, out);
+	else
+		reduce_adjacent(&own->plan, !own->skips_check, &filter->reader.source, out);
+	buffer_free(&joiner.lines);
 }
 
 int main(int argc, char **argv)
 {
-	Operands operands = filter_parse(&filter, "mr-reduce", &syntax, argc, argv);
-	const char *what = command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
-	if (command)
-		plan_refuse_options(&plan);
-	else
-		plan_parse(&plan, what);
+	Filter filter = {0};
+	const Stage *stage = &filter.stage;
+	ReduceOptions own = {.counts = &filter.stage.counts};
+	const BoundOptions sets[] = {{&own_options, &own},
+                                       {&program_options, &filter.stage},
+                                       {&bad_record_options, &filter},
+                                       {&refused_dialect_options, NULL},
+                                       {&common_options, &filter},
+                                       {0}};
+	Operands operands = filter_parse(&filter, "mr-reduce", &(Syntax){usage, sets, false}, argc, argv);
+	const char *what = own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
+	if (own.command)
+		plan_refuse_options(&own.plan);
+	else if (!plan_hadoop_aggregate(&own.plan, stage, span_of(what)))
+		plan_parse(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
-	if (!command)
-		reduce_with_aggregates();
-	else if (sorts)
-		sort_and_reduce_with_program(&filter.stage, command, &filter.reader.source,
-		                             &filter.meter.sink);
+	Source *in = &filter.reader.source;
+	if (!own.command)
+		reduce_with_aggregates(&filter, &own);
+	else if (own.sorts)
+		sort_and_reduce_with_program(stage, own.command, in, &filter.meter.sink);
 	else
-		reduce_with_program(&filter.stage, command, checks, &filter.reader.source,
-		                    &filter.meter.sink);
+		reduce_with_program(stage, own.command, !own.skips_check, in, &filter.meter.sink);
 	filter_finish(&filter);
 	end_tool(0);
 }

@@ -1,6 +1,6 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "sort/checker.h"
+#include "hadoop/comparator.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
 #include "sys/limits.h"
@@ -8,39 +8,39 @@
 
 enum { HEAD = LONG_ONLY };
 
-static Filter filter;
-static KeyDefs keys;
-static unsigned flags;
-static char separator = '\t';
-static int action; /* 'c', 'C' or 'm'; 0 sorts */
-static Order order;
-static SortRules rules = {.order = &order, .traces = true, .head = UINT64_MAX};
+typedef struct {
+	KeyDefs keys;
+	unsigned flags;
+	char separator;
+	int action; /* 'c', 'C' or 'm'; 0 sorts */
+	SortRules rules;
+} SortOptions;
 
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
+	SortOptions *own = target;
 	switch (id) {
 	case 'k':
-		keydefs_parse(&keys, argument);
+		keydefs_parse(&own->keys, argument);
 		break;
 	case 't':
-		separator = parse_separator(argument);
+		own->separator = parse_separator(argument);
 		break;
 	case 'u':
-		rules.unique = true;
+		own->rules.unique = true;
 		break;
 	case HEAD:
-		rules.head = parse_count(argument, 0, SIZE_MAX / 4, "--head");
+		own->rules.head = parse_count(argument, 0, SIZE_MAX / 4, "--head");
 		break;
 	case 'c':
 	case 'C':
 	case 'm':
-		if (action && action != id)
-			fail_usage("-%c and -%c do not go together", action, id);
-		action = id;
+		if (own->action && own->action != id)
+			fail_usage("-%c and -%c do not go together", own->action, id);
+		own->action = id;
 		break;
 	default:
-		flags |= key_flags_of((char)id);
+		own->flags |= key_flags_of((char)id);
 	}
 }
 
@@ -64,55 +64,50 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
-static const Syntax syntax = {
-	.usage = "usage: mr-sort [options] [FILE...]\n"
-		 "Sorts records by key, in byte order. Equal keys keep their input order.\n",
-	.sets = (const BoundOptions[]){{&own_options, NULL}, {&common_options, &filter}, {0}},
-};
+static const char usage[] =
+	"usage: mr-sort [options] [FILE...]\n"
+		 "Sorts records by key, in byte order. Equal keys keep their input order.\n";
 
 /* Whether the order depends on where a tab is. */
-static bool has_field_key(void)
+static bool has_field_key(KeyDefs keys)
 {
-	for (const KeyDef *key = keys.items; key && key < keys.items + keys.count; key++)
-		if (key->first_field > 1 || key->last_field > (key->last_byte > 0))
+	for (size_t i = 0; i < keys.count; i++)
+		if (keys.items[i].first_field > 1 || keys.items[i].last_field > (keys.items[i].last_byte > 0))
 			return true;
 	return keys.count == 0;
 }
 
-int main(int argc, char **argv)
+static Order choose_order(const Filter *filter, const SortOptions *own)
 {
-	settings.key_fields = SIZE_MAX;
-	const Operands operands = filter_parse(&filter, "mr-sort", &syntax, argc, argv);
-	if (rules.unique && keys.count == 0 && settings.key_fields == SIZE_MAX)
+	if (filter->hadoop.is_on)
+		return order_of_pairs(own->keys, own->flags, filter->hadoop.key_separator);
+	if (own->rules.unique && own->keys.count == 0 && !filter->has_key_fields)
 		fail_usage("-u needs a key: -k1,1 keeps one record for each first field, -k1 one "
 		           "of each line");
-	if ((action == 'c' || action == 'C') && filter.output_path)
-		fail_usage("-%c writes nothing, so it takes no -o", action);
-	order = filter.hadoop.is_on
-	                ? order_of_pairs(keys, flags)
-	                : order_by_keys(keys, flags, separator,
-	                                settings.key_fields == SIZE_MAX ? 1 : settings.key_fields);
-	filter_begin(&filter, ROLE_SORT,
-	             action == 'm' ? "-m"
-	             : action      ? "-c"
-	                           : NULL,
-	             filter_inputs(&filter, operands));
-	if ((!action || action == 'm') && !rules.unique && rules.head == UINT64_MAX)
-		tally_note(&stage_tally, "passes", span_of("output"));
-	filter.dialect.keys_by_tabs &= separator == '\t' && has_field_key();
-	if (action == 'm') {
-		merge_inputs(filter.inputs, &rules, &filter.meter.sink);
-	} else if (action) {
-		check_sorted((Checker){.order = &order,
-		                       .purpose = action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD,
-		                       .refuses_repeats = rules.unique},
-		             &filter.reader.source);
-	} else {
-		static Sorter *sorter;
-		sorter = sorter_new(rules, settings.memory);
-		sorter_read(sorter, &filter.reader.source);
-		sorter_drain(sorter, &filter.meter.sink);
-	}
+	return order_by_keys(own->keys, own->flags, own->separator, filter->stage.key_fields);
+}
+
+int main(int argc, char **argv)
+{
+	Filter filter = {0};
+	SortOptions own = {.separator = '\t', .rules = {.stage = &filter.stage, .head = UINT64_MAX}};
+	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
+	const Operands operands = filter_parse(&filter, "mr-sort", &(Syntax){usage, sets, false}, argc, argv);
+	const bool checks = own.action == 'c' || own.action == 'C';
+	own.rules.order = choose_order(&filter, &own);
+	own.rules.traces = filter.stage.traces;
+	if (checks && filter.output_path)
+		fail_usage("-%c writes nothing, so it takes no -o", own.action);
+	filter_begin(&filter, ROLE_SORT, checks ? "-c" : own.action ? "-m" : NULL, filter_inputs(&filter, operands));
+	if (!checks && !own.rules.unique && own.rules.head == UINT64_MAX)
+		tally_note(filter.stage.tally, "passes", span_of("output"));
+	filter.dialect.keys_by_tabs &= own.separator == '\t' && has_field_key(own.keys);
+	if (checks)
+		check_sorted(&own.rules, own.action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD, &filter.reader.source);
+	else if (own.action)
+		merge_inputs(filter.inputs, &own.rules, &filter.meter.sink);
+	else
+		sort_source(own.rules, &filter.reader.source, &filter.meter.sink);
 	filter_finish(&filter);
 	end_tool(0);
 }

@@ -93,31 +93,3 @@ Span keydef_locate(const KeyDef *key, const Grid *grid, size_t row)
 			: span_end(grid_key(grid, row, key->last_field ? key->last_field : FAR));
 	return span_between(start, end > start ? end : start);
 }
-
-/* False if there are fewer fields. */
-static bool find_field(Span text, size_t number, char separator, Span *field)
-{
-	for (; number > 1; number--) {
-		if (!span_has(text, separator))
-			return false;
-		span_cut(&text, separator);
-	}
-	*field = span_cut(&text, separator);
-	return true;
-}
-
-bool keydef_locate_in_key(const KeyDef *key, Span text, char separator, Span *range)
-{
-	Span field;
-	if (!find_field(text, key->first_field, separator, &field))
-		return false;
-	const size_t start = (size_t)(field.data - text.data) + key->first_byte - 1;
-	size_t end = text.size;
-	if (key->last_field && find_field(text, key->last_field, separator, &field))
-		end = min_size(end, (size_t)(field.data - text.data) +
-		                            (key->last_byte ? key->last_byte : field.size));
-	if (start >= text.size)
-		return false;
-	*range = (Span){text.data + start, end > start ? end - start : 0};
-	return true;
-}

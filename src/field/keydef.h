@@ -1,4 +1,4 @@
-/* KEYDEFs, F[.C][LETTERS][,F[.C][LETTERS]], as sort(1) and as Hadoop read them. */
+/* KEYDEFs, F[.C][LETTERS][,F[.C][LETTERS]], as sort(1) reads them. */
 #ifndef MR_FIELD_KEYDEF_H
 #define MR_FIELD_KEYDEF_H
 
@@ -37,7 +37,5 @@ unsigned key_flags_of(char letter);
 
 /* The bytes of a line that sort(1) compares. */
 Span keydef_locate(const KeyDef *key, const Grid *grid, size_t row);
-/* The bytes of a key that Hadoop's KeyFieldBased classes take; false if there are none. */
-bool keydef_locate_in_key(const KeyDef *key, Span text, char separator, Span *range);
 
 #endif

@@ -2,14 +2,13 @@
 
 #include "base/message.h"
 #include "group/key.h"
-#include "sys/limits.h"
 
 #include <stdlib.h>
 
 Span stretch_key(const Stretches *stretches, size_t number)
 {
 	return grid_key(stretches->grid, stretches->rows[stretches->starts[number]],
-	                settings.key_fields);
+	                stretches->stage->key_fields);
 }
 
 static void find_starts(Stretches *stretches, size_t row_count)
@@ -17,7 +16,7 @@ static void find_starts(Stretches *stretches, size_t row_count)
 	const Grid grid = *stretches->grid;
 	const uint32_t *const rows = stretches->rows;
 	uint32_t *const starts = stretches->starts;
-	const size_t key_fields = settings.key_fields;
+	const size_t key_fields = stretches->stage->key_fields;
 	PackedKey last = {0, UINT64_MAX};
 	size_t count = 0;
 	for (size_t i = 0; i < row_count; i++) {
@@ -60,13 +59,14 @@ void stretches_find(Stretches *stretches, const Grid *grid, const uint32_t *rows
 		last = ordered;
 	}
 	stretches->descends = descends;
-	for (size_t i = 1; count_rules.count > 0 && i < stretches->count; i++)
-		matches_count_once(&stretches->matches, &count_rules, stretch_key(stretches, i));
+	for (size_t i = 1; stretches->stage->counts.count > 0 && i < stretches->count; i++)
+		matches_count_once(&stretches->matches, &stretches->stage->counts,
+		                   stretch_key(stretches, i));
 }
 
 void stretches_free(Stretches *stretches)
 {
-	matches_settle(&stretches->matches, &stage_tally);
+	matches_settle(&stretches->matches, stretches->stage->tally);
 	matches_free(&stretches->matches);
 	free(stretches->starts);
 	free(stretches->prints);
@@ -156,12 +156,13 @@ bool history_add(History *history, Stretches *stretches, const Block *block)
 	                                   : 1;
 	const size_t first = order == 0;
 	if (order != 0)
-		matches_count_once(&stretches->matches, &count_rules, stretch_key(stretches, 0));
+		matches_count_once(&stretches->matches, &stretches->stage->counts,
+		                   stretch_key(stretches, 0));
 	if (history->memory > 0 && (order < 0 || stretches->descends || history->slot_count > 0))
 		check_prints(history, stretches, first, block);
 	else if (history->memory > 0)
 		log_prints(history, stretches->prints + first, stretches->count - first);
-	stage_tally.measures[GROUPS_IN] += stretches->count - first;
+	stretches->stage->tally->measures[GROUPS_IN] += stretches->count - first;
 	buffer_set(&history->last_key, stretch_key(stretches, stretches->count - 1));
 	history->has_key = true;
 	return order == 0;

@@ -4,10 +4,11 @@
 
 #include "counters/write/matches.h"
 #include "field/grid.h"
-#include "input/block.h"
+#include "job/stage.h"
 
-/* The stretches of equal keys in one block. One thread's; zero-initialise it. */
+/* The stretches of equal keys in one block. One thread's; zero all but `stage`. */
 typedef struct {
+	const Stage *stage;
 	const Grid *grid;
 	const uint32_t *rows;
 	size_t count;

@@ -21,7 +21,7 @@ void emit_results(Emitter *emitter, const Plan *plan, Span key, const char *stat
 /* What a reducer with the same plan can carry on from. */
 void emit_combined(Emitter *emitter, const Plan *plan, Span key, const char *states);
 /* Under --trace, shows the group and its records. */
-void trace_group(const Plan *plan, Span key, const char *states);
+void trace_group(Span key, const char *states);
 void emitter_free(Emitter *emitter);
 
 #endif

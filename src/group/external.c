@@ -15,6 +15,7 @@
 /* A program, and what follows the groups that it is given. */
 typedef struct {
 	Sink sink;
+	const Stage *stage;
 	Program program;
 	Sink *in; /* leads to the program */
 	WireAdaptor joiner, cutter;
@@ -32,6 +33,15 @@ typedef struct {
 	const char *command;
 	Sink *out;
 } Combiner;
+
+static void refuse_partials(const Stage *stage, const Block *block)
+{
+	const char *mark = stage->wire->is_opaque ? NULL : find_partial_mark(block->text);
+	if (mark)
+		fail_data("%s: a partial record from mr-combine, which a program cannot read; use "
+		          "the same aggregates here, or mr-combine -e",
+		          block_place(block, mark));
+}
 
 static void trace_groups(const Consumer *consumer, bool carries_on)
 {
@@ -54,7 +64,7 @@ static void give_block(Consumer *consumer, const Block *block)
 		consumer->rows[row] = (uint32_t)row;
 	stretches_find(&consumer->stretches, &consumer->grid, consumer->rows, consumer->grid.rows);
 	const bool carries_on = history_add(&consumer->history, &consumer->stretches, block);
-	if (settings.trace)
+	if (consumer->stage->traces)
 		trace_groups(consumer, carries_on);
 	sink_write(consumer->in, block->text);
 }
@@ -67,14 +77,14 @@ static void give_lines(Sink *sink, Span lines)
 static void start(Consumer *consumer, const Stage *stage, const char *command, Role role, Sink *out)
 {
 	Variables variables = {0};
-	*consumer = (Consumer){.sink = {give_lines}};
+	*consumer = (Consumer){.sink = {give_lines}, .stage = stage, .stretches.stage = stage};
 	consumer->in = wire_adapt(stage->wire, RECORDS_TO_LINES, &consumer->joiner,
 	                          &consumer->program.sink);
 	out = wire_adapt(stage->wire, role == ROLE_REDUCE ? LINES_TO_RESULTS : LINES_TO_RECORDS,
 	                 &consumer->cutter, out);
 	set_stage_variables(&variables, role);
 	program_start(&consumer->program, stage, command, false, &variables, out,
-	              (Reporter){&stage_tally, &rejects_sink});
+	              (Reporter){consumer->stage->tally, &rejects_sink});
 	variables_free(&variables);
 }
 
@@ -104,8 +114,8 @@ static void finish_reducer(Consumer *consumer)
 {
 	static Sink nowhere = {discard};
 	static Tally ignored;
-	if (consumer->program.stage->wire->mutes_idle_reducer &&
-	    stage_tally.measures[RECORDS_IN] == 0) {
+	if (consumer->stage->wire->mutes_idle_reducer &&
+	    consumer->stage->tally->measures[RECORDS_IN] == 0) {
 		consumer->program.out = &nowhere;
 		consumer->program.reporter.tally = &ignored;
 	}
@@ -118,10 +128,10 @@ void reduce_with_program(const Stage *stage, const char *command, bool checks, S
 	Consumer consumer;
 	Block block = {0};
 	start(&consumer, stage, command, ROLE_REDUCE, out);
-	consumer.history.memory = checks ? settings.memory : 0;
+	consumer.history.memory = checks ? memory_budget() : 0;
 	while (!program_has_failed(&consumer.program) && source->next(source, &block)) {
-		refuse_partials(&block);
-		stage_tally.measures[RECORDS_IN] += block.lines;
+		refuse_partials(stage, &block);
+		stage->tally->measures[RECORDS_IN] += block.lines;
 		give_block(&consumer, &block);
 	}
 	buffer_free(&block.store);
@@ -133,26 +143,24 @@ static void combine_buffer(void *context, Sorter *sorter)
 	const Combiner *combiner = context;
 	Consumer consumer;
 	start(&consumer, combiner->stage, combiner->command, ROLE_MAP, combiner->out);
-	sorter_drain(sorter, settings.trace ? &consumer.sink : consumer.in);
+	sorter_drain(sorter, combiner->stage->traces ? &consumer.sink : consumer.in);
 	finish(&consumer, "combiner");
 }
 
 static bool next_without_partials(Source *source, Block *block)
 {
-	Source *blocks = ((Combiner *)source)->blocks;
-	if (!blocks->next(blocks, block))
+	const Combiner *combiner = (Combiner *)source;
+	if (!combiner->blocks->next(combiner->blocks, block))
 		return false;
-	refuse_partials(block);
+	refuse_partials(combiner->stage, block);
 	return true;
 }
 
 void sort_and_reduce_with_program(const Stage *stage, const char *command, Source *source,
                                   Sink *out)
 {
-	const Order order = order_by_fields(settings.key_fields);
-	Combiner screened = {.source = {next_without_partials}, .blocks = source};
-	Sorter *sorter =
-		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory);
+	Combiner screened = {.source = {next_without_partials}, .stage = stage, .blocks = source};
+	Sorter *sorter = sorter_new(by_key(stage), memory_budget());
 	Consumer consumer;
 	sorter_read(sorter, &screened.source);
 	start(&consumer, stage, command, ROLE_REDUCE, out);
@@ -163,10 +171,8 @@ void sort_and_reduce_with_program(const Stage *stage, const char *command, Sourc
 
 void combine_with_program(const Stage *stage, const char *command, Source *source, Sink *out)
 {
-	const Order order = order_by_fields(settings.key_fields);
 	Combiner combiner = {{next_without_partials}, source, stage, command, out};
-	Sorter *sorter =
-		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory);
+	Sorter *sorter = sorter_new(by_key(stage), memory_budget());
 	sorter_never_spill(sorter, combine_buffer, &combiner);
 	sorter_read(sorter, &combiner.source);
 	if (!sorter_is_empty(sorter))

@@ -3,7 +3,6 @@
 #define MR_GROUP_EXTERNAL_H
 
 #include "base/sink.h"
-#include "input/block.h"
 #include "job/stage.h"
 
 /* Runs it once, even on no input. `checks` makes a key that comes back an error. */

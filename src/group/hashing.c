@@ -61,7 +61,7 @@ static void write_group(const Hashing *hashing, Emitter *emitter, const Group *g
 	char room[PADDING + LONG_KEY];
 	const Span key = group_key(group, room);
 	if (UNLIKELY(hashing->traces_groups))
-		trace_group(hashing->plan, key, group->states);
+		trace_group(key, group->states);
 	emit_combined(emitter, hashing->plan, key, group->states);
 	if (UNLIKELY(hashing->traces_groups))
 		lane_flush(&emitter->lane);
@@ -88,7 +88,8 @@ static void share_out(const Hashing *hashing, Worker *worker)
 {
 	const Records *records = &worker->records;
 	const Grid grid = records->grid;
-	const size_t shard_count = hashing->shard_count, key_fields = settings.key_fields;
+	const size_t shard_count = hashing->shard_count,
+		     key_fields = hashing->plan->stage->key_fields;
 	Probe *ends[MOST_SHARDS];
 	if (grid.rows > worker->probe_capacity) {
 		worker->probe_capacity = grid.rows + grid.rows / 4;
@@ -173,7 +174,7 @@ static bool release(Hashing *hashing)
 	for (Worker *worker = hashing->workers; worker < hashing->workers + hashing->threads;
 	     worker++) {
 		wrote_plain |= worker->emitter.wrote_plain;
-		matches_settle(&worker->matches, &stage_tally);
+		matches_settle(&worker->matches, hashing->plan->stage->tally);
 		matches_free(&worker->matches);
 		records_free(&worker->records);
 		emitter_free(&worker->emitter);
@@ -220,13 +221,14 @@ static void write_earliest(void *context, size_t worker, size_t job)
 	lane_finish(&emitter->lane);
 }
 
-bool combine_source(const Plan *plan, Source *source, Sink *out)
+bool combine_source(const Plan *plan, bool keeps_order, Source *source, Sink *out)
 {
-	Hashing hashing = {
-		.plan = plan, .traces_groups = settings.trace, .combined = out, .out = out};
-	/* Hadoop gives its combiner sorted keys, and does not sort them again. */
-	hashing.keeps_order = environment("mapreduce_task_id") != NULL;
-	const size_t groups = hash_source(&hashing, source, settings.memory);
+	Hashing hashing = {.plan = plan,
+	                   .keeps_order = keeps_order,
+	                   .traces_groups = plan->stage->traces,
+	                   .combined = out,
+	                   .out = out};
+	const size_t groups = hash_source(&hashing, source, memory_budget());
 	run_jobs((groups + GROUPS_PER_JOB - 1) / GROUPS_PER_JOB, hashing.threads, write_earliest,
 	         &hashing);
 	return release(&hashing);
@@ -250,7 +252,7 @@ static void write_results(void *context, size_t number, size_t piece, Entry *ent
 		const Span key = item_key(hashing->items, &entries[i]);
 		if (i + AHEAD < count)
 			__builtin_prefetch(group_of(hashing->items, &entries[i + AHEAD])->states);
-		matches_count_once(&worker->matches, &count_rules, key);
+		matches_count_once(&worker->matches, &hashing->plan->stage->counts, key);
 		emit_results(&worker->emitter, hashing->plan, key,
 		             group_of(hashing->items, &entries[i])->states, NULL);
 	}
@@ -272,7 +274,7 @@ static void write_in_key_order(Hashing *hashing)
 	}
 	Entry *spare = pages_map(batch.count * sizeof *spare);
 	hashing->items = batch.items;
-	stage_tally.measures[GROUPS_IN] += batch.count;
+	hashing->plan->stage->tally->measures[GROUPS_IN] += batch.count;
 	radix_sort(&(RadixSort){batch.items, batch.entries, spare, batch.count, hashing->threads,
 	                        write_results, hashing});
 	pages_unmap(spare, batch.count * sizeof *spare);
@@ -286,30 +288,26 @@ static bool can_sort_in_place(const Hashing *hashing)
 	for (size_t i = 0; i < hashing->shard_count; i++)
 		need += table_need(&hashing->shards[i].table, hashing->reserve) +
 		        hashing->shards[i].table.long_key_bytes;
-	return !hashing->has_flushed && need <= settings.memory + MIB;
+	return !hashing->has_flushed && need <= memory_budget() + MIB;
 }
 
 void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 {
-	const Order order = order_by_fields(settings.key_fields);
-	Sorter *overflow =
-		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory / 4);
+	Sorter *overflow = sorter_new(by_key(plan->stage),
+	                             memory_budget() / 4);
 	Hashing hashing = {.plan = plan,
 	                   .reserve = SORTING_RESERVE,
 	                   .feeds_sorter = true,
 	                   .combined = sorter_sink(overflow),
 	                   .out = out};
-	hash_source(&hashing, source, settings.memory / 4 * 3);
+	hash_source(&hashing, source, memory_budget() / 4 * 3);
 	const bool is_in_place = can_sort_in_place(&hashing);
 	if (is_in_place)
 		write_in_key_order(&hashing);
 	for (size_t i = 0; i < hashing.shard_count && !is_in_place; i++)
 		flush_table(&hashing, hashing.workers, &hashing.shards[i].table);
 	release(&hashing);
-	if (!is_in_place) {
-		Reducer *reducer = reducer_new(plan, false, out);
-		sorter_drain(overflow, reducer_sink(reducer));
-		reducer_finish(reducer);
-	}
+	if (!is_in_place) 
+		reduce_sorter(plan, overflow, out);
 	sorter_free(overflow);
 }

@@ -4,10 +4,6 @@
 
 #include "aggregate/plan.h"
 #include "field/grid.h"
-#include "input/bad.h"
-
-/* How many rows are folded at once: few enough that their groups stay in the nearest cache. */
-enum { FOLD_ROWS = 256 };
 
 /* One thread's. Zero-initialise it. */
 typedef struct {
@@ -38,5 +34,11 @@ void records_settle(Records *records);
 void records_fold(Records *records, const uint32_t *rows, char *const *groups, size_t count,
                   Store *store);
 void records_free(Records *records);
+
+/*
+ * Every row must have the field. Sets numbers[row] to what decimal_parse_short gives, or to
+ * NO_DECIMAL; returns whether none is NO_DECIMAL.
+ */
+bool read_short_numbers(const Grid *grid, size_t field, Decimal *numbers);
 
 #endif

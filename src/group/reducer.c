@@ -1,10 +1,133 @@
 #include "group/reducer.h"
 
 #include "group/adjacent.h"
-#include "group/open_group.h"
+#include "group/emit.h"
+#include "group/records.h"
 #include "sys/limits.h"
 
 #include <stdlib.h>
+
+/* The one group that spans blocks. It may be any size: its collections spill to disk. */
+typedef struct {
+	const Plan *plan;
+	bool is_open;
+	Buffer key;
+	char *states;
+	Store store;
+	Sorter **spills; /* by slot; NULL until the group outgrows memory */
+	Order orders[SPILLS_BY_NUMBER + 1];
+} OpenGroup;
+
+typedef struct {
+	Tokens tokens;
+	Lane lane;
+} SpillWriter;
+
+static OpenGroup open_group_new(const Plan *plan)
+{
+	return (OpenGroup){
+		.plan = plan,
+		.states = allocate(plan->states_size, 1),
+		.orders[SPILLS_IN_ORDER] = order_by_fields(0),
+		.orders[SPILLS_BY_TEXT] = order_by_fields(1),
+		.orders[SPILLS_BY_NUMBER] = order_by_keys((KeyDefs){0}, KEY_NUMERIC, '\t', 1),
+	};
+}
+
+static void spill_token(Tokens *tokens, uint64_t count, Span text)
+{
+	Lane *lane = &((SpillWriter *)tokens)->lane;
+	buffer_add(&lane->buffer, text);
+	buffer_add_byte(&lane->buffer, '\t');
+	buffer_add_count(&lane->buffer, count);
+	buffer_add_byte(&lane->buffer, '\n');
+	lane_relieve(lane);
+}
+
+static void spill(OpenGroup *group)
+{
+	const Plan *plan = group->plan;
+	SpillWriter writer = {.tokens = {.add = spill_token}};
+	if (!group->spills)
+		group->spills = allocate(plan->slot_count, sizeof(Sorter *));
+	for (size_t i = 0; i < plan->slot_count; i++) {
+		const Accumulator *accumulator = plan->slots[i].accumulator;
+		if (accumulator->spills == NEVER_SPILLS)
+			continue;
+		if (!group->spills[i])
+			group->spills[i] =
+				sorter_new((SortRules){.stage = plan->stage, .order = group->orders[accumulator->spills], .head = UINT64_MAX},
+			                  memory_budget() / 4 / plan->slot_count);
+		writer.lane.sink = sorter_sink(group->spills[i]);
+		accumulator->save(group->states + plan->slots[i].offset, &writer.tokens);
+		lane_flush(&writer.lane);
+		memset(group->states + plan->slots[i].offset, 0, accumulator->size);
+	}
+	arena_free(&group->store.collections);
+	buffer_free(&writer.tokens.scratch);
+	buffer_free(&writer.lane.buffer);
+}
+
+static void open_group_add(OpenGroup *group, Records *records, const uint32_t *rows, size_t count)
+{
+	if (!group->is_open)
+		buffer_set(&group->key,
+		           grid_key(&records->grid, rows[0], group->plan->stage->key_fields));
+	group->is_open = true;
+	char *states[FOLD_ROWS];
+	for (size_t i = 0; i < min_size(count, FOLD_ROWS); i++)
+		states[i] = group->states;
+	for (size_t done = 0; done < count; done += FOLD_ROWS) {
+		records_fold(records, rows + done, states, min_size(FOLD_ROWS, count - done),
+		             &group->store);
+		/* A set doubles as it grows, finishing copies it, and the sorters need their share.
+		 */
+		if (group->store.collections.held > memory_budget() / 8)
+			spill(group);
+	}
+}
+
+/* Several aggregates may read one slot, so its sorted tokens are kept in a spool. */
+static void emit_spilled(OpenGroup *group, Emitter *emitter)
+{
+	const size_t slot_count = group->plan->slot_count;
+	Spool *spools = allocate(slot_count, sizeof *spools);
+	spill(group);
+	for (size_t i = 0; i < slot_count; i++) {
+		spools[i] = spool_new(memory_budget() / 8 / slot_count);
+		if (group->spills[i]) {
+			sorter_drain(group->spills[i], &spools[i].sink);
+			sorter_free(group->spills[i]);
+		}
+	}
+	emit_results(emitter, group->plan, buffer_span(&group->key), group->states, spools);
+	for (size_t i = 0; i < slot_count; i++)
+		spool_clear(&spools[i]);
+	free(spools);
+	free(group->spills);
+	group->spills = NULL;
+}
+
+static void open_group_close(OpenGroup *group, Emitter *emitter)
+{
+	if (!group->is_open)
+		return;
+	if (group->spills)
+		emit_spilled(group, emitter);
+	else
+		emit_results(emitter, group->plan, buffer_span(&group->key), group->states, NULL);
+	memset(group->states, 0, group->plan->states_size);
+	store_reset(&group->store);
+	group->is_open = false;
+}
+
+static void open_group_free(OpenGroup *group)
+{
+	free(group->orders[SPILLS_BY_NUMBER].keys.items);
+	free(group->states);
+	buffer_free(&group->key);
+	store_free(&group->store);
+}
 
 typedef struct {
 	Records records;
@@ -14,7 +137,7 @@ typedef struct {
 	char *states; /* for FOLD_ROWS groups */
 } Worker;
 
-struct Reducer {
+typedef struct {
 	Sink sink;
 	const Plan *plan;
 	size_t threads;
@@ -24,7 +147,7 @@ struct Reducer {
 	History history;
 	OpenGroup group;
 	Emitter emitter;
-};
+} Reducer;
 
 /* Folds the stretches from `first` up to `end`, at most FOLD_ROWS, each into fresh states. */
 static void fold_stretches(Worker *worker, size_t first, size_t end)
@@ -55,8 +178,7 @@ static void reduce_inner_groups(const Plan *plan, Worker *worker, Emitter *emitt
 		for (size_t i = first; i < end; i++)
 			emit_results(emitter, plan, stretch_key(&worker->stretches, i),
 			             worker->states + (i - first) * plan->states_size, NULL);
-		arena_reset(&worker->store.values);
-		arena_reset(&worker->store.collections);
+		store_reset(&worker->store);
 	}
 }
 
@@ -80,7 +202,7 @@ static void join_block(Reducer *reducer, Worker *worker, const Block *block)
 	if (count == 1)
 		return;
 	open_group_close(&reducer->group, &reducer->emitter);
-	if (settings.trace)
+	if (reducer->plan->stage->traces)
 		reduce_inner_groups(reducer->plan, worker, &reducer->emitter);
 	lane_flush(&reducer->emitter.lane);
 	sink_write(reducer->emitter.lane.sink, buffer_span(&worker->emitter.lane.buffer));
@@ -95,7 +217,7 @@ static void reduce_block(void *context, size_t number, const Block *block)
 	records_read(&worker->records, reducer->plan, block);
 	stretches_find(&worker->stretches, &worker->records.grid, worker->records.rows,
 	               worker->records.count);
-	if (!settings.trace)
+	if (!reducer->plan->stage->traces)
 		reduce_inner_groups(reducer->plan, worker, &worker->emitter);
 	turn_wait(&reducer->turn, block->number);
 	join_block(reducer, worker, block);
@@ -108,7 +230,7 @@ static void reduce_lines(Sink *sink, Span lines)
 	reduce_block(reducer, 0, &(Block){.text = lines, .number = reducer->blocks_sunk++});
 }
 
-Reducer *reducer_new(const Plan *plan, bool checks, Sink *out)
+static Reducer *reducer_new(const Plan *plan, bool checks, Sink *out)
 {
 	Reducer *reducer = allocate(1, sizeof *reducer);
 	*reducer = (Reducer){
@@ -117,25 +239,18 @@ Reducer *reducer_new(const Plan *plan, bool checks, Sink *out)
 		.threads = thread_count(),
 		.workers = allocate(thread_count(), sizeof(Worker)),
 		.turn = TURN_INIT,
-		.history.memory = checks ? settings.memory / 2 : 0,
+		.history.memory = checks ? memory_budget() / 2 : 0,
 		.group = open_group_new(plan),
 		.emitter.lane.sink = out,
 	};
 	for (size_t i = 0; i < reducer->threads; i++)
-		reducer->workers[i].states = allocate(FOLD_ROWS, plan->states_size);
+		reducer->workers[i] = (Worker){.stretches.stage = plan->stage,
+		                               .states = allocate(FOLD_ROWS, plan->states_size)};
 	return reducer;
 }
 
-void reducer_read(Reducer *reducer, Source *source)
-{
-	for_each_block(source, reducer->threads, reduce_block, reducer);
-}
-Sink *reducer_sink(Reducer *reducer)
-{
-	return &reducer->sink;
-}
 
-void reducer_finish(Reducer *reducer)
+static void reducer_finish(Reducer *reducer)
 {
 	open_group_close(&reducer->group, &reducer->emitter);
 	lane_flush(&reducer->emitter.lane);
@@ -144,8 +259,7 @@ void reducer_finish(Reducer *reducer)
 		records_free(&worker->records);
 		stretches_free(&worker->stretches);
 		emitter_free(&worker->emitter);
-		arena_free(&worker->store.values);
-		arena_free(&worker->store.collections);
+		store_free(&worker->store);
 		free(worker->states);
 	}
 	history_free(&reducer->history);
@@ -153,4 +267,18 @@ void reducer_finish(Reducer *reducer)
 	emitter_free(&reducer->emitter);
 	free(reducer->workers);
 	free(reducer);
+}
+
+void reduce_adjacent(const Plan *plan, bool checks, Source *source, Sink *out)
+{
+	Reducer *reducer = reducer_new(plan, checks, out);
+	for_each_block(source, reducer->threads, reduce_block, reducer);
+	reducer_finish(reducer);
+}
+
+void reduce_sorter(const Plan *plan, Sorter *sorter, Sink *out)
+{
+	Reducer *reducer = reducer_new(plan, false, out);
+	sorter_drain(sorter, &reducer->sink);
+	reducer_finish(reducer);
 }

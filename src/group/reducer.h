@@ -6,16 +6,11 @@
 #define MR_GROUP_REDUCER_H
 
 #include "aggregate/plan.h"
-#include "input/block.h"
-
-typedef struct Reducer Reducer;
+#include "sort/sorter.h"
 
 /* `checks` makes a key that comes back an error. */
-Reducer *reducer_new(const Plan *plan, bool checks, Sink *out);
-/* Give it records by one of these two. */
-void reducer_read(Reducer *reducer, Source *source);
-Sink *reducer_sink(Reducer *reducer);
-/* Writes the last group, and frees the reducer. */
-void reducer_finish(Reducer *reducer);
+void reduce_adjacent(const Plan *plan, bool checks, Source *source, Sink *out);
+/* Drains a sorter that orders by the key. */
+void reduce_sorter(const Plan *plan, Sorter *sorter, Sink *out);
 
 #endif

@@ -196,6 +196,5 @@ void table_clear(Table *table)
 	pages_unmap(table->groups, table->groups_size);
 	table->groups = NULL;
 	table->count = table->long_key_bytes = 0;
-	arena_free(&table->store.values);
-	arena_free(&table->store.collections);
+	store_free(&table->store);
 }

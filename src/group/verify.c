@@ -34,6 +34,7 @@ static const Trial trials[] = {
 
 /* Reads a spool a line at a time. */
 typedef struct {
+	size_t key_fields;
 	Reader reader;
 	Block block;
 	Grid grid;
@@ -52,7 +53,7 @@ typedef struct {
 
 static Spool new_spool(void)
 {
-	return spool_new(settings.memory / SPOOLS_PER_MEMORY);
+	return spool_new(memory_budget() / SPOOLS_PER_MEMORY);
 }
 
 static void open_spool(Reader *reader, const Spool *spool)
@@ -60,9 +61,9 @@ static void open_spool(Reader *reader, const Spool *spool)
 	reader_reopen(reader, stream_of_spool(spool, 0, spool->size), NULL, 0, NULL);
 }
 
-static void cursor_open(Cursor *cursor, const Spool *spool)
+static void cursor_open(const Stage *stage, Cursor *cursor, const Spool *spool)
 {
-	*cursor = (Cursor){0};
+	*cursor = (Cursor){.key_fields = stage->key_fields};
 	open_spool(&cursor->reader, spool);
 }
 
@@ -75,7 +76,7 @@ static bool cursor_next(Cursor *cursor)
 		cursor->next_row = 0;
 	}
 	cursor->line = grid_line(&cursor->grid, cursor->next_row);
-	cursor->key = grid_key(&cursor->grid, cursor->next_row++, settings.key_fields);
+	cursor->key = grid_key(&cursor->grid, cursor->next_row++, cursor->key_fields);
 	if (!span_equal(cursor->key, buffer_span(&cursor->last_key))) {
 		buffer_set(&cursor->last_key, cursor->key);
 		cursor->rank = 0;
@@ -92,35 +93,30 @@ static void cursor_close(Cursor *cursor)
 	grid_free(&cursor->grid);
 }
 
-static Spool sort_source(Source *source)
+static Spool sorted_copy(const Stage *stage, Source *source)
 {
-	const Order order = order_by_fields(settings.key_fields);
-	Sorter *sorter =
-		sorter_new((SortRules){.order = &order, .head = UINT64_MAX}, settings.memory);
 	Spool sorted = new_spool();
-	sorter_read(sorter, source);
-	sorter_drain(sorter, &sorted.sink);
-	sorter_free(sorter);
+	sort_source(by_key(stage), source, &sorted.sink);
 	return sorted;
 }
 
 /* Empties `records`. */
-static Spool sort_spool(Spool *records)
+static Spool sort_spool(const Stage *stage, Spool *records)
 {
 	Reader reader;
 	open_spool(&reader, records);
-	const Spool sorted = sort_source(&reader.source);
+	const Spool sorted = sorted_copy(stage, &reader.source);
 	reader_close(&reader);
 	spool_clear(records);
 	return sorted;
 }
 
-static Census take_census(const Spool *sorted)
+static Census take_census(const Stage *stage, const Spool *sorted)
 {
 	Census census = {0};
 	Cursor cursor;
 	uint64_t rank = 0; /* without empty lines, which are no sign of a key that repeats */
-	for (cursor_open(&cursor, sorted); cursor_next(&cursor);) {
+	for (cursor_open(stage, &cursor, sorted); cursor_next(&cursor);) {
 		rank = cursor.rank == 1 ? 0 : rank;
 		if (cursor.line.size == 0)
 			continue;
@@ -149,7 +145,7 @@ static Spool combine_in_splits(const Stage *stage, const char *combiner, const S
 	Cursor cursor;
 	for (size_t i = 0; i < MOST_SPLITS; i++)
 		splits[i] = new_spool();
-	for (cursor_open(&cursor, sorted); cursor_next(&cursor);)
+	for (cursor_open(stage, &cursor, sorted); cursor_next(&cursor);)
 		sink_write(&splits[split_of(shares, cursor.rank)].sink,
 		           (Span){cursor.line.data, cursor.line.size + 1});
 	cursor_close(&cursor);
@@ -160,7 +156,7 @@ static Spool combine_in_splits(const Stage *stage, const char *combiner, const S
 		reader_close(&reader);
 		spool_clear(&splits[i]);
 	}
-	return sort_spool(&combined);
+	return sort_spool(stage, &combined);
 }
 
 /* The result is sorted, as a reducer may print its keys in any order. */
@@ -171,7 +167,7 @@ static Spool reduce(const Stage *stage, const char *reducer, const Spool *sorted
 	open_spool(&reader, sorted);
 	reduce_with_program(stage, reducer, false, &reader.source, &result.sink);
 	reader_close(&reader);
-	return sort_spool(&result);
+	return sort_spool(stage, &result);
 }
 
 static Spool run_trial(const Stage *stage, const Trial *trial, const char *combiner,
@@ -191,7 +187,7 @@ static Spool run_trial(const Stage *stage, const Trial *trial, const char *combi
 
 static Span value_at(const Cursor *cursor)
 {
-	const size_t tab = settings.key_fields > 0 && cursor->line.size > cursor->key.size;
+	const size_t tab = cursor->key_fields > 0 && cursor->line.size > cursor->key.size;
 	return span_after(cursor->line, cursor->key.size + tab);
 }
 
@@ -228,11 +224,12 @@ static _Noreturn void fail_unsafe(const Cursor *plain, const Cursor *combined, s
 	          passes == 1 ? "" : "es");
 }
 
-static void compare_results(const Spool *wanted, const Spool *got, size_t passes)
+static void compare_results(const Stage *stage, const Spool *wanted, const Spool *got,
+                            size_t passes)
 {
 	Cursor plain, combined;
-	cursor_open(&plain, wanted);
-	cursor_open(&combined, got);
+	cursor_open(stage, &plain, wanted);
+	cursor_open(stage, &combined, got);
 	for (;;) {
 		const bool has_plain = cursor_next(&plain), has_combined = cursor_next(&combined);
 		if (!has_plain && !has_combined)
@@ -261,15 +258,15 @@ static void say_safe(Census census, Sink *out)
 void verify_combiner(const Stage *stage, const char *combiner, const char *reducer, Source *source,
                      Sink *out)
 {
-	Spool input = sort_source(source);
-	const Census census = take_census(&input);
+	Spool input = sorted_copy(stage, source);
+	const Census census = take_census(stage, &input);
 	if (census.repeated_keys == 0)
 		fail_data("no key repeats, so this input proves nothing; give some key three "
 		          "different values");
 	Spool wanted = reduce(stage, reducer, &input);
 	for (size_t i = 0; i < COUNT_OF(trials); i++) {
 		Spool got = run_trial(stage, &trials[i], combiner, reducer, &input);
-		compare_results(&wanted, &got, trials[i].pass_count);
+		compare_results(stage, &wanted, &got, trials[i].pass_count);
 		spool_clear(&got);
 	}
 	if (wanted.size == 0)

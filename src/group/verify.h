@@ -3,7 +3,6 @@
 #define MR_GROUP_VERIFY_H
 
 #include "base/sink.h"
-#include "input/block.h"
 #include "job/stage.h"
 
 /*

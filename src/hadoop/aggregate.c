@@ -1,8 +1,8 @@
 #include "hadoop/aggregate.h"
 
-#include "aggregate/kept.h"
-#include "aggregate/multiset.h"
+#include "aggregate/distinct.h"
 #include "base/escape.h"
+#include "base/message.h"
 #include "hadoop/java.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ static const char *const function_names[FUNCTION_COUNT] = {
 typedef struct {
 	Function function;
 	Decimal number;
-	KeptText text;
+	StoredText text;
 	Multiset tokens;
 } Cell;
 
@@ -83,7 +83,7 @@ static bool read_value(Span record, Arena *arena, Value *value)
 	return decimal_parse(record, MOST_DIGITS, arena, &value->number) == NUMBER_OK;
 }
 
-bool hadoop_check(Span record, Arena *arena, BadRecord *bad)
+static bool check(Span record, Arena *arena, BadRecord *bad)
 {
 	Value value;
 	const bool is_good = read_value(record, arena, &value);
@@ -111,9 +111,9 @@ static bool take(Cell *cell, Value value, Store *store, Buffer *scratch)
 		make_token(scratch, value.function, value.text);
 		return multiset_add(&cell->tokens, buffer_span(scratch), value.count,
 		                    &store->collections);
-	} else if (!cell->text.data || (java_compare(value.text, kept_span(&cell->text)) > 0) ==
+	} else if (!cell->text.data || (java_compare(value.text, stored_span(&cell->text)) > 0) ==
 	                                       (value.function == STRING_MAX)) {
-		keep_text(&cell->text, value.text, &store->values);
+		store_text(&cell->text, value.text, &store->values);
 	}
 	return true;
 }
@@ -137,7 +137,7 @@ static void save(const void *state, Tokens *tokens)
 	if (cell->function >= UNIQUE_COUNT) {
 		multiset_visit_sorted(&cell->tokens, &tokens->scratch, save_token, tokens);
 	} else if (cell->number != NO_DECIMAL || cell->text.data) {
-		make_token(&tokens->scratch, cell->function, kept_span(&cell->text));
+		make_token(&tokens->scratch, cell->function, stored_span(&cell->text));
 		decimal_format(&tokens->scratch, cell->number);
 		tokens->add(tokens, 1, buffer_span(&tokens->scratch));
 	}
@@ -212,7 +212,7 @@ static void finish(const Result *result)
 			describe_counts(out, (uint64_t *)(void *)own.data,
 			                own.size / sizeof(uint64_t));
 	} else {
-		buffer_add(out, kept_span(&cell->text));
+		buffer_add(out, stored_span(&cell->text));
 	}
 	buffer_free(&own);
 }
@@ -220,4 +220,19 @@ static void finish(const Result *result)
 static const Accumulator accumulator = {sizeof(Cell), READS_RECORD, SPILLS_BY_TEXT,
                                         add,          save,         load};
 
-const Aggregate hadoop_aggregate = {"aggregate", &accumulator, finish, false};
+static Span without_function(Span key)
+{
+	span_cut(&key, ':');
+	return key;
+}
+
+bool plan_hadoop_aggregate(Plan *plan, const Stage *stage, Span list)
+{
+	static const RecordAggregate reducer = {{"aggregate", &accumulator, finish, false}, check, without_function};
+	if (!span_equal_folded(list, span_of(reducer.aggregate.name)))
+		return false;
+	if (stage->key_fields != 1)
+		fail_usage("aggregate has a key of one field, so it takes no -K");
+	plan_of_records(plan, stage, &reducer);
+	return true;
+}

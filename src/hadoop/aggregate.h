@@ -2,13 +2,9 @@
 #ifndef MR_HADOOP_AGGREGATE_H
 #define MR_HADOOP_AGGREGATE_H
 
-#include "aggregate/aggregate.h"
-#include "input/bad.h"
+#include "aggregate/plan.h"
 
-/* It reads whole records, which hadoop_check has passed. */
-extern const Aggregate hadoop_aggregate;
-
-/* False, with the reason and value in `bad`, if the record is a bad one. */
-bool hadoop_check(Span record, Arena *arena, BadRecord *bad);
+/* As plan_parse if `list` is the word aggregate; otherwise returns false. */
+bool plan_hadoop_aggregate(Plan *plan, const Stage *stage, Span list);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/scan.h"
 #include "base/utf8.h"
+#include "hadoop/comparator.h"
 #include "hadoop/hash.h"
 #include "hadoop/pairs.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "parallel/pool.h"
-#include "sort/misread.h"
+#include "sort/order.h"
 
 typedef struct {
 	Partitioner partitioner;

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "hadoop/pairs.h"
-#include "sort/misread.h"
 
 #include <float.h>
 #include <math.h>
@@ -37,19 +35,6 @@ Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields)
 	                    first->first_byte == 1 && !first->last_byte,
 		.plain_fields = first->last_field ? first->last_field : SIZE_MAX,
 	};
-}
-
-Order order_of_pairs(KeyDefs keys, unsigned flags)
-{
-	if (keys.count == 0 && flags == 0)
-		return order_by_fields(1);
-	Order order = order_by_keys(keys, flags, '\t', INT32_MAX);
-	for (size_t i = 0; i < order.keys.count; i++)
-		if (order.keys.items[i].flags & ~(unsigned)(KEY_NUMERIC | KEY_REVERSE))
-			fail_usage("with --hadoop a key takes only n and r");
-	order.is_plain = false;
-	order.is_of_pairs = true;
-	return order;
 }
 
 static void invert(Buffer *key, size_t from)
@@ -163,32 +148,114 @@ static const char *add_general(Buffer *to, Span text)
 	return stop;
 }
 
-/* A missing range is less than any other. To Hadoop, what starts with a blank is no number. */
-static void add_range(Buffer *to, const KeyDef *key, Span text)
+void encode_key_part(Buffer *to, Span text, unsigned flags)
 {
-	Span range;
 	const size_t start = to->size;
-	const bool is_found = keydef_locate_in_key(key, text, pairs.key_separator, &range);
-	buffer_add_byte(to, (char)is_found);
-	if (is_found && (key->flags & KEY_NUMERIC))
-		add_number(to, range.size > 0 && is_blank(range.data[0]) ? span_of("") : range);
-	else if (is_found)
-		add_text(to, range, false, true);
-	if (key->flags & KEY_REVERSE)
+	if (flags & KEY_NUMERIC)
+		add_number(to, text);
+	else
+		add_text(to, text, false, true);
+	if (flags & KEY_REVERSE)
 		invert(to, start);
 }
 
-static void add_pair_key(const KeyDefs *keys, Span packed, Buffer *to)
+#define UNICODE_MINUS "\xe2\x88\x92"
+
+/* By the byte where a number ended: false if number_goes_on is sure to be. */
+static const bool may_go_on[UINT8_MAX + 1] = {
+	['+'] = true, [','] = true, ['.'] = true,  ['\''] = true,
+	['e'] = true, ['E'] = true, [0xc2] = true, [0xe2] = true};
+
+static bool skip(Span *text, const char *prefix)
 {
-	char short_room[4 * KIB];
-	char *room = packed.size <= sizeof short_room - PADDING
-	                     ? short_room
-	                     : allocate(packed.size + PADDING, 1);
-	const Span text = span_between(room, unpack_key(room, packed));
-	for (size_t i = 0; i < keys->count; i++)
-		add_range(to, &keys->items[i], text);
-	if (room != short_room)
-		free(room);
+	const bool is_there = span_starts_with(*text, span_of(prefix));
+	*text = span_after(*text, is_there ? strlen(prefix) : 0);
+	return is_there;
+}
+
+static size_t skip_digits(Span *text)
+{
+	size_t count = 0;
+	while (count < text->size && is_digit(text->data[count]))
+		count++;
+	*text = span_after(*text, count);
+	return count;
+}
+
+static bool is_signed_number(Span text)
+{
+	if (!skip(&text, "+") && !skip(&text, UNICODE_MINUS))
+		return false;
+	skip(&text, ".");
+	return skip_digits(&text) > 0;
+}
+
+/* In an id such as 3e4f, the e starts no exponent. */
+static bool is_exponent(Span text)
+{
+	if (!skip(&text, "e") && !skip(&text, "E"))
+		return false;
+	if (!skip(&text, "-"))
+		skip(&text, "+");
+	return skip_digits(&text) > 0 &&
+	       (text.size == 0 || (text.data[0] | ' ') < 'a' || (text.data[0] | ' ') > 'z');
+}
+
+/* No plain space: what uniq -c prints, such as "12 404", is two numbers. */
+static bool skip_group_mark(Span *text)
+{
+	return skip(text, ".") || skip(text, "'") || skip(text, "\xe2\x80\x99") ||
+	       skip(text, "\xc2\xa0") || skip(text, "\xe2\x80\xaf");
+}
+
+/* Groups of digits or a decimal comma, but no version such as 1.2.3 and no list such as 1,2,3. */
+static bool is_local_tail(Span text)
+{
+	if (skip_group_mark(&text))
+		return skip_digits(&text) == 3;
+	while (skip(&text, ",")) {
+		const size_t digits = skip_digits(&text);
+		if (!span_starts_with(text, span_of(",")))
+			return digits > 0;
+		if (digits != 2 && digits != 3)
+			break;
+	}
+	return false;
+}
+
+/* Whether the number that starts `field` goes on at `stop`, where its reading ended. */
+static bool number_goes_on(Span field, const char *stop)
+{
+	if (stop >= span_end(field))
+		return false;
+	const Span read = span_trim(span_between(field.data, stop));
+	const Span rest = span_between(stop, span_end(field));
+	if (read.size == 0)
+		return is_signed_number(span_trim(rest));
+	const bool has_digit = is_digit(stop[-1]) || (read.size > 1 && is_digit(stop[-2]));
+	return has_digit && (is_exponent(rest) || (is_digit(stop[-1]) && is_local_tail(rest)));
+}
+
+static bool suits_general(Span number)
+{
+	if (!skip(&number, "-"))
+		skip(&number, "+");
+	size_t digits = skip_digits(&number);
+	skip(&number, ".");
+	digits += skip_digits(&number);
+	return digits > 0 && !is_local_tail(number);
+}
+
+void warn_of_misread(const Block *block, Span field)
+{
+	if (field.size == 0 || has_warned("misread-number"))
+		return;
+	warn_once("misread-number",
+	          "%s: '%s' is not read whole as a number, and may sort wrongly; %s",
+	          block_place(block, field.data), excerpt(field),
+	          suits_general(span_trim(field))
+	                  ? "use -g, or g in the key, in place of n"
+	                  : "make it a plain number first, with mr-map --numbers");
 }
 
 static void note_misread(const Order *order, Span text, const char *stop, Span *misread)
@@ -207,8 +274,8 @@ void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffe
 		buffer_add_padded(to, grid_key(grid, row, order->plain_fields));
 		return;
 	}
-	if (UNLIKELY(order->is_of_pairs)) {
-		add_pair_key(&order->keys, grid_field(grid, row, 0), to);
+	if (UNLIKELY(order->encode)) {
+		order->encode(order, grid_field(grid, row, 0), to);
 		return;
 	}
 	for (size_t i = 0; i < order->keys.count; i++) {

@@ -2,16 +2,18 @@
 #ifndef MR_SORT_ORDER_H
 #define MR_SORT_ORDER_H
 
-#include "base/buffer.h"
 #include "field/keydef.h"
+#include "input/block.h"
 
-typedef struct {
+typedef struct Order {
 	KeyDefs keys;
 	char separator;
 	/* Whether the key is just the line's first fields, which needs no encoding. */
 	bool is_plain;
 	size_t plain_fields;
-	bool is_of_pairs; /* the KEYDEFs see only a pair's unpacked key */
+	/* If not NULL, it makes the key, from the first field alone. */
+	void (*encode)(const struct Order *order, Span field, Buffer *to);
+	char inner_separator; /* for `encode` */
 } Order;
 
 /* By the first `fields` fields; with none, all records are equal. */
@@ -19,8 +21,6 @@ Order order_by_fields(size_t fields);
 /* As sort(1): keys with no flags of their own get `flags`; with no keys, the first `fields` are
  * one. */
 Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields);
-/* As Hadoop's KeyFieldBasedComparator; with no keys, the whole key of a pair is one. */
-Order order_of_pairs(KeyDefs keys, unsigned flags);
 
 /* Adds the row's encoded key. An empty `misread` gets a field whose number was read only in part.
  */
@@ -31,5 +31,11 @@ static inline void order_add_key(const Order *order, const Grid *grid, size_t ro
 {
 	order_add_noted_key(order, grid, row, to, NULL);
 }
+
+/* Warns, once in a run, of such a field, as 7e-09 or 12,400 are under n. An empty one is none. */
+void warn_of_misread(const Block *block, Span field);
+
+/* For an Order's `encode`: adds text or a number, perhaps reversed, that more may follow. */
+void encode_key_part(Buffer *to, Span text, unsigned flags);
 
 #endif

@@ -1,10 +1,191 @@
 #include "sort/radix.h"
 
 #include "base/memory.h"
+#include "base/scan.h"
 #include "parallel/pool.h"
-#include "sort/piece.h"
 
 #include <stdlib.h>
+
+/* Made of only the prefix bits that differ, so text from a small alphabet needs few passes. */
+typedef struct {
+	uint32_t shifts[DIGIT_RUNS];
+	uint32_t masks[DIGIT_RUNS];
+	size_t buckets;
+} Digit;
+
+ALWAYS_INLINE size_t digit_of(const Digit *digit, uint64_t prefix)
+{
+	return (size_t)((prefix >> digit->shifts[0] & digit->masks[0]) |
+	                (prefix >> digit->shifts[1] & digit->masks[1]) |
+	                (prefix >> digit->shifts[2] & digit->masks[2]) |
+	                (prefix >> digit->shifts[3] & digit->masks[3]));
+}
+
+static inline uint32_t bit_length(size_t number)
+{
+	return 64 - (uint32_t)__builtin_clzll(number | 1);
+}
+
+/* Enough loads in flight to hide the way to memory. */
+enum { PREFETCH_AHEAD = 24 };
+
+/* Makes a digit of up to `bits` of the highest bits in `differing`, and clears them there. */
+static Digit digit_take(uint64_t *differing, uint32_t bits)
+{
+	Digit digit = {0};
+	uint32_t left = bits;
+	uint32_t widths[DIGIT_RUNS] = {0};
+	for (size_t run = 0; run < DIGIT_RUNS && left > 0 && *differing; run++) {
+		uint32_t low = 63 - (uint32_t)__builtin_clzll(*differing);
+		widths[run] = 1;
+		for (; widths[run] < left && low > 0 && (*differing >> (low - 1) & 1); low--)
+			widths[run]++;
+		*differing &= (UINT64_C(1) << low) - 1;
+		digit.shifts[run] = low;
+		left -= widths[run];
+	}
+	uint32_t below = 0;
+	for (size_t run = DIGIT_RUNS; run-- > 0; below += widths[run]) {
+		digit.shifts[run] -= below;
+		digit.masks[run] = ((UINT32_C(1) << widths[run]) - 1) << below;
+	}
+	digit.buckets = (size_t)1 << below;
+	return digit;
+}
+
+static void digit_count(Digit digit, const Entry *entries, size_t count, uint32_t *counts)
+{
+	memset(counts, 0, digit.buckets * sizeof *counts);
+	for (size_t i = 0; i < count; i++)
+		counts[digit_of(&digit, entries[i].prefix)]++;
+}
+
+/* Moves each entry to the place that `places` holds for its bucket, and advances that. */
+static void digit_scatter(Digit digit, const Entry *entries, size_t count, uint32_t *places,
+                          Entry *to)
+{
+	for (size_t i = 0; i < count; i++)
+		to[places[digit_of(&digit, entries[i].prefix)]++] = entries[i];
+}
+
+static uint64_t differing_bits(const Entry *entries, size_t count, uint64_t model)
+{
+	uint64_t differing = 0;
+	for (size_t i = 0; i < count; i++)
+		differing |= entries[i].prefix ^ model;
+	return differing;
+}
+
+/* How many bytes all keys share with `model` from `depth` on; 0 if not a whole prefix's worth. */
+static size_t shared_bytes(Items items, const Entry *entries, size_t count, Span model,
+                           size_t depth)
+{
+	size_t shared = model.size - depth;
+	for (size_t i = 0; i < count && shared >= PREFIX_BYTES; i++) {
+		if (i + PREFETCH_AHEAD < count)
+			__builtin_prefetch(item_start(items, &entries[i + PREFETCH_AHEAD]) + depth);
+		const Span key = span_after(item_key(items, &entries[i]), depth);
+		shared = min_size(shared, key.size);
+		for (size_t at = 0; at < shared; at += 8) {
+			const uint64_t unlike =
+				load_little(key.data + at) ^ load_little(model.data + depth + at);
+			if (unlike)
+				shared = min_size(shared, at + lowest_bit(unlike) / 8);
+		}
+	}
+	return shared >= PREFIX_BYTES ? shared : 0;
+}
+
+static void load_prefixes(Items items, Entry *entries, size_t count, size_t depth)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i + PREFETCH_AHEAD < count)
+			__builtin_prefetch(item_start(items, &entries[i + PREFETCH_AHEAD]) + depth);
+		const Span key = item_key(items, &entries[i]);
+		entries[i].prefix = key_prefix(key.data + depth, key.size - depth);
+	}
+}
+
+/* Below this, clearing and adding up buckets costs more than moving entries one by one. */
+enum { FEW_ENTRIES = 24 };
+
+static void insertion_sort(Entry *entries, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		const Entry moved = entries[i];
+		size_t at = i;
+		for (; at > 0 && entries[at - 1].prefix > moved.prefix; at--)
+			entries[at] = entries[at - 1];
+		entries[at] = moved;
+	}
+}
+
+static void sort_by_digit(PieceSorter *sorter, Digit digit, const Entry *from, size_t count,
+                          Entry *to)
+{
+	digit_count(digit, from, count, sorter->counts);
+	uint32_t place = 0;
+	for (size_t bucket = 0; bucket < digit.buckets; bucket++) {
+		const uint32_t size = sorter->counts[bucket];
+		sorter->counts[bucket] = place;
+		place += size;
+	}
+	digit_scatter(digit, from, count, sorter->counts, to);
+}
+
+/* Orders by the highest differing bits, the lower digit first; returns the bits left unsorted. */
+static uint64_t sort_by_top_bits(PieceSorter *sorter, Entry *entries, size_t count,
+                                 uint64_t differing)
+{
+	if (count <= FEW_ENTRIES) {
+		insertion_sort(entries, count);
+		return 0;
+	}
+	const uint32_t bits = (uint32_t)min_size(bit_length(count), MOST_DIGIT_BITS);
+	const Digit high = digit_take(&differing, bits);
+	if (differing)
+		sort_by_digit(sorter, digit_take(&differing, bits), entries, count, sorter->spare);
+	else
+		memcpy(sorter->spare, entries, count * sizeof *entries);
+	sort_by_digit(sorter, high, sorter->spare, count, entries);
+	return differing;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): only on runs of at most half the size */
+void sort_piece(PieceSorter *sorter, Entry *entries, size_t count, size_t depth)
+{
+	while (count > 1) {
+		const uint64_t differing = differing_bits(entries, count, entries->prefix);
+		const bool continues = (differing | entries->prefix) & PREFIX_CONTINUES;
+		if (!differing) {
+			if (!continues)
+				return;
+			depth += PREFIX_BYTES;
+			depth += shared_bytes(sorter->items, entries + 1, count - 1,
+			                      item_key(sorter->items, entries), depth);
+			load_prefixes(sorter->items, entries, count, depth);
+			continue;
+		}
+		const uint64_t unsorted = sort_by_top_bits(sorter, entries, count, differing);
+		if (!unsorted && !continues)
+			return;
+		Entry *largest = entries;
+		size_t largest_count = 0;
+		for (size_t start = 0, end = 1; start < count; start = end++) {
+			while (end < count &&
+			       !((entries[end].prefix ^ entries[start].prefix) & ~unsorted))
+				end++;
+			if (end - start > count / 2) {
+				largest = entries + start;
+				largest_count = end - start;
+			} else if (end - start > 1) {
+				sort_piece(sorter, entries + start, end - start, depth);
+			}
+		}
+		entries = largest;
+		count = largest_count;
+	}
+}
 
 enum {
 	/* Entries, spares and the records themselves then stay near the core. */

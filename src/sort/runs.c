@@ -30,9 +30,9 @@ static void write_run(Sink *sink, Span lines)
 	sink_write(&runs->spool.sink, lines);
 }
 
-Runs runs_new(void)
+Runs runs_new(Tally *tally)
 {
-	return (Runs){.sink = {write_run}, .spool = spool_new(0)};
+	return (Runs){.sink = {write_run}, .tally = tally, .spool = spool_new(0)};
 }
 
 void runs_end_one(Runs *runs, uint64_t records)
@@ -40,7 +40,7 @@ void runs_end_one(Runs *runs, uint64_t records)
 	runs->items = grow(runs->items, &runs->capacity, runs->count + 1, sizeof(Run));
 	runs->items[runs->count++] = (Run){runs->spool.size, runs->longest};
 	runs->longest = 0;
-	stage_tally.measures[SPILLED_RECORDS] += records;
+	runs->tally->measures[SPILLED_RECORDS] += records;
 }
 
 static size_t ways_for(size_t memory)
@@ -101,17 +101,17 @@ static size_t ways_from(const Runs *runs, size_t first, const Order *order, size
 
 void runs_merge(Runs *runs, const SortRules *rules, size_t memory, Sink *out)
 {
-	while (ways_from(runs, 0, rules->order, memory) < runs->count) {
-		Runs longer = runs_new();
+	while (ways_from(runs, 0, &rules->order, memory) < runs->count) {
+		Runs longer = runs_new(rules->stage->tally);
 		for (size_t first = 0, ways; first < runs->count; first += ways) {
-			ways = ways_from(runs, first, rules->order, memory);
+			ways = ways_from(runs, first, &rules->order, memory);
 			runs_end_one(&longer,
 			             merge_some(runs, first, ways, rules, memory, &longer.sink));
 		}
 		replace(runs, longer);
 	}
 	merge_some(runs, 0, runs->count, rules, memory, out);
-	replace(runs, runs_new());
+	replace(runs, runs_new(rules->stage->tally));
 }
 
 /* Two readers of one stream would each get halves of lines. */
@@ -130,18 +130,18 @@ void merge_inputs(Inputs inputs, const SortRules *rules, Sink *out)
 	const size_t descriptors =
 		max_size((size_t)sysconf(_SC_OPEN_MAX), SPARE_DESCRIPTORS) - SPARE_DESCRIPTORS;
 	const size_t ways =
-		clamp_size(descriptors / DESCRIPTORS_PER_INPUT, 2, ways_for(settings.memory));
+		clamp_size(descriptors / DESCRIPTORS_PER_INPUT, 2, ways_for(memory_budget()));
 	const bool spills = inputs.count > ways;
-	Runs runs = runs_new();
+	Runs runs = runs_new(rules->stage->tally);
 	for (size_t first = 0; first < inputs.count; first += ways) {
 		const size_t count = min_size(ways, inputs.count - first);
 		Reader *readers = allocate(count, sizeof *readers);
 		for (size_t i = 0; i < count; i++)
-			reader_open(&readers[i], &inputs.items[first + i], &stage_tally);
-		const uint64_t written = merge_readers(readers, count, rules, settings.memory,
+			reader_open(&readers[i], &inputs.items[first + i], rules->stage->tally);
+		const uint64_t written = merge_readers(readers, count, rules, memory_budget(),
 		                                       spills ? &runs.sink : out);
 		if (spills)
 			runs_end_one(&runs, written);
 	}
-	runs_merge(&runs, rules, settings.memory, out);
+	runs_merge(&runs, rules, memory_budget(), out);
 }

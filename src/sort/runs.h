@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
 	Sink sink; /* write a run to it, then call runs_end_one */
+	Tally *tally;
 	Spool spool;
 	size_t longest; /* in the run being written */
 	Run *items;
@@ -19,7 +20,7 @@ typedef struct {
 	size_t capacity;
 } Runs;
 
-Runs runs_new(void);
+Runs runs_new(Tally *tally);
 /* The run's records count as spilled. */
 void runs_end_one(Runs *runs, uint64_t records);
 /* Leaves no runs. */

@@ -3,7 +3,7 @@
 #include "base/scan.h"
 #include "counters/write/meter.h"
 #include "parallel/lane.h"
-#include "sort/misread.h"
+#include "sort/order.h"
 #include "sort/radix.h"
 #include "sort/runs.h"
 #include "sys/limits.h"
@@ -60,16 +60,16 @@ typedef struct {
 
 static Items items_of(const Sorter *sorter)
 {
-	return (Items){sorter->region, sorter->rules.order->is_plain};
+	return (Items){sorter->region, sorter->rules.order.is_plain};
 }
 
 static void set_cutoff(Sorter *sorter, Span line)
 {
 	Grid grid = {0};
-	grid_index(&grid, line, sorter->rules.order->separator);
+	grid_index(&grid, line, sorter->rules.order.separator);
 	pthread_mutex_lock(&sorter->cutoff_lock);
 	sorter->cutoff.size = 0;
-	order_add_key(sorter->rules.order, &grid, 0, &sorter->cutoff);
+	order_add_key(&sorter->rules.order, &grid, 0, &sorter->cutoff);
 	/* Every thread keeps a copy. */
 	sorter->has_cutoff = sorter->cutoff.size <= LARGE_BLOCK;
 	pthread_mutex_unlock(&sorter->cutoff_lock);
@@ -187,7 +187,7 @@ static void drop_losers(Sorter *sorter)
 	const uint64_t kept = write_sorted(sorter, &best.sink);
 	Loader loader = {0};
 	if (best.fd < 0)
-		batch_fill(&loader.batch, sorter->rules.order, buffer_span(&best.tail),
+		batch_fill(&loader.batch, &sorter->rules.order, buffer_span(&best.tail),
 		           &loader.grid, NULL);
 	if (best.fd < 0 && fits(sorter, &loader.batch)) {
 		fill(sorter, reserve(sorter, &loader.batch), &loader.batch);
@@ -225,7 +225,7 @@ static void prepare(Sorter *sorter, Loader *loader, Span lines)
 		buffer_set(&loader->cutoff, buffer_span(&sorter->cutoff));
 	pthread_mutex_unlock(&sorter->cutoff_lock);
 	const Span cutoff = buffer_span(&loader->cutoff);
-	batch_fill(&loader->batch, sorter->rules.order, lines, &loader->grid,
+	batch_fill(&loader->batch, &sorter->rules.order, lines, &loader->grid,
 	           has_cutoff ? &cutoff : NULL);
 }
 
@@ -234,7 +234,7 @@ static void load_block(void *context, size_t worker, const Block *block)
 {
 	Sorter *sorter = context;
 	Loader *loader = &sorter->loaders[worker];
-	stage_tally.measures[RECORDS_IN] += block->lines;
+	sorter->rules.stage->tally->measures[RECORDS_IN] += block->lines;
 	if (sorter->rules.traces)
 		trace_lines("take", block->text);
 	prepare(sorter, loader, block->text);
@@ -284,7 +284,7 @@ Sorter *sorter_new(SortRules rules, size_t memory)
 		.memory = memory < addressable ? memory : (size_t)addressable,
 		.threads = thread_count(),
 		.loaders = allocate(thread_count(), sizeof(Loader)),
-		.runs = runs_new(),
+		.runs = runs_new(rules.stage->tally),
 		.cutoff_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	return sorter;
@@ -340,4 +340,12 @@ void sorter_free(Sorter *sorter)
 	buffer_free(&sorter->cutoff);
 	free(sorter->loaders);
 	free(sorter);
+}
+
+void sort_source(SortRules rules, Source *source, Sink *out)
+{
+	Sorter *sorter = sorter_new(rules, memory_budget());
+	sorter_read(sorter, source);
+	sorter_drain(sorter, out);
+	sorter_free(sorter);
 }

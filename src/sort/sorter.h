@@ -4,9 +4,11 @@
 
 #include "sort/merge.h"
 
+/* Sorts a whole source, with all of the budget. */
+void sort_source(SortRules rules, Source *source, Sink *out);
+
 typedef struct Sorter Sorter;
 
-/* The order must outlive the sorter. */
 Sorter *sorter_new(SortRules rules, size_t memory);
 void sorter_free(Sorter *sorter);
 

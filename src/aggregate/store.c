@@ -1,4 +1,4 @@
-#include "aggregate/chain.h"
+#include "aggregate/store.h"
 
 /* Most groups are small; in a large one, little is wasted at the end. */
 enum { FIRST_LINK = 32, LARGEST_LINK = 8 * KIB };

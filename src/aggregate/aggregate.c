@@ -1,5 +1,3 @@
-#include "aggregate/spilled.h"
-
 #include "aggregate/aggregate.h"
 
 typedef struct {
@@ -39,4 +37,20 @@ void visit_spilled(const Spool *spilled, Visit *visit, void *context)
 {
 	Visitor visitor = {{visit_lines}, visit, context};
 	spool_replay(spilled, &visitor.sink);
+}
+
+void save_decimal(Tokens *tokens, uint64_t count, Decimal number)
+{
+	if (number == NO_DECIMAL)
+		return;
+	tokens->scratch.size = 0;
+	decimal_format(&tokens->scratch, number);
+	tokens->add(tokens, count, buffer_span(&tokens->scratch));
+}
+
+bool load_decimal(Span text, Store *store, Decimal *number)
+{
+	*number = decimal_parse_short(text);
+	return *number != NO_DECIMAL ||
+	       decimal_parse(text, WIDE_INPUT_DIGITS, &store->values, number) == NUMBER_OK;
 }

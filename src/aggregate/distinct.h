@@ -1,10 +1,10 @@
-/* The distinct texts of a group, each with how often it came. Zero-initialise it. */
-#ifndef MR_AGGREGATE_MULTISET_H
-#define MR_AGGREGATE_MULTISET_H
+/* distinct, unique and mode, and their state: the texts of a group, each with how often it came. */
+#ifndef MR_AGGREGATE_DISTINCT_H
+#define MR_AGGREGATE_DISTINCT_H
 
 #include "aggregate/aggregate.h"
-#include "aggregate/spilled.h"
 
+/* Zero-initialise it. */
 typedef struct {
 	struct Member *members;
 	uint32_t count;
@@ -13,8 +13,6 @@ typedef struct {
 
 /* `text` is padded. False if its count grows past MOST_VALUES. */
 bool multiset_add(Multiset *set, Span text, uint64_t count, Arena *arena);
-/* Adds a feed's texts, but for missing ones, to the multisets that are its states. */
-void multiset_add_feed(const Feed *feed);
 
 /* In byte order. `scratch` is overwritten. */
 void multiset_visit_sorted(const Multiset *set, Buffer *scratch, Visit *visit, void *context);
