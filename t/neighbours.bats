@@ -39,8 +39,8 @@ stages() {
 		same "mr-counters run -q 'mr-combine -K2 sum:3,max:4 in | mr-reduce -s $reducer'" \
 			"mr-reduce -s $reducer in"
 	done
-	for reducer in last:2 count:2 sum:4 list:1; do
-		fails 1 "mr-counters run -q -o out 'mr-combine -K2 sum:3,max:4 in | mr-reduce $reducer'" \
+	for reducer in last:3 count:2 sum:4 list:1; do
+		fails 1 "mr-counters run -q -o out 'mr-combine -K2 sum:3,max:4 in | mr-reduce -K2 $reducer'" \
 			"$CERTAIN"
 	done
 }
@@ -53,6 +53,56 @@ stages() {
 	gives 'mr-counters run -q "mr-combine sum in | mr-partition -p1 -x \"cat | mr-reduce count\""' \
 		'k\t1\n' "$LIKELY"
 	gives 'head -1 in | mr-counters run -q "mr-combine sum | mr-reduce count"' 'k\t1\n' "$LIKELY"
+}
+
+@test "a second level of aggregation is published, with a warning" {
+	printf 'k\t1\nk\t2\nk\t9\n' >in
+	gives 'mr-counters run -q -o o "mr-combine sum in | mr-sort | mr-reduce -K0 max:2"; cat o' \
+		'12\n' "$LIKELY"
+	gives 'mr-counters run -q "mr-combine sum in >a; head -2 in | mr-combine sum >b; mr-reduce min a b"' \
+		'k\t3\n' "$LIKELY"
+}
+
+@test "combined records are followed through mr-map, which may move their fields" {
+	printf 'k\t1\nk\t2\nk\t9\n' >in
+	local mapper
+	for mapper in lines 'fields 1,2'; do
+		gives "mr-counters run -q 'mr-combine sum in | mr-map $mapper | mr-sort | mr-reduce mean'" \
+			'k\t12\n' "$LIKELY"
+	done
+	gives 'mr-counters run -q "mr-combine sum in | mr-map fields 1,1,2 | mr-reduce sum:3"' 'k\t12\n'
+}
+
+@test "a reducer of other files is not suspected" {
+	printf 'k\t1\nk\t2\nk\t9\n' | tee old >in
+	touch -t 200001010000 old
+	gives 'mr-counters run -q "mr-combine sum in >a; mr-reduce count in"' 'k\t3\n'
+	gives 'mr-counters run -q "mr-combine sum in >a; mr-sort old | mr-reduce count"' 'k\t3\n'
+	gives 'mr-counters run -q "mr-combine sum in | sort >a; mr-sort a | mr-reduce count"' 'k\t1\n' "$LIKELY"
+}
+
+@test "the tools are recognised as the programs of mr-streaming" {
+	printf 'k\t1\nk\t2\nk\t9\n' >in
+	local parts job='mr-streaming -input in -mapper cat -combiner "mr-combine sum"'
+	for parts in 1 2; do
+		sh -c "$job -numReduceTasks $parts -output bad$parts -reducer 'mr-reduce sum,count,mean'" 2>err
+		grep -q 'may take partial results' err
+		sh -c "$job -numReduceTasks $parts -output good$parts -reducer 'mr-reduce sum'" 2>err
+		gives 'grep -c "partial results" err || :' '0\n'
+	done
+}
+
+@test "mr.mk warns of a reducer that stands in for a combiner, and of the tools as programs" {
+	printf 'k\t1\nk\t2\nk\t9\n' >in
+	printf '%s\n' 'MR_INPUT = in' 'MR_OUTPUT = out' "include $ROOT/src/mr.mk" >Makefile
+	local job='make -s MR_COMBINE="$C" MR_REDUCE="$R"; cat out/part-*' warning='*may take partial*'
+	C='mr-reduce -s sum' R='mr-reduce mean' gives "$job" 'k\t12\n' "$warning"
+	C='mr-reduce -s count' R='mr-reduce count' gives "$job" 'k\t1\n' "$warning"
+	C='mr-combine -e "mr-reduce sum"' R='mr-reduce mean' gives "$job" 'k\t12\n' "$warning"
+	C='mr-combine sum' R='mr-reduce -e "mr-reduce mean"' gives "$job" 'k\t12\n' "$warning"
+	C='mr-reduce -s count' R='mr-reduce sum' gives "$job" 'k\t3\n'
+	C='mr-combine -e "mr-reduce -K 1 sum:2"' R='mr-reduce -e "mr-reduce sum"' gives "$job" 'k\t12\n'
+	C='mr-combine -e "mr-combine mean"' R='mr-reduce mean' gives "$job" 'k\t4\n'
 }
 
 @test "audit judges a counter file, less the attempts that were replaced" {

@@ -6,27 +6,56 @@
 
 #include <stdlib.h>
 
-/* A note such as "-K1 sum:2,count". */
+/* A file's time comes from a coarser clock than a stage's. */
+enum { FILE_CLOCK_LAG_MS = 10 };
+
+/* What a stage computes. */
 typedef struct {
 	int64_t key_fields;
-	Span items;
+	Span items;      /* such as "sum:2-3,count"; empty if they are not known */
+	bool is_guess;   /* taken from the text of a command */
+	bool is_reducer; /* mr-reduce prints results, never partial records */
 } Signature;
+
+typedef struct {
+	Span name;
+	int64_t first, last; /* fields */
+} Item;
 
 typedef struct {
 	const Entry *combiner;
 	const Entry *reducer; /* NULL if there is no misfit */
+	bool is_certain;
 } Misfit;
 
-/* Follows one combiner's records from link to link. */
 typedef struct {
+	Signature signature;
+	bool is_combiner; /* whose output cannot be told from records */
+	bool is_fed;      /* by a known stage */
+	bool is_relay;    /* it combines what another has combined */
+	bool is_loose;    /* its records reach no known reducer */
+	size_t sibling_misfits;
+	Misfit misfit;
+} Facts;
+
+/* Records come to a stage. */
+typedef struct {
+	const Entry *stage;
+	bool is_printed; /* by its tasks, so that it only hands them on */
+	bool is_intact;  /* nothing on the way can have changed them */
+} Arrival;
+
+/* Follows one combiner's records at a time, from link to link. */
+typedef struct {
+	const Ledger *ledger;
+	Facts *facts; /* numbered as the entries */
 	Links links;
 	const Entry **followed_for; /* for each link, the last combiner whose records took it */
-	const Link **pending;
+	Arrival *pending;
 	size_t pending_count;
-	bool has_arrived; /* at a reducer that fits */
-} Trail;
+} Audit;
 
-static Signature signature_of(Span note)
+static Signature noted_signature(Span note)
 {
 	Signature signature = {0};
 	const Span key = span_cut(&note, ' ');
@@ -35,142 +64,310 @@ static Signature signature_of(Span note)
 	return signature;
 }
 
-static bool is_listed(Span item, Span list)
+static Span take_word(Span *rest)
 {
-	while (list.size > 0)
-		if (span_equal(span_cut(&list, ','), item))
+	*rest = span_trim(*rest);
+	const Span word = span_cut(rest, ' ');
+	const bool is_quoted = word.size > 1 && (word.data[0] == '\'' || word.data[0] == '"');
+	return is_quoted ? (Span){word.data + 1, word.size - 2} : word;
+}
+
+/* Knows a command that ends in mr-reduce or mr-combine, with no options but -K and -s. */
+static Signature command_signature(Span command)
+{
+	Signature signature = {.key_fields = 1, .is_guess = true};
+	Span tool = {0};
+	while (command.size > 0 && !span_is(tool, "mr-reduce") && !span_is(tool, "mr-combine"))
+		for (Span path = take_word(&command); path.size > 0;)
+			tool = span_cut(&path, '/');
+	signature.is_reducer = span_is(tool, "mr-reduce");
+	for (Span word; (word = take_word(&command)).size > 0;) {
+		if (span_starts_with(word, span_of("-K"))) {
+			word = word.size > 2 ? span_after(word, 2) : take_word(&command);
+			if (!span_to_integer(word, &signature.key_fields) ||
+			    signature.key_fields > INT32_MAX)
+				return (Signature){0};
+		} else if (word.data[0] != '-' && signature.items.size == 0) {
+			signature.items = word;
+		} else if (!span_is(word, "-s")) {
+			return (Signature){0};
+		}
+	}
+	return signature;
+}
+
+static Item take_item(Signature *rest)
+{
+	Span fields = span_cut(&rest->items, ',');
+	Item item = {.name = span_cut(&fields, ':')};
+	if (!span_to_integer(span_cut(&fields, '-'), &item.first))
+		item.first = rest->key_fields + (rest->key_fields < INT64_MAX);
+	if (!span_to_integer(fields, &item.last))
+		item.last = item.first;
+	return item;
+}
+
+static bool is_listed(Span name, const char *names)
+{
+	for (Span list = span_of(names); list.size > 0;)
+		if (span_equal(span_cut(&list, ','), name))
 			return true;
 	return false;
 }
 
-/* Of a field in its key, a combiner only drops repeats. In the reducer's key, all are alike. */
-static bool survives(Span item, Signature combiner, Signature reducer)
+/* Whether it leaves each field in its place, as a sum, a minimum or a maximum. */
+static bool is_plain(Signature signature)
 {
-	Span number = item;
-	const Span name = span_cut(&number, ':');
-	int64_t field;
-	if (!span_to_integer(number, &field))
-		return false;
-	if (field > combiner.key_fields)
-		return is_listed(item, combiner.items);
-	return is_listed(name, span_of("min,max,first,distinct,unique")) ||
-	       (field <= reducer.key_fields && is_listed(name, span_of("last,mode")));
+	for (int64_t field = signature.key_fields; signature.items.size > 0;) {
+		const Item item = take_item(&signature);
+		if (!is_listed(item.name, "sum,min,max") || item.first <= field ||
+		    item.first - 1 != field)
+			return false;
+		field = item.last;
+	}
+	return true;
 }
 
-static bool misreads(const Entry *stage, const Entry *combiner)
+/* Its fields ascend, as it is plain. */
+static bool computes(Signature combiner, Item wanted)
 {
-	const Span note = entry_note(stage, "aggregates");
-	if (!note.data)
-		return false;
-	const Signature wanted = signature_of(note);
-	const Signature given = signature_of(entry_note(combiner, "plain"));
-	for (Span items = wanted.items; items.size > 0;)
-		if (!survives(span_cut(&items, ','), given, wanted))
+	while (combiner.items.size > 0) {
+		const Item item = take_item(&combiner);
+		if (!span_equal(item.name, wanted.name) || wanted.first < item.first ||
+		    wanted.first > item.last)
+			continue;
+		if (wanted.last <= item.last)
 			return true;
-	return wanted.key_fields > given.key_fields;
+		wanted.first = item.last + 1;
+	}
+	return false;
 }
 
-static bool has_merged(const Entry *combiner)
+/* Of a field in its key, a combiner only drops repeats. In the reducer's key, all are alike. */
+static bool survives(Item item, Signature combiner, Signature reducer)
 {
-	return entry_count(combiner, "in") - entry_count(combiner, "bad") >
-	       entry_count(combiner, "out") + entry_count(combiner, "empty");
+	if (item.last <= combiner.key_fields)
+		return is_listed(item.name, "min,max,first,distinct,unique") ||
+		       (item.last <= reducer.key_fields && is_listed(item.name, "last,mode"));
+	/* Other results may be meant for another aggregate, as counts are for a sum. */
+	return is_plain(combiner) ? computes(combiner, item)
+	                          : is_listed(item.name, "sum,min,max,first,last");
 }
 
-static void follow(Trail *trail, const Entry *combiner, const Entry *writer, bool into_tasks)
+static bool misreads(Signature reducer, Signature combiner)
 {
-	const Links links = links_from(&trail->links, writer);
-	for (size_t i = 0; i < links.count; i++) {
-		const Link *link = &links.items[i];
-		const Entry **last = &trail->followed_for[link - trail->links.items];
+	if (reducer.items.size == 0)
+		return false;
+	for (Signature rest = reducer; rest.items.size > 0;)
+		if (!survives(take_item(&rest), combiner, reducer))
+			return true;
+	return reducer.key_fields > combiner.key_fields;
+}
+
+/* Then it may fit, if the fields were moved on the way. */
+static bool has_same_aggregates(Signature reducer, Signature combiner)
+{
+	while (reducer.items.size > 0) {
+		const Span name = take_item(&reducer).name;
+		bool is_found = false;
+		for (Signature rest = combiner; rest.items.size > 0;)
+			is_found |= span_equal(take_item(&rest).name, name);
+		if (!is_found)
+			return false;
+	}
+	return is_plain(combiner);
+}
+
+static Facts read_facts(const Entry *stage)
+{
+	Facts facts = {0};
+	if (stage->kind != KIND_STAGE || stage->verdict != VERDICT_COUNTED)
+		return facts;
+	const Span command = entry_note(stage, "command");
+	facts.signature = command.data ? command_signature(command)
+	                               : noted_signature(entry_note(stage, "aggregates"));
+	const bool stands_in = entry_note(stage, "combines").data ||
+	                       (command.data && is_tool(stage->name, "mr-combine"));
+	const bool is_unmarked =
+		!command.data || facts.signature.is_reducer || is_plain(facts.signature);
+	facts.is_combiner = facts.signature.items.size > 0 &&
+	                    (entry_note(stage, "plain").data || (stands_in && is_unmarked));
+	return facts;
+}
+
+static Facts *facts_of(const Audit *audit, const Entry *stage)
+{
+	return &audit->facts[stage - audit->ledger->entries];
+}
+
+/* A reducer with a shorter key may be meant as a second level, as for the largest of the sums. */
+static bool is_proof(const Entry *combiner, Signature given, Signature wanted)
+{
+	const bool has_merged = entry_count(combiner, "in") - entry_count(combiner, "bad") >
+	                        entry_count(combiner, "out") + entry_count(combiner, "empty");
+	return has_merged && entry_note(combiner, "plain").data && !wanted.is_guess &&
+	       wanted.key_fields >= given.key_fields;
+}
+
+/* Records go to a stage's tasks if it has any, and what those print goes to its output. */
+static void send_on(Audit *audit, const Entry *combiner, Arrival from)
+{
+	const Links links = links_from(&audit->links, from.stage);
+	bool into_tasks = span_is(entry_note(from.stage, "passes"), "tasks");
+	for (size_t i = 0; i < links.count; i++)
+		into_tasks |= links.items[i].kind == LINK_INTO_TASK;
+	into_tasks &= !from.is_printed;
+	for (const Link *link = links.items; links.count && link < links.items + links.count;
+	     link++) {
+		const Entry **last = &audit->followed_for[link - audit->links.items];
 		if ((link->kind == LINK_INTO_TASK) != into_tasks || *last == combiner ||
 		    link->reader->verdict != VERDICT_COUNTED)
 			continue;
 		*last = combiner;
-		trail->pending[trail->pending_count++] = link;
+		audit->pending[audit->pending_count++] =
+			(Arrival){link->reader, link->kind == LINK_OUT_OF_TASK, from.is_intact};
 	}
 }
 
-/* The first stage found to misread the combiner's records, or NULL. */
-static const Entry *find_misreader(Trail *trail, const Entry *combiner)
+static void arrive(Audit *audit, const Entry *combiner, Arrival at)
 {
-	trail->pending_count = 0;
-	trail->has_arrived = false;
-	follow(trail, combiner, combiner, false);
-	while (trail->pending_count > 0) {
-		const Link *link = trail->pending[--trail->pending_count];
-		const Entry *reader = link->reader;
-		const bool is_printed = link->kind == LINK_OUT_OF_TASK;
-		if (!is_printed && entry_count(reader, "in") > 0 && misreads(reader, combiner))
-			return reader;
-		/* A plain combiner that fits leaves the fields in their places. */
-		const Span passes = entry_note(reader, "passes");
-		if (is_printed || passes.data || entry_note(reader, "plain").data)
-			follow(trail, combiner, reader, !is_printed && span_is(passes, "tasks"));
-		else
-			trail->has_arrived |= is_tool(reader->name, "mr-reduce");
+	Facts *origin = facts_of(audit, combiner), *reader = facts_of(audit, at.stage);
+	const Signature given = origin->signature, wanted = reader->signature;
+	if (at.is_printed || entry_note(at.stage, "passes").data) {
+		send_on(audit, combiner, at);
+	} else if (entry_count(at.stage, "in") > 0 && misreads(wanted, given) &&
+	           (at.is_intact || !has_same_aggregates(wanted, given))) {
+		if (!origin->misfit.is_certain)
+			origin->misfit =
+				(Misfit){combiner, at.stage,
+			                 at.is_intact && is_proof(combiner, given, wanted)};
+	} else if (reader->is_combiner) {
+		reader->is_relay = true;
+		send_on(audit, combiner, at);
+	} else if (is_tool(at.stage->name, "mr-reduce")) {
+		origin->is_loose = false;
+	} else if (wanted.items.size == 0) {
+		send_on(audit, combiner, (Arrival){.stage = at.stage});
 	}
-	return NULL;
 }
 
-/* Prefers one whose combiner has merged records. Marks the combiners whose reducer is unknown. */
-static Misfit linked_misfit(const Ledger *ledger, bool *is_loose)
+static void follow_pending(Audit *audit, const Entry *combiner)
 {
-	Trail trail = {.links = links_of(ledger)};
-	trail.followed_for = allocate(trail.links.count + 1, sizeof(Entry *));
-	trail.pending = allocate(trail.links.count + 1, sizeof(Link *));
-	Misfit misfit = {0};
-	for (size_t i = 0; i < ledger->count; i++) {
-		const Entry *stage = &ledger->entries[i];
-		if (stage->verdict != VERDICT_COUNTED || !entry_note(stage, "plain").data)
+	while (audit->pending_count > 0)
+		arrive(audit, combiner, audit->pending[--audit->pending_count]);
+}
+
+static void follow_links(Audit *audit)
+{
+	for (size_t i = 0; i < audit->ledger->count; i++) {
+		const Entry *stage = &audit->ledger->entries[i];
+		if (!audit->facts[i].is_combiner)
 			continue;
-		const Entry *reducer = find_misreader(&trail, stage);
-		is_loose[i] = !trail.has_arrived;
-		misfit = reducer ? (Misfit){stage, reducer} : misfit;
-		if (reducer && has_merged(stage))
-			break;
+		audit->facts[i].is_loose = true;
+		send_on(audit, stage, (Arrival){stage, true, true});
+		follow_pending(audit, stage);
 	}
-	free(trail.followed_for);
-	free(trail.pending);
-	links_free(&trail.links);
-	return misfit;
+}
+
+/* `end` is file:INODE:SIZE:SECONDS.NANOSECONDS. */
+static bool is_written_since(Span end, int64_t milliseconds)
+{
+	for (int i = 0; i < 3; i++)
+		span_cut(&end, ':');
+	int64_t seconds, nanoseconds;
+	return span_to_integer(span_cut(&end, '.'), &seconds) &&
+	       span_to_integer(end, &nanoseconds) &&
+	       (double)seconds * 1e3 + (double)nanoseconds / 1e6 + FILE_CLOCK_LAG_MS >=
+	               (double)milliseconds;
+}
+
+/* Whether another program could have brought it the combiner's records. */
+static bool may_read_from(const Entry *stage, const Entry *combiner)
+{
+	const Span own_inputs = entry_note(combiner, "from");
+	for (Span rest = entry_note(stage, "from"); rest.size > 0;) {
+		const Span end = span_cut(&rest, ' ');
+		if (is_written_since(end, combiner->started) &&
+		    !(own_inputs.data && span_find(own_inputs, end)))
+			return true;
+	}
+	return may_be_piped(stage, "from");
 }
 
 /* Other programs leave no trace, so this goes by the order in which the stages started. */
-static Misfit likely_misfit(const Ledger *ledger, const bool *is_loose)
+static void follow_guesses(Audit *audit)
 {
-	Node *root = outline_of(ledger);
-	Misfit misfit = {0};
+	Node *root = outline_of(audit->ledger);
+	const Entry *loose = NULL;
 	size_t depth = 0;
-	for (const Node *node = root; !misfit.reducer && (node = outline_step(node, &depth));) {
+	for (const Node *node = root; (node = outline_step(node, &depth));) {
 		const Entry *stage = node->entry;
+		const Facts *facts = facts_of(audit, stage);
 		if (stage->kind != KIND_STAGE || stage->verdict != VERDICT_COUNTED)
 			continue;
-		const bool is_reducer = is_tool(stage->name, "mr-reduce");
-		if (misfit.combiner && is_reducer && misreads(stage, misfit.combiner))
-			misfit.reducer = stage;
-		else if (is_loose[stage - ledger->entries])
-			misfit.combiner = stage;
-		else if (is_reducer || is_tool(stage->name, "mr-map"))
-			misfit.combiner = NULL;
+		if (facts->is_loose) {
+			loose = stage;
+		} else if (is_tool(stage->name, "mr-map")) {
+			loose = facts->is_fed ? loose : NULL;
+		} else if (loose && facts_of(audit, loose)->is_loose && !facts->is_fed &&
+		           may_read_from(stage, loose)) {
+			arrive(audit, loose, (Arrival){.stage = stage});
+			follow_pending(audit, loose);
+		}
 	}
 	free(root);
+}
+
+/* Combiners that a script runs side by side may each sum up a set of its own, such as a month. */
+static Misfit worst_misfit(const Audit *audit)
+{
+	const Facts *end = audit->facts + audit->ledger->count;
+	for (const Facts *facts = audit->facts; facts < end; facts++) {
+		const Misfit misfit = facts->misfit;
+		if (misfit.reducer && !facts->is_relay &&
+		    misfit.combiner->parent == misfit.reducer->parent)
+			facts_of(audit, misfit.reducer)->sibling_misfits++;
+	}
+	Misfit worst = {0};
+	for (const Facts *facts = audit->facts; facts < end && !worst.is_certain; facts++) {
+		if (!facts->misfit.reducer)
+			continue;
+		worst = facts->misfit;
+		worst.is_certain &= facts_of(audit, worst.reducer)->sibling_misfits < 2;
+	}
+	return worst;
+}
+
+static Misfit find_misfit(const Ledger *ledger)
+{
+	Audit audit = {ledger, allocate(ledger->count + 1, sizeof(Facts)),
+	               .links = links_of(ledger)};
+	audit.followed_for = allocate(audit.links.count + 1, sizeof(Entry *));
+	audit.pending = allocate(audit.links.count + 1, sizeof(Arrival));
+	for (size_t i = 0; i < ledger->count; i++)
+		audit.facts[i] = read_facts(&ledger->entries[i]);
+	for (size_t i = 0; i < audit.links.count; i++)
+		if (audit.links.items[i].kind != LINK_OUT_OF_TASK)
+			facts_of(&audit, audit.links.items[i].reader)->is_fed = true;
+	follow_links(&audit);
+	follow_guesses(&audit);
+	const Misfit misfit = worst_misfit(&audit);
+	free(audit.facts);
+	free(audit.followed_for);
+	free(audit.pending);
+	links_free(&audit.links);
 	return misfit;
 }
 
 bool combiners_fit(const Ledger *ledger)
 {
-	bool *is_loose = allocate(ledger->count + 1, sizeof(bool));
-	Misfit misfit = linked_misfit(ledger, is_loose);
-	const bool is_certain = misfit.reducer && has_merged(misfit.combiner);
-	if (!misfit.reducer)
-		misfit = likely_misfit(ledger, is_loose);
-	free(is_loose);
+	const Misfit misfit = find_misfit(ledger);
 	if (misfit.reducer)
-		warn(is_certain
+		warn(misfit.is_certain
 		             ? "'%s' took the partial results of '%s' for records; give both the "
 		               "same aggregates and key"
 		             : "'%s' follows '%s', so it may take partial results for records; "
 		               "give both the same aggregates and key",
 		     excerpt(misfit.reducer->name), excerpt(misfit.combiner->name));
-	return !is_certain;
+	return !misfit.is_certain;
 }
