@@ -91,6 +91,8 @@ int main(int argc, char **argv)
 		plan_parse(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_COMBINE, what, filter_inputs(&filter, operands));
 	if (own.command)
+		tally_note(stage->tally, "command", span_of(own.command));
+	if (own.command)
 		combine_with_program(stage, own.command, &filter.reader.source, &filter.meter.sink);
 	else
 		combine_with_aggregates(&filter, &own.plan);

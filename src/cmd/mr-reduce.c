@@ -92,6 +92,10 @@ int main(int argc, char **argv)
 	else if (!plan_hadoop_aggregate(&own.plan, stage, span_of(what)))
 		plan_parse(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
+	if (own.command)
+		tally_note(stage->tally, "command", span_of(own.command));
+	if (environment("MR_MK_COMBINES"))
+		tally_note(stage->tally, "combines", span_of("yes"));
 	Source *in = &filter.reader.source;
 	if (!own.command)
 		reduce_with_aggregates(&filter, &own);
