@@ -86,17 +86,22 @@ tools() {
 	done | none 'not listed'
 }
 
+# Prints "MODULE INCLUDED" for each include, where a module is x.c and x.h together.
+includes() {
+	(cd "$ROOT/src" && grep -r --include='*.[ch]' '^#include "' -- *) |
+		sed 's/\.[ch]:#include "/ /; s/\.h".*//'
+}
+
 @test "includes point one way" {
-	cd "$ROOT/src"
-	awk -F '["/]' '
-		BEGIN {
-			n = split("base number counters record task sort map,aggregate,partition,ledger tool cmd",
-				layers, " ")
-			for (i = 1; i <= n; i++)
-				for (j = split(layers[i], peers, ","); j > 0; j--) rank[peers[j]] = i
-		}
-		/^#include "/ {
-			own = FILENAME; sub("/.*", "", own)
-			if ($2 != own && !(rank[$2] && rank[$2] < rank[own])) print FILENAME ": " $0
-		}' [a-z]*/*.[ch] 2>&1 | none 'wrong way'
+	includes | awk -v layers='cmd tool hadoop counters/read map partition group aggregate sort job' \
+		-v lower='input counters/write field regex number parallel sys base' '
+		function depth(module) { sub("/[^/]*$", "", module); return rank[module] }
+		BEGIN { for (i = split(layers " " lower, names); i > 0; i--) rank[names[i]] = i }
+		!depth($1) || depth($2) < depth($1)' 2>&1 | none 'wrong way'
+}
+
+@test "no modules include each other in a cycle" {
+	includes >pairs
+	[[ -s pairs ]]
+	{ tsort pairs >/dev/null || true; } 2>&1 | none 'cycle'
 }

@@ -1,8 +1,9 @@
 #include "base/buffer.h"
 
+#include "base/ending.h"
 #include "base/memory.h"
-#include "base/message.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static void format_list(Buffer *buffer, const char *format, va_list arguments)
 	const int size = vsnprintf(NULL, 0, format, copy);
 	va_end(copy);
 	if (size < 0)
-		fail_system("cannot format text");
+		end_with_message(EXIT_TROUBLE, "cannot format text", errno);
 	buffer->size += (size_t)vsnprintf(buffer_room(buffer, (size_t)size), (size_t)size + 1,
 	                                  format, arguments);
 }

@@ -1,10 +1,10 @@
 #include "base/ending.h"
 
-#include "base/span.h"
-#include "sys/limits.h"
+#include "base/process.h"
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -40,11 +40,6 @@ void unlock_exit(void)
 		pthread_mutex_unlock(&gate);
 }
 
-void claim_ending(void)
-{
-	lock_exit();
-}
-
 void at_ending(EndingHook *hook)
 {
 	lock_exit();
@@ -60,7 +55,7 @@ void at_ending(EndingHook *hook)
 
 static void run_hooks(Ending ending)
 {
-	claim_ending();
+	lock_exit();
 	while (hook_count > 0)
 		hooks[--hook_count](ending);
 }
@@ -76,6 +71,27 @@ void end_tool(int status)
 {
 	run_hooks(status == 0 ? ENDING_OK : ENDING_FAILED);
 	exit(status);
+}
+
+void print_message(const char *text, int error)
+{
+	char line[LONGEST_MESSAGE + 256];
+	(void)snprintf(line, sizeof line, "%.60s: %s%s%.120s\n", tool_name, text, error ? ": " : "",
+	               error ? strerror(error) : "");
+	(void)try_write(STDERR_FILENO, span_of(line));
+}
+
+/* A hook may meet the fault that began the ending, which is not printed again. */
+void end_with_message(int status, const char *text, int error)
+{
+	static char last_text[LONGEST_MESSAGE];
+	static int last_error;
+	lock_exit();
+	if (error != last_error || strcmp(text, last_text) != 0)
+		print_message(text, error);
+	(void)snprintf(last_text, sizeof last_text, "%s", text);
+	last_error = error;
+	end_tool(status);
 }
 
 void end_by_signal(int number)

@@ -7,6 +7,8 @@
 
 #include <stdbool.h>
 
+enum { EXIT_DATA = 1, EXIT_TROUBLE = 2, LONGEST_MESSAGE = 16384 };
+
 typedef enum { ENDING_OK, ENDING_PIPE, ENDING_FAILED } Ending;
 
 /* A hook that fails is not run again; the remaining ones see ENDING_FAILED. */
@@ -21,15 +23,18 @@ void at_ending(EndingHook *hook);
  */
 void lock_exit(void);
 void unlock_exit(void);
+/* For a thread that is about to end the tool, and will never unlock. */
+#define claim_ending lock_exit
 
-/* For a signal handler: the next thread to delay the ending ends the tool instead. */
+/* For a signal handler: the next thread to call lock_exit ends the tool instead. */
 void note_fatal_signal(int number);
 /* Its number, or 0. */
 int noted_fatal_signal(void);
 
-/* Makes this the thread that ends the tool; does not return if another one already is. */
-void claim_ending(void);
+/* Beneath base/message.h: prints text that is fit for a terminal, and `error`'s unless it is 0. */
+void print_message(const char *text, int error);
 
+_Noreturn void end_with_message(int status, const char *text, int error);
 _Noreturn void end_tool(int status);
 _Noreturn void end_by_signal(int number);
 /* Ends by SIGPIPE; inside an attempt with status 0, so as not to hide a failure upstream. */

@@ -1,7 +1,6 @@
 #include "base/memory.h"
 
-#include "base/message.h"
-#include "sys/limits.h"
+#include "base/ending.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -11,12 +10,27 @@
 #define MAP_NORESERVE 0
 #endif
 
+#define RAISE_LIMIT(flag)                                                                          \
+	"out of memory; raise ulimit " flag ": the longest record must fit several times"
+
 enum { HUGE_PAGE = 2 * MIB, FIRST_CHUNK = KIB, KEPT_CHUNK = 256 * KIB, LARGEST_CHUNK = 16 * MIB };
 
 struct ArenaChunk {
 	struct ArenaChunk *older;
 	size_t size; /* with this header */
 };
+
+static size_t budget;
+
+void set_memory_budget(size_t bytes)
+{
+	budget = bytes;
+}
+
+size_t memory_budget(void)
+{
+	return budget;
+}
 
 static bool is_limited(int resource)
 {
@@ -27,13 +41,14 @@ static bool is_limited(int resource)
 /* -S gets at most a quarter of a limit, so it is not what used that up. */
 static void *checked(void *memory)
 {
-	if (!memory && (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)))
-		fail_usage("out of memory; raise ulimit -%c: the longest record must fit several "
-		           "times",
-		           is_limited(RLIMIT_AS) ? 'v' : 'd');
-	if (!memory)
-		fail_usage("out of memory; give a smaller -S, or free some");
-	return memory;
+	if (memory)
+		return memory;
+	end_with_message(EXIT_TROUBLE,
+	                 is_limited(RLIMIT_AS) ? RAISE_LIMIT("-v")
+	                 : is_limited(RLIMIT_DATA)
+	                         ? RAISE_LIMIT("-d")
+	                         : "out of memory; give a smaller -S, or free some",
+	                 0);
 }
 
 void *allocate(size_t count, size_t size)
@@ -113,9 +128,8 @@ void *arena_take(Arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
 	if (UNLIKELY(size >= arena->room)) {
-		const size_t step =
-			clamp_size(arena->held, FIRST_CHUNK,
-		                   clamp_size(settings.memory / 32, FIRST_CHUNK, LARGEST_CHUNK));
+		const size_t step = clamp_size(arena->held, FIRST_CHUNK,
+		                               clamp_size(budget / 32, FIRST_CHUNK, LARGEST_CHUNK));
 		const size_t bytes = sizeof(struct ArenaChunk) + max_size(size, step);
 		struct ArenaChunk *chunk = bytes > KEPT_CHUNK
 		                                   ? pages_map(bytes)
@@ -151,7 +165,7 @@ void arena_free(Arena *arena)
 void arena_reset(Arena *arena)
 {
 	struct ArenaChunk *kept = arena->chunks;
-	if (!kept || kept->size > min_size(KEPT_CHUNK, settings.memory / 16)) {
+	if (!kept || kept->size > min_size(KEPT_CHUNK, budget / 16)) {
 		arena_free(arena);
 		return;
 	}

@@ -4,6 +4,10 @@
 
 #include "base/span.h"
 
+/* What -S or its default allows the process. Only limits_set sets it. */
+void set_memory_budget(size_t bytes);
+size_t memory_budget(void);
+
 /* Zeroed; release with free(). */
 void *allocate(size_t count, size_t size);
 void *reallocate(void *memory, size_t count, size_t size);

@@ -1,9 +1,6 @@
 #include "base/message.h"
 
-#include "base/ending.h"
 #include "base/escape.h"
-#include "sys/io.h"
-#include "sys/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,9 +10,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LONGEST_MESSAGE = 4096, LONGEST_EXCERPT = 80, MOST_TOPICS = 32 };
+enum { LONGEST_EXCERPT = 80, MOST_TOPICS = 32 };
 
-const char *tool_name = "mr";
 static const char *_Atomic topics[MOST_TOPICS];
 static pthread_mutex_t claiming = PTHREAD_MUTEX_INITIALIZER; /* over adding topics, and the next */
 static const char *shared_directory;
@@ -31,38 +27,21 @@ const char *excerpt(Span text)
 	return out;
 }
 
-/* A hook may meet the fault that began the ending. Only the ending thread gets here. */
-static bool repeats_last_failure(Span line)
-{
-	static char last[LONGEST_MESSAGE];
-	static size_t last_size;
-	line.size = min_size(line.size, sizeof last);
-	const bool repeats = span_equal(line, (Span){last, last_size});
-	memcpy(last, line.data, line.size);
-	last_size = line.size;
-	return repeats;
-}
+typedef char Message[LONGEST_MESSAGE];
 
-/* Allocates nothing, as it also reports that memory ran out. */
-static void say(bool is_fatal, int error, const char *format, va_list arguments)
+static const char *compose(Message message, const char *format, va_list arguments)
 {
-	char text[LONGEST_MESSAGE];
-	char line[4 * LONGEST_MESSAGE + 256];
+	char text[LONGEST_MESSAGE / 4];
 	(void)vsnprintf(text, sizeof text, format, arguments);
-	size_t size = (size_t)snprintf(line, 64, "%s: ", tool_name);
-	size = (size_t)(write_escaped(line + size, span_of(text), TERMINAL_ESCAPES) - line);
-	if (error)
-		size += (size_t)snprintf(line + size, 128, ": %.120s", strerror(error));
-	line[size++] = '\n';
-	if (!is_fatal || !repeats_last_failure((Span){line, size}))
-		(void)try_write(STDERR_FILENO, (Span){line, size});
+	*write_escaped(message, span_of(text), TERMINAL_ESCAPES) = '\0';
+	return message;
 }
 
 void warn(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	say(false, 0, format, arguments);
+	print_message(compose((Message){0}, format, arguments), 0);
 	va_end(arguments);
 }
 
@@ -117,37 +96,43 @@ void warn_once(const char *topic, const char *format, ...)
 		return;
 	va_list arguments;
 	va_start(arguments, format);
-	say(false, 0, format, arguments);
+	print_message(compose((Message){0}, format, arguments), 0);
 	va_end(arguments);
 }
 
 void fail_data(const char *format, ...)
 {
 	va_list arguments;
-	claim_ending();
 	va_start(arguments, format);
-	say(true, 0, format, arguments);
+	const char *message = compose((Message){0}, format, arguments);
 	va_end(arguments);
-	end_tool(EXIT_DATA);
+	end_with_message(EXIT_DATA, message, 0);
 }
 
 void fail_usage(const char *format, ...)
 {
 	va_list arguments;
-	claim_ending();
 	va_start(arguments, format);
-	say(true, 0, format, arguments);
+	const char *message = compose((Message){0}, format, arguments);
 	va_end(arguments);
-	end_tool(EXIT_TROUBLE);
+	end_with_message(EXIT_TROUBLE, message, 0);
 }
 
 void fail_system(const char *format, ...)
 {
 	const int error = errno;
 	va_list arguments;
-	claim_ending();
 	va_start(arguments, format);
-	say(true, error, format, arguments);
+	const char *message = compose((Message){0}, format, arguments);
 	va_end(arguments);
-	end_tool(EXIT_TROUBLE);
+	end_with_message(EXIT_TROUBLE, message, error);
+}
+
+void write_all(int fd, Span bytes, const char *name)
+{
+	if (try_write(fd, bytes))
+		return;
+	if (errno == EPIPE)
+		end_by_closed_pipe();
+	fail_system("%s: cannot write", name);
 }

@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/ending.h"
 #include "base/message.h"
-#include "sys/io.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -94,7 +94,7 @@ void bad_sort(BadRecords *bad)
 		qsort(bad->items, bad->count, sizeof *bad->items, by_place);
 }
 
-static void save(const BadRecords *bad, const Block *block, Sink *rejects)
+static void save(const BadRecords *bad, const Block *block, const BadPolicy *policy)
 {
 	Buffer lines = {0};
 	const char *counted = block->text.data;
@@ -102,9 +102,10 @@ static void save(const BadRecords *bad, const Block *block, Sink *rejects)
 	for (const BadRecord *item = bad->items; item < bad->items + bad->count; item++) {
 		line += count_byte(span_between(counted, item->record.data), '\n');
 		counted = item->record.data;
-		add_reject(&lines, block->input->name, line, item->reason, item->record);
+		add_reject(&lines, policy->rejects_path, block->input->name, line, item->reason,
+		           item->record);
 		if (lines.size >= MIB || item == bad->items + bad->count - 1) {
-			sink_write(rejects, buffer_span(&lines));
+			sink_write(policy->rejects, buffer_span(&lines));
 			lines.size = 0;
 		}
 	}
@@ -119,7 +120,7 @@ void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Ta
 	if (!policy->skips)
 		stop(&bad->items[0], block);
 	if (policy->rejects_path)
-		save(bad, block, policy->rejects);
+		save(bad, block, policy);
 	for (size_t first = 0, end = 1; first < bad->count; first = end++) {
 		const char *reason = bad->items[first].reason;
 		while (end < bad->count && bad->items[end].reason == reason)

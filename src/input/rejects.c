@@ -2,8 +2,8 @@
 
 #include "base/escape.h"
 #include "base/message.h"
+#include "base/names.h"
 #include "base/scan.h"
-#include "input/bad.h"
 #include "sys/io.h"
 #include "sys/limits.h"
 #include "sys/temp.h"
@@ -24,9 +24,10 @@ static int *descriptors;
 static size_t descriptor_capacity;
 static bool follows_a_stage;
 
-void add_reject(Buffer *to, const char *file, uint64_t line, const char *reason, Span record)
+void add_reject(Buffer *to, const char *path, const char *file, uint64_t line, const char *reason,
+                Span record)
 {
-	add_escaped(to, span_of(bad_policy.rejects_path), EXACT_ESCAPES);
+	add_escaped(to, span_of(path), EXACT_ESCAPES);
 	buffer_add_byte(to, '\t');
 	add_escaped(to, span_of(file), EXACT_ESCAPES);
 	if (follows_a_stage && strcmp(file, "stdin") == 0)
@@ -130,15 +131,16 @@ static bool reads_task_input(void)
 	       lseek(STDIN_FILENO, 0, SEEK_CUR) <= 0;
 }
 
-void rejects_open(const char *path)
+const char *rejects_open(const char *path)
 {
 	Buffer line = {0};
 	follows_a_stage = environment("MR_MK_TASK") && !reads_task_input();
-	bad_policy.rejects_path = strncmp(path, "/dev/", 5) == 0 ? path : resolve_path(path);
-	add_escaped(&line, span_of(bad_policy.rejects_path), EXACT_ESCAPES);
+	path = strncmp(path, "/dev/", 5) == 0 ? path : resolve_path(path);
+	add_escaped(&line, span_of(path), EXACT_ESCAPES);
 	buffer_add_byte(&line, '\n');
 	sink_write(&rejects_sink, buffer_span(&line));
 	buffer_free(&line);
+	return path;
 }
 
 void rejects_close(void)

@@ -11,11 +11,12 @@
 /* Where rejects end up. */
 extern Sink rejects_sink;
 
-/* Sets the policy, and empties the file. Call before any input is read. */
-void rejects_open(const char *path);
+/* Empties the file, and returns its path for add_reject. Call before any input is read. */
+const char *rejects_open(const char *path);
 void rejects_close(void);
 
-void add_reject(Buffer *to, const char *file, uint64_t line, const char *reason, Span record);
+void add_reject(Buffer *to, const char *path, const char *file, uint64_t line, const char *reason,
+                Span record);
 
 /* Moves what an ended program's tools left in their $MR_REJECTS, if anything, to `sink`. */
 void rejects_collect(const char *handover, Sink *sink);

@@ -1,60 +1,85 @@
 #include "parallel/pool.h"
 
-#include "base/memory.h"
+#include "base/process.h"
 
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
-enum {
-	STACK_SIZE = 2 * MIB,
-	/* Most waits are shorter than falling asleep and waking takes. */
-	YIELDS_BEFORE_SLEEP = 200,
-};
+/* Most waits are shorter than falling asleep and waking takes. */
+enum { YIELDS_BEFORE_SLEEP = 200 };
 
+/* The threads on one call of run_jobs. */
 typedef struct {
 	Job *job;
 	void *context;
 	size_t count;
 	_Atomic size_t next_job;
 	_Atomic size_t next_worker;
+	size_t helpers; /* still at work */
+	pthread_cond_t done;
 } Crew;
 
+typedef struct Helper {
+	Crew *crew; /* NULL while it is idle */
+	pthread_cond_t hired;
+	struct Helper *next_idle;
+} Helper;
+
+/* Over the idle list, each helper's crew, and each crew's helpers. */
+static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
+static Helper *idle;
 static size_t yields = YIELDS_BEFORE_SLEEP;
 
-int thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
+static void take_jobs(Crew *crew)
 {
-	pthread_attr_t attributes;
-	int error = pthread_attr_init(&attributes);
-	if (error)
-		return error;
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	error = pthread_create(thread, &attributes, body, argument);
-	pthread_attr_destroy(&attributes);
-	return error;
-}
-
-static void *take_jobs(void *argument)
-{
-	Crew *crew = argument;
 	const size_t worker = crew->next_worker++;
 	for (size_t number; (number = crew->next_job++) < crew->count;)
 		crew->job(crew->context, worker, number);
+}
+
+/* A helper is idle again before its crew is done, so the next call finds it. */
+static void *help(void *first_crew)
+{
+	Helper self = {first_crew, PTHREAD_COND_INITIALIZER, NULL};
+	for (;;) {
+		take_jobs(self.crew);
+		pthread_mutex_lock(&pool_lock);
+		if (--self.crew->helpers == 0)
+			pthread_cond_signal(&self.crew->done);
+		self.crew = NULL;
+		self.next_idle = idle;
+		idle = &self;
+		while (!self.crew)
+			pthread_cond_wait(&self.hired, &pool_lock);
+		pthread_mutex_unlock(&pool_lock);
+	}
 	return NULL;
+}
+
+static bool hire(Crew *crew)
+{
+	if (!idle)
+		return thread_start(help, crew) == 0;
+	idle->crew = crew;
+	pthread_cond_signal(&idle->hired);
+	idle = idle->next_idle;
+	return true;
 }
 
 void run_jobs(size_t count, size_t threads, Job *job, void *context)
 {
-	Crew crew = {.job = job, .context = context, .count = count};
-	pthread_t *helpers = allocate(threads, sizeof *helpers);
-	size_t started = 0;
-	while (started + 1 < min_size(threads, count) &&
-	       thread_start(&helpers[started], take_jobs, &crew) == 0)
-		started++;
+	Crew crew = {
+		.job = job, .context = context, .count = count, .done = PTHREAD_COND_INITIALIZER};
+	pthread_mutex_lock(&pool_lock);
+	while (crew.helpers + 1 < min_size(threads, count) && hire(&crew))
+		crew.helpers++;
+	pthread_mutex_unlock(&pool_lock);
 	take_jobs(&crew);
-	while (started > 0)
-		pthread_join(helpers[--started], NULL);
-	free(helpers);
+	pthread_mutex_lock(&pool_lock);
+	while (crew.helpers > 0)
+		pthread_cond_wait(&crew.done, &pool_lock);
+	pthread_mutex_unlock(&pool_lock);
+	pthread_cond_destroy(&crew.done);
 }
 
 void turns_sleep_at_once(void)

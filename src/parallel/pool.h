@@ -1,4 +1,4 @@
-/* Threads that share out numbered jobs, and take turns where order matters. */
+/* The process's one pool of threads, which share out numbered jobs and take turns. */
 #ifndef MR_PARALLEL_POOL_H
 #define MR_PARALLEL_POOL_H
 
@@ -9,15 +9,14 @@
 /* This many bytes keep what different threads write in different cache lines. */
 enum { CACHE_GAP = 128 };
 
-/* As pthread_create, with a modest stack. */
-int thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
-
 /* `worker` is below the thread count, and no two jobs that run at once have the same. */
 typedef void Job(void *context, size_t worker, size_t number);
 
 /*
  * Runs jobs 0 to count-1, started in that order, on up to `threads` threads, the caller's
- * included. If the system refuses a thread, the others do its share.
+ * included. Threads start when none is idle, and are kept. No call queues for a thread, so a job
+ * may call this too, and may wait for an earlier job. If the system refuses a thread, the others
+ * do its share.
  */
 void run_jobs(size_t count, size_t threads, Job *job, void *context);
 

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "sys/io.h"
-#include "sys/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,6 @@
 #include "sys/io.h"
 
 #include "base/ending.h"
-#include "base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -86,15 +85,6 @@ void widen_pipe(int fd, int size)
 #endif
 }
 
-/* Whether a call that just failed should be made again; waits if the descriptor was not ready. */
-static bool should_retry(int fd, short event)
-{
-	struct pollfd ready = {.fd = fd, .events = event};
-	if (errno == EAGAIN)
-		return poll(&ready, 1, -1) >= 0 || errno == EINTR;
-	return errno == EINTR;
-}
-
 size_t read_some(int fd, char *to, size_t size, const char *name)
 {
 	ssize_t got;
@@ -124,27 +114,6 @@ void read_all(int fd, Buffer *to, const char *name)
 	enum { STEP = 256 * KIB };
 	for (size_t got; (got = read_some(fd, buffer_room(to, STEP), STEP, name)) > 0;)
 		to->size += got;
-}
-
-bool try_write(int fd, Span bytes)
-{
-	while (bytes.size > 0) {
-		const ssize_t written = write(fd, bytes.data, bytes.size);
-		if (written >= 0)
-			bytes = span_after(bytes, (size_t)written);
-		else if (!should_retry(fd, POLLOUT))
-			return false;
-	}
-	return true;
-}
-
-void write_all(int fd, Span bytes, const char *name)
-{
-	if (try_write(fd, bytes))
-		return;
-	if (errno == EPIPE)
-		end_by_closed_pipe();
-	fail_system("%s: cannot write", name);
 }
 
 void write_to_stderr(Span bytes)

@@ -3,6 +3,7 @@
 #define MR_SYS_IO_H
 
 #include "base/buffer.h"
+#include "base/message.h"
 
 #include <sys/types.h>
 
@@ -36,10 +37,6 @@ size_t read_at(int fd, char *to, size_t size, uint64_t offset, const char *name)
 /* Adds everything up to the end. */
 void read_all(int fd, Buffer *to, const char *name);
 
-/* False, with errno set, unless everything was written. */
-bool try_write(int fd, Span bytes);
-/* Fails on an error; a closed pipe ends the tool quietly. */
-void write_all(int fd, Span bytes, const char *name);
 /* Fails on a closed pipe too, since the output may still be wanted. */
 void write_to_stderr(Span bytes);
 

@@ -21,12 +21,6 @@ enum {
 
 Settings settings = {.key_fields = 1};
 
-const char *environment(const char *name)
-{
-	const char *value = getenv(name);
-	return value && *value ? value : NULL;
-}
-
 static size_t physical_memory(void)
 {
 	const long pages = sysconf(_SC_PHYS_PAGES);
@@ -112,11 +106,6 @@ static size_t resource_limit(int resource)
 	               : SIZE_MAX;
 }
 
-size_t memory_budget(void)
-{
-	return settings.memory;
-}
-
 const char *temp_dir(void)
 {
 	return settings.temp_dir;
@@ -142,6 +131,7 @@ void limits_set(Limits chosen)
 		settings.memory = min_size(physical_memory(), cgroup_memory()) / 4;
 	settings.memory = min_size(settings.memory, min_size(physical_memory(), address_space / 4));
 	settings.memory = max_size(settings.memory, SMALLEST_MEMORY);
+	set_memory_budget(settings.memory);
 	if (!settings.temp_dir)
 		settings.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
 }

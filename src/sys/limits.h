@@ -2,7 +2,8 @@
 #ifndef MR_SYS_LIMITS_H
 #define MR_SYS_LIMITS_H
 
-#include "base/span.h"
+#include "base/memory.h"
+#include "base/process.h"
 
 typedef struct {
 	size_t key_fields;
@@ -21,15 +22,11 @@ typedef struct {
 	size_t jobs;
 } Limits;
 
-/* Call once, before any of the rest. */
+/* Call once, before any of the rest and before memory_budget. */
 void limits_set(Limits chosen);
-size_t memory_budget(void);
 const char *temp_dir(void);
 /* How many programs may run at once: -j, or 1. */
 size_t job_limit(void);
-
-/* A variable's value; NULL if it is unset or empty. */
-const char *environment(const char *name);
 
 /* Reads a size as sort(1) spells it. A bare number counts `unit` bytes. `what` is for messages. */
 size_t parse_size(const char *text, size_t unit, const char *what);

@@ -2,7 +2,6 @@
 
 #include "base/ending.h"
 #include "base/message.h"
-#include "parallel/pool.h"
 #include "sys/child.h"
 #include "sys/io.h"
 
@@ -10,7 +9,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
 static int signal_pipe[2];
@@ -38,7 +36,7 @@ static void suspend(void)
 	unlock_exit();
 }
 
-static void *watch(void *unused)
+static void *await_signals(void *unused)
 {
 	for (;;) {
 		struct pollfd signals = {.fd = signal_pipe[0], .events = POLLIN};
@@ -80,11 +78,9 @@ void signals_start(void)
 		action = (struct sigaction){.sa_handler = pass_signal_on, .sa_flags = SA_RESTART};
 		sigaction(handled[i], &action, NULL);
 	}
-	pthread_t thread;
-	errno = thread_start(&thread, watch, NULL);
+	errno = thread_start(await_signals, NULL);
 	if (errno)
 		fail_system("cannot start a thread");
-	pthread_detach(thread);
 }
 
 void every_second(void (*tick)(void))
@@ -93,11 +89,4 @@ void every_second(void (*tick)(void))
 	if (tick_count < COUNT_OF(ticks))
 		ticks[tick_count++] = tick;
 	unlock_exit();
-}
-
-int64_t clock_ms(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }

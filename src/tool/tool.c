@@ -176,7 +176,7 @@ static void open_rejects(Filter *filter)
 	if (filter->output_path && is_same_output(filter->rejects_path, filter->output_path))
 		fail_usage("--rejects: %s is also the output; name another file",
 		           filter->rejects_path);
-	rejects_open(filter->rejects_path);
+	bad_policy.rejects_path = rejects_open(filter->rejects_path);
 }
 
 static void note_inputs(Inputs inputs, Tally *tally)
