@@ -1,44 +1,74 @@
 #include "base/ending.h"
 #include "base/message.h"
+#include "hadoop/partitioners.h"
 #include "job/tasks.h"
-#include "partition/choice.h"
 #include "partition/delivery.h"
-#include "partition/engine.h"
-#include "partition/keyed.h"
-#include "partition/tagged.h"
+#include "partition/files.h"
+#include "partition/range.h"
+#include "regex/pattern.h"
 #include "sys/limits.h"
 #include "tool/tool.h"
 
-enum { FORCE = LONG_ONLY, TAGGED, BY_KEY };
+#define USAGE                                                                                      \
+	"usage: mr-partition -p N [options] [FILE...]\n"                                           \
+	"       mr-partition --by-key -d DIR [options] [FILE...]\n"                                \
+	"Shares records out by key. Without -d or -x, prints PART<tab>record.\n"
 
-static Filter filter;
-static size_t part_count;
-static const char *directory_path;
-static bool force, is_tagged, is_by_key;
-static Names keys;
-static Partitioner *partitioner;
-static Source *source = &filter.reader.source;
+enum { RULE = LONG_ONLY, RANGE, CUTS, TAGGED, BY_KEY, FORCE };
+
+typedef struct {
+	Filter filter;
+	size_t part_count; /* 0 without -p */
+	KeyDefs keys;
+	const char **rules;
+	size_t rule_count, rule_capacity;
+	const char *range_option; /* the one that asked for ranges */
+	const char *cuts_path;
+	const char *directory;
+	bool is_tagged, is_by_key, force;
+} Options;
+
+static void add_rule(Options *options, const char *rule)
+{
+	/* Refuses a wrong one before any work is done. */
+	pattern_free(pattern_new(rule));
+	if (options->rule_count + 1 == MOST_PARTS)
+		fail_usage("--rule: there can be at most %d parts", MOST_PARTS);
+	options->rules = (const char **)grow((void *)options->rules, &options->rule_capacity,
+	                                     options->rule_count + 1, sizeof rule);
+	options->rules[options->rule_count++] = rule;
+}
 
 static void take_option(void *target, int id, const char *argument)
 {
-	(void)target;
-	switch (id) {
-	case 'd':
-		directory_path = argument;
-		break;
-	case TAGGED:
-		is_tagged = true;
-		break;
-	case BY_KEY:
-		is_by_key = true;
-		break;
-	default:
-		force = true;
-	}
+	Options *options = target;
+	if (id == 'p')
+		options->part_count = parse_count(argument, 1, MOST_PARTS, "-p");
+	else if (id == 'k')
+		keydefs_parse(&options->keys, argument);
+	else if (id == RULE)
+		add_rule(options, argument);
+	else if (id == 'd')
+		options->directory = argument;
+	else if (id == TAGGED)
+		options->is_tagged = true;
+	else if (id == BY_KEY)
+		options->is_by_key = true;
+	else if (id == FORCE)
+		options->force = true;
+	else
+		options->range_option = id == CUTS ? "--cuts" : "--range";
+	if (id == CUTS)
+		options->cuts_path = argument;
 }
 
 static const OptionSet own_options = {
 	(const Option[]){
+		{'p', "parts", "N", "make N parts, by Hadoop's hash of the key"},
+		{'k', "key", "KEYDEF", "hash, or order ranges by, these fields; may be repeated"},
+		{RULE, "rule", "ERE", "make a part for keys that match; may be repeated"},
+		{RANGE, "range", NULL, "give each part a range of keys, in mr-sort's order"},
+		{CUTS, "cuts", "FILE", "as --range, but start parts at the keys in FILE"},
 		{TAGGED, "tagged", NULL, "the first field is the part's number; remove it"},
 		{BY_KEY, "by-key", NULL, "make a part for each key, named after it"},
 		{'d', "directory", "DIR", "write a file for each part in DIR"},
@@ -47,63 +77,75 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
-static const Syntax syntax = {
-	.usage = "usage: mr-partition -p N [options] [FILE...]\n"
-		 "       mr-partition --by-key -d DIR [options] [FILE...]\n"
-		 "Shares records out by key. Without -d or -x, prints PART<tab>record.\n",
-	.sets = (const BoundOptions[]){{&choice_options, NULL},
-                                       {&own_options, NULL},
-                                       {&task_options, &filter.stage},
-                                       {&common_options, &filter},
-                                       {0}},
-};
-
-static void check_usage(void)
+static void refuse_together(const char *one, const char *other)
 {
-	part_count = choice_check(is_by_key ? "--by-key" : is_tagged ? "--tagged" : NULL);
-	if (is_by_key && (is_tagged || part_count > 0))
-		fail_usage("--by-key and %s do not go together", is_tagged ? "--tagged" : "-p");
-	if (is_by_key && !directory_path && !filter.stage.pipeline)
-		fail_usage("--by-key needs -d DIR or -x PIPELINE");
-	if (is_tagged && part_count == 0)
+	if (one && other)
+		fail_usage("%s and %s do not go together", one, other);
+}
+
+static void check_partitioner(const Options *options)
+{
+	const char *own_option = options->is_by_key   ? "--by-key"
+	                         : options->is_tagged ? "--tagged"
+	                                              : NULL;
+	const char *rule_option = options->rule_count ? "--rule" : NULL;
+	const char *key_option = options->keys.count ? "-k" : NULL;
+	refuse_together(own_option, rule_option);
+	refuse_together(own_option, options->range_option);
+	refuse_together(own_option, key_option);
+	refuse_together(rule_option, options->range_option);
+	refuse_together(rule_option, key_option);
+	if (rule_option && options->part_count && options->part_count != options->rule_count + 1)
+		fail_usage("the rules make %zu parts, one each and one for the rest; leave out -p",
+		           options->rule_count + 1);
+	if (options->part_count == 0 && !options->is_by_key && !rule_option)
 		fail_usage("missing the number of parts; give -p N");
-	if (filter.stage.retries > 0 && !filter.stage.pipeline)
+	if (options->cuts_path && strcmp(options->cuts_path, "-") == 0)
+		fail_usage("--cuts needs a file; standard input is for records");
+	if (options->is_by_key && (options->is_tagged || options->part_count > 0))
+		refuse_together(own_option, options->is_tagged ? "--tagged" : "-p");
+}
+
+static void check_output(const Options *options)
+{
+	const Stage *stage = &options->filter.stage;
+	if (options->is_by_key && !options->directory && !stage->pipeline)
+		fail_usage("--by-key needs -d DIR or -x PIPELINE");
+	if (stage->retries > 0 && !stage->pipeline)
 		fail_usage("--retries reruns a pipeline, so it needs -x PIPELINE");
-	if (directory_path && filter.output_path)
+	if (options->directory && options->filter.output_path)
 		fail_usage("-d and -o do not go together");
-	if (force && !directory_path)
+	if (options->force && !options->directory)
 		fail_usage("--force replaces a directory, so it needs -d DIR");
 }
 
-static void partition(PartOutputs outputs)
+/* How many fields -k sees. */
+static size_t visible_fields(const Options *options)
 {
-	if (is_by_key)
-		partitioner = keyed_partitioner(&keys, settings.key_fields,
-		                                filter.stage.pipeline != NULL);
-	else
-		partitioner =
-			is_tagged ? tagged_partitioner(part_count) : choice_partitioner(&source);
-	outputs.removes_tags = is_tagged;
-	partition_source(partitioner, source, thread_count(), outputs, &stage_tally);
+	const Filter *filter = &options->filter;
+	return filter->has_key_fields && !options->range_option ? filter->stage.key_fields
+	                                                        : SIZE_MAX;
 }
 
-static void trace_emitted(Sink *sink, Span lines)
+/* NULL for --range, which needs the input. */
+static Partitioner *choose_partitioner(const Options *options, Order *order)
 {
-	(void)sink;
-	trace_lines("emit", lines);
-}
-
-static Sink *tracer(void)
-{
-	static Sink sink = {trace_emitted};
-	return settings.trace ? &sink : NULL;
-}
-
-static void write_files(const Directory *directory)
-{
-	PartFiles *files = part_files_new(directory, part_count, thread_count(), &stage_tally);
-	partition((PartOutputs){.labelled = tracer(), .files = files});
-	part_files_close(files);
+	const Stage *stage = &options->filter.stage;
+	const size_t count = options->part_count, fields = stage->key_fields;
+	if (options->is_by_key)
+		return keyed_partitioner(fields, stage->pipeline != NULL);
+	if (options->is_tagged)
+		return tagged_partitioner(count);
+	if (options->rule_count)
+		return rule_partitioner(options->rules, options->rule_count, fields,
+		                        thread_count());
+	if (!options->range_option)
+		return hash_partitioner(count, options->keys,
+		                        options->keys.count ? visible_fields(options) : fields,
+		                        &options->filter.hadoop);
+	*order = order_by_keys(options->keys, 0, '\t', fields);
+	return options->cuts_path ? listed_range_partitioner(count, *order, options->cuts_path)
+	                          : NULL;
 }
 
 /* Before these, nothing can have moved the fields of a part's key to the front. */
@@ -115,59 +157,74 @@ static bool starts_with_sort_or_reduce(const char *pipeline)
 }
 
 /* How many key fields a reducer needs for none of its keys to be in two parts; 0 if not known. */
-static size_t key_width(size_t parts)
+static size_t key_width(const Options *options)
 {
-	if (parts < 2 || is_tagged || filter.hadoop.is_on || !filter.stage.pipeline)
+	const Stage *stage = &options->filter.stage;
+	if (options->is_tagged || options->filter.hadoop.is_on || !stage->pipeline)
 		return 0;
 	/* Such parts have a meaning, so a total for each, or a file of its own, is no mistake. */
-	if ((is_by_key || choice_has_rules()) && (directory_path || settings.key_fields == 1))
+	if ((options->is_by_key || options->rule_count) &&
+	    (options->directory || stage->key_fields == 1))
 		return 0;
-	if (choice_skips_first_field() && !starts_with_sort_or_reduce(filter.stage.pipeline))
-		return 0;
-	return choice_key_width();
+	if (options->keys.count == 0)
+		return stage->key_fields;
+	const size_t limit = visible_fields(options);
+	size_t width = 0;
+	bool has_first_field = false;
+	for (size_t i = 0; i < options->keys.count; i++) {
+		const KeyDef *key = &options->keys.items[i];
+		const size_t open_end = limit == SIZE_MAX ? key->first_field : limit;
+		width = max_size(width,
+		                 min_size(key->last_field ? key->last_field : open_end, limit));
+		has_first_field = has_first_field || key->first_field == 1;
+	}
+	return has_first_field || starts_with_sort_or_reduce(stage->pipeline) ? width : 0;
 }
 
-static void store_and_deliver(Directory *directory)
+static void partition(Options *options, Partitioner *partitioner, Source *source,
+                      Directory *directory)
 {
-	const Names *part_keys = is_by_key ? &keys : NULL;
-	PartStore *store = part_store_new(is_by_key ? MOST_PARTS : part_count, settings.memory / 4,
-	                                  &stage_tally);
-	partition((PartOutputs){.labelled = tracer(), .store = store, .keys = part_keys});
-	const size_t parts = is_by_key ? keys.count : part_count;
-	deliver_parts((Delivery){.store = store,
-	                         .part_count = parts,
-	                         .key_width = key_width(parts),
-	                         .keys = part_keys,
-	                         .directory = directory,
-	                         .out = &filter.writer.sink,
-	                         .stage = &filter.stage,
-	                         .report = &filter.report});
-	part_store_free(store);
+	Filter *filter = &options->filter;
+	const Stage *stage = &filter->stage;
+	if (!options->is_tagged && (directory || stage->pipeline))
+		tally_note(stage->tally, "passes", span_of(stage->pipeline ? "tasks" : "output"));
+	if (options->is_by_key || stage->pipeline)
+		partition_and_deliver((Delivery){stage, &filter->report, key_width(options),
+		                                 directory, &filter->writer.sink},
+		                      partitioner, source);
+	else if (directory)
+		partition_to_files(stage, partitioner, source, directory);
+	else
+		partition_source(stage, partitioner, source, NULL, &filter->meter.sink);
 }
 
 int main(int argc, char **argv)
 {
+	static Options options;
 	static Directory directory;
-	choice_begin();
-	const Operands operands = filter_parse(&filter, "mr-partition", &syntax, argc, argv);
-	check_usage();
-	filter.report.runs_tasks = filter.report.runs_stages = filter.stage.pipeline != NULL;
-	filter_begin(&filter, ROLE_PARTITION, NULL, filter_inputs(&filter, operands));
-	if (!is_tagged && (directory_path || filter.stage.pipeline))
-		tally_note(&stage_tally, "passes",
-		           span_of(filter.stage.pipeline ? "tasks" : "output"));
-	if (directory_path) {
-		directory_begin(&directory, directory_path, force);
-		filter.output_directory = directory.temp->path;
+	Filter *filter = &options.filter;
+	const BoundOptions sets[] = {{&own_options, &options},
+	                             {&task_options, &filter->stage},
+	                             {&common_options, filter},
+	                             {0}};
+	const Operands operands =
+		filter_parse(filter, "mr-partition", &(Syntax){USAGE, sets, false}, argc, argv);
+	check_partitioner(&options);
+	Order order = {0};
+	Partitioner *partitioner = choose_partitioner(&options, &order);
+	check_output(&options);
+	filter->report.runs_tasks = filter->report.runs_stages = filter->stage.pipeline != NULL;
+	filter_begin(filter, ROLE_PARTITION, NULL, filter_inputs(filter, operands));
+	if (options.directory) {
+		directory_begin(&directory, options.directory, options.force);
+		filter->output_directory = directory.temp->path;
 	}
-	if (is_by_key || filter.stage.pipeline)
-		store_and_deliver(directory_path ? &directory : NULL);
-	else if (directory_path)
-		write_files(&directory);
-	else
-		partition((PartOutputs){.labelled = &filter.meter.sink});
-	filter_finish(&filter);
-	if (directory_path)
+	Source *source = &filter->reader.source;
+	if (!partitioner)
+		partitioner = sampled_range_partitioner(options.part_count, order, &source);
+	partition(&options, partitioner, source, options.directory ? &directory : NULL);
+	filter_finish(filter);
+	if (options.directory)
 		directory_publish(&directory);
 	end_tool(0);
 }

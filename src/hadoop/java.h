@@ -8,5 +8,9 @@
 void java_format_double(Buffer *to, double number);
 /* Orders UTF-8 texts as their UTF-16 forms are ordered. */
 int java_compare(Span a, Span b);
+/* The key once Java has decoded and encoded it; in `room` if that changes it. */
+Span java_recode(Span key, Buffer *room);
+/* String.hashCode of valid UTF-8. */
+uint32_t java_hash_string(Span text);
 
 #endif

@@ -5,8 +5,6 @@
 
 enum { ESCAPE = 0x08, ESCAPED_ESCAPE = 'a', ESCAPED_TAB = 'b' };
 
-HadoopOptions pairs;
-
 static char *pack_key(char *out, Span key)
 {
 	for (size_t i = 0; i < key.size; i++) {

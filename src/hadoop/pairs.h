@@ -20,8 +20,6 @@ typedef struct {
 	bool largest_first;
 } HadoopOptions;
 
-extern HadoopOptions pairs;
-
 /* Takes an argument of --hadoop, which must last; fails if it is no setting. Start with zeros. */
 void hadoop_set(HadoopOptions *hadoop, const char *setting);
 

@@ -105,7 +105,7 @@ static void undo(Ending ending)
 void journal_begin(Variables *variables)
 {
 	lock_exit();
-	journal = temp_file(settings.temp_dir);
+	journal = temp_file(temp_dir());
 	char *path = resolve_path(journal->path);
 	const Guard remover = journal->guard;
 	journal->guard = guard_start(undo_script, path, is_journalled() ? "inner" : "");

@@ -2,19 +2,24 @@
 
 #include "base/message.h"
 #include "base/scan.h"
+#include "counters/write/report.h"
 #include "input/reader.h"
 #include "input/rejects.h"
-#include "job/scratch.h"
 #include "job/shell.h"
 #include "sys/io.h"
+#include "sys/limits.h"
 #include "sys/signals.h"
+#include "sys/temp.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define REPORTER_PREFIX "reporter:"
 
 enum {
 	IN,
@@ -27,6 +32,7 @@ enum {
 	PATIENCE_MS = 200,
 	/* Enough to empty the widest pipe. */
 	LAST_READS = 8,
+	LONGEST_STATUS = 512,
 };
 
 static void take_option(void *target, int id, const char *argument)
@@ -47,6 +53,75 @@ const OptionSet program_options = {(const Option[]){
 					   {0},
 				   },
                                    take_option};
+
+static bool take_prefix(Span *line, const char *prefix)
+{
+	const bool found = span_starts_with(*line, span_of(prefix));
+	*line = span_after(*line, found ? strlen(prefix) : 0);
+	return found;
+}
+
+/* As Hadoop: the text is trimmed, commas at its end are dropped, and three pieces must remain. */
+static bool take_counter(Tally *tally, Span text)
+{
+	text = span_trim(text);
+	while (text.size > 0 && text.data[text.size - 1] == ',')
+		text.size--;
+	const Span group = span_cut(&text, ',');
+	const Span name = span_cut(&text, ',');
+	int64_t amount;
+	if (!span_to_integer(text, &amount))
+		return false;
+	tally_count(tally, group, name, amount);
+	return true;
+}
+
+static bool take_report(Tally *tally, Span line)
+{
+	if (take_prefix(&line, REPORTER_PREFIX "counter:"))
+		return take_counter(tally, line);
+	if (take_prefix(&line, REPORTER_PREFIX "status:")) {
+		line = span_trim(line);
+		line.size = min_size(line.size, LONGEST_STATUS);
+		tally_note(tally, "status", line);
+		if (reports_to_stderr()) {
+			Buffer copy = {0};
+			buffer_format(&copy, REPORTER_PREFIX "status:%.*s\n", (int)line.size,
+			              line.data);
+			(void)try_write(STDERR_FILENO, buffer_span(&copy));
+			buffer_free(&copy);
+		}
+		return true;
+	}
+	return false;
+}
+
+/* The lock keeps the lines of tasks apart where one write is not atomic. */
+static void reporter_pass_on(Span text)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_lock(&lock);
+	(void)try_write(STDERR_FILENO, text);
+	pthread_mutex_unlock(&lock);
+}
+
+void reporter_take(const Reporter *reporter, Span lines)
+{
+	const char *unsent = lines.data;
+	while (lines.size > 0) {
+		const Span line = span_cut(&lines, '\n');
+		if (!span_starts_with(line, span_of(REPORTER_PREFIX)))
+			continue;
+		reporter_pass_on(span_between(unsent, line.data));
+		unsent = lines.data;
+		if (!take_report(reporter->tally, line))
+			warn_once("reporter-line",
+			          "ignored '%s', and any more like it; write "
+			          "reporter:counter:GROUP,NAME,N with no other comma",
+			          excerpt(line));
+	}
+	reporter_pass_on(span_between(unsent, lines.data));
+}
 
 bool program_has_failed(const Program *program)
 {
@@ -187,6 +262,32 @@ static void program_write(Sink *sink, Span bytes)
 		bytes = span_after(bytes, pump(program, bytes, PATIENCE_MS));
 	if (program->fds[IN] < 0)
 		notice_end(program);
+}
+
+/* Where the tools inside programs reach this one: nothing that a program prints can stand in. */
+static char *scratch;
+
+/* Most programs never use it, so if it cannot be made, only a tool that has rejects fails. */
+static void make_scratch(void)
+{
+	scratch = access(temp_dir(), W_OK | X_OK) == 0
+	                  ? resolve_path(temp_directory(temp_dir())->path)
+	                  : format_text("%s/.mr-unmade", temp_dir());
+	if (!environment("MR_WARNED"))
+		share_warnings(scratch);
+}
+
+/* Returns $MR_REJECTS, a fresh path, as a new string. */
+static char *set_scratch_variables(Variables *variables)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static _Atomic size_t programs;
+	pthread_once(&once, make_scratch);
+	char *rejects = format_text("%s/rejects.%zu", scratch, programs++);
+	variables_set(variables, "MR_REJECTS", rejects);
+	if (!environment("MR_WARNED"))
+		variables_set(variables, "MR_WARNED", scratch);
+	return rejects;
 }
 
 void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,

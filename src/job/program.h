@@ -8,12 +8,23 @@
 
 #include "base/options.h"
 #include "base/sink.h"
-#include "job/reporter.h"
 #include "job/stage.h"
 #include "sys/child.h"
 
 /* -e's companion, --ok-status. It fills a Stage. */
 extern const OptionSet program_options;
+
+/* Where what a program reports goes. */
+typedef struct {
+	Tally *tally;  /* gets counters, and the note "status" */
+	Sink *rejects; /* gets the bad records that tools inside hand over, once it has ended */
+} Reporter;
+
+/*
+ * Takes the reporter: lines among whole lines of stderr, and passes on the rest. The first
+ * malformed one of a tool's run gets a warning.
+ */
+void reporter_take(const Reporter *reporter, Span lines);
 
 typedef struct {
 	Sink sink;

@@ -47,23 +47,17 @@ const OptionSet task_options = {
 	},
 	take_option};
 
-size_t task_jobs(const Stage *stage)
-{
-	return settings.jobs && !stage->traces ? settings.jobs : 1;
-}
-
 /* A quarter of the memory is for the spools: output and rejects of each task, and each job's input.
  */
-size_t task_spool_memory(const Stage *stage)
+size_t task_spool_memory(void)
 {
-	return settings.memory / 4 / task_jobs(stage) / (2 * LEAD_PER_JOB + 1);
+	return memory_budget() / 4 / job_limit() / (2 * LEAD_PER_JOB + 1);
 }
 
 /* Half of the memory is for the commands of all pipelines, which are counted by their bars. */
 static size_t memory_per_command(const Stage *stage)
 {
-	return settings.memory / 2 / task_jobs(stage) /
-	       (1 + count_byte(span_of(stage->pipeline), '|'));
+	return memory_budget() / 2 / job_limit() / (1 + count_byte(span_of(stage->pipeline), '|'));
 }
 
 void task_start_pipeline(Task *task, Program *program, Sink *out)
@@ -77,7 +71,7 @@ void task_start_pipeline(Task *task, Program *program, Sink *out)
 	variables_set(&task->variables, "MR_COUNTERS", counters);
 	variables_set(&task->variables, "MR_ATTEMPT", counters ? task->report.id : NULL);
 	variables_set(&task->variables, "MR_MEMORY", memory);
-	variables_set(&task->variables, "TMPDIR", settings.temp_dir);
+	variables_set(&task->variables, "TMPDIR", temp_dir());
 	program_start(program, stage, stage->pipeline, true, &task->variables, out, task->reporter);
 	if (counters)
 		note_task_ends(task->reporter.tally, program->fds[0], program->fds[1]);
@@ -146,7 +140,8 @@ static void run_task(Pool *pool, Task *task)
 		spool_clear(&task->output);
 		spool_clear(&task->rejects);
 	}
-	pool->release(pool->context, task);
+	if (pool->release)
+		pool->release(pool->context, task);
 }
 
 /* Parks the task, then writes every finished one whose turn has come. */
@@ -176,8 +171,8 @@ static Task *next_task(Pool *pool)
 	*task = (Task){.out = {write_output},
 	               .number = state->planned++,
 	               .pool = pool,
-	               .output = spool_new(task_spool_memory(pool->stage)),
-	               .rejects = spool_new(task_spool_memory(pool->stage))};
+	               .output = spool_new(task_spool_memory()),
+	               .rejects = spool_new(task_spool_memory())};
 	if (!state->is_planned && task->number >= state->lead)
 		turn_wait(&state->writing, task->number - state->lead + 1);
 	state->is_planned = state->is_planned || !pool->plan(pool->context, task);
@@ -202,7 +197,7 @@ static void run_tasks(void *context, size_t worker, size_t job)
 
 void pool_run(Pool *pool)
 {
-	const size_t jobs = task_jobs(pool->stage), lead = LEAD_PER_JOB * jobs;
+	const size_t jobs = job_limit(), lead = LEAD_PER_JOB * jobs;
 	struct PoolState state = {.planning = PTHREAD_MUTEX_INITIALIZER,
 	                          .writing = TURN_INIT,
 	                          .parking = PTHREAD_MUTEX_INITIALIZER,

@@ -12,10 +12,8 @@
 /* -x --retries. They fill a Stage. */
 extern const OptionSet task_options;
 
-/* How many tasks run at once: -j, or else 1, as a user's program may not expect company. */
-size_t task_jobs(const Stage *stage);
 /* What one task may keep in memory, in each Spool. */
-size_t task_spool_memory(const Stage *stage);
+size_t task_spool_memory(void);
 
 typedef struct Task {
 	Sink out; /* an attempt writes its records here */
@@ -46,7 +44,7 @@ typedef struct Pool {
 	bool (*plan)(void *context, Task *task);
 	/* Returns NULL, or what program_finish returned. Retries call it again. */
 	char *(*attempt)(void *context, Task *task);
-	/* Frees `work` once the task has succeeded. */
+	/* Frees `work` once the task has succeeded; may be NULL. */
 	void (*release)(void *context, Task *task);
 
 	struct PoolState *state;

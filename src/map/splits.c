@@ -72,18 +72,16 @@ static void cut_split(Planner *planner, Split *split)
 {
 	Reader *cutter = &planner->cutter;
 	const uint64_t share_end = planner->input->share_end;
-	*split =
-		(Split){SPLIT_STRETCH, planner->input, cutter->offset,
-	                UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory(planner->stage)),
-	                false};
+	*split = (Split){SPLIT_STRETCH, planner->input, cutter->offset,
+	                 UINT64_MAX,    cutter->lines,  spool_new(task_spool_memory()),
+	                 false};
 	cutter->pause_at =
 		share_end > split->start && share_end - split->start > planner->job.split_size
 			? split->start + planner->job.split_size
 			: share_end;
 	if (!input_is_seekable(planner->input))
-		split->kind = task_jobs(planner->stage) == 1 && planner->stage->retries == 0
-		                      ? SPLIT_LIVE
-		                      : SPLIT_SPOOLED;
+		split->kind = job_limit() == 1 && planner->stage->retries == 0 ? SPLIT_LIVE
+		                                                               : SPLIT_SPOOLED;
 	if (split->kind == SPLIT_LIVE)
 		return;
 	split->is_growing = !read_split(planner, split);

@@ -4,32 +4,142 @@
 #include "base/scan.h"
 #include "job/tasks.h"
 #include "parallel/pool.h"
-#include "partition/naming.h"
-#include "sys/io.h"
 #include "sys/limits.h"
+#include "sys/spool.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* Each holds a descriptor. */
-enum { MOST_COPIERS = 8 };
+enum { MOST_WRITE_BUFFER = 256 * KIB, MOST_COPIERS = 8 /* each holds a descriptor */ };
 
 typedef struct {
-	size_t part;
+	uint64_t offset;
+	uint64_t size; /* of its lines; 0 if there is no such extent */
+} Extent;
+
+typedef struct {
+	Buffer pending;
+	uint64_t records;
+	Extent last;
+} Part;
+
+/*
+ * When memory is full, each part's lines go to the spool as one extent. An extent starts with the
+ * place of the part's previous one, so memory does not grow with the input.
+ */
+typedef struct {
+	Parts interface;
+	Turn turn;
+	Spool spool;
+	Part *parts;
+	uint32_t *filled; /* the parts that have pending lines */
+	size_t filled_count;
+	size_t held;
+	size_t limit;
+} PartStore;
+
+static void spill(PartStore *store)
+{
+	for (size_t i = 0; i < store->filled_count; i++) {
+		Part *part = &store->parts[store->filled[i]];
+		const Extent extent = {store->spool.size, part->pending.size};
+		sink_write(&store->spool.sink, (Span){(const char *)&part->last, sizeof(Extent)});
+		sink_write(&store->spool.sink, buffer_span(&part->pending));
+		part->last = extent;
+		buffer_free(&part->pending);
+	}
+	store->filled_count = 0;
+	store->held = 0;
+}
+
+static void make_room(PartStore *store, uint32_t number, size_t room)
+{
+	Buffer *pending = &store->parts[number].pending;
+	/* A buffer grows by no more than this. */
+	if (store->held + pending->capacity + room > store->limit)
+		spill(store);
+	if (pending->size == 0)
+		store->filled[store->filled_count++] = number;
+	store->held -= pending->size ? pending->capacity + PADDING : 0;
+	buffer_grow(pending, room);
+	store->held += pending->capacity + PADDING;
+}
+
+static void store_add(Parts *self, size_t worker, const Block *block, const Grid *grid,
+                      const uint32_t *parts)
+{
+	(void)worker;
+	PartStore *store = (PartStore *)self;
+	turn_wait(&store->turn, block->number);
+	for (size_t row = 0; row < grid->rows; row++) {
+		Part *part = &store->parts[parts[row]];
+		Span line = grid_line(grid, row);
+		line.size++;
+		if (UNLIKELY(part->pending.capacity - part->pending.size <= line.size))
+			make_room(store, parts[row], line.size);
+		buffer_add_padded(&part->pending, line);
+		part->records++;
+	}
+	turn_pass(&store->turn);
+}
+
+static uint64_t store_records(const Parts *self, size_t part)
+{
+	return ((const PartStore *)self)->parts[part].records;
+}
+
+/* `lines` carries over what is too little to be worth a write, or no whole line. */
+static void store_replay(const PartStore *store, size_t part, Sink *sink)
+{
+	Extent *extents = NULL;
+	size_t count = 0, capacity = 0;
+	for (Extent extent = store->parts[part].last; extent.size > 0;) {
+		extents = grow(extents, &capacity, count + 1, sizeof *extents);
+		extents[count++] = extent;
+		spool_read(&store->spool, (char *)&extent, sizeof extent, extent.offset);
+	}
+	Buffer lines = {0};
+	while (count-- > 0)
+		spool_replay_range(&store->spool, extents[count].offset + sizeof(Extent),
+		                   extents[count].size, &lines, sink);
+	sink_write(sink, buffer_span(&lines));
+	sink_write(sink, buffer_span(&store->parts[part].pending));
+	buffer_free(&lines);
+	free(extents);
+}
+
+static PartStore store_new(size_t part_count, size_t memory)
+{
+	const size_t write_buffer = min_size(memory / 8, MOST_WRITE_BUFFER);
+	return (PartStore){.interface = {store_add, store_records},
+	                   .turn = TURN_INIT,
+	                   .spool = spool_new(write_buffer),
+	                   .parts = allocate(part_count, sizeof(Part)),
+	                   .filled = allocate(part_count, sizeof(uint32_t)),
+	                   .limit = memory - write_buffer};
+}
+
+static void store_free(PartStore *store)
+{
+	for (size_t i = 0; i < store->filled_count; i++)
+		buffer_free(&store->parts[store->filled[i]].pending);
+	spool_clear(&store->spool);
+	free(store->parts);
+	free(store->filled);
+}
+
+typedef struct {
+	size_t number;
 	Span key;
 	char *name;
-} Parcel;
+} PartTask;
 
 typedef struct {
 	Delivery delivery;
-	Parcel *parcels; /* in task order */
-} Round;
-
-typedef struct {
-	Sink sink;
-	int fd;
-	char *shown;
-} PartFile;
+	PartStore store;
+	const Names *keys; /* or NULL */
+	size_t count;
+	PartTask *parts; /* in task order */
+} Deliverer;
 
 /* Passes lines on, and counts them. */
 typedef struct {
@@ -37,143 +147,117 @@ typedef struct {
 	Sink *next;
 	const Program *reader; /* gets no more once it has failed; may be NULL */
 	uint64_t records;
-} Gauge;
+} CountingSink;
 
-static void write_file(Sink *sink, Span bytes)
+static void write_counted(Sink *sink, Span lines)
 {
-	const PartFile *file = (PartFile *)sink;
-	write_all(file->fd, bytes, file->shown);
-	file_bytes_written += bytes.size;
-}
-
-static PartFile open_emptied(const Directory *directory, const char *name)
-{
-	const PartFile file = {{write_file},
-	                       directory_open(directory, name, false),
-	                       format_text("%s/%s", directory->name, name)};
-	if (lseek(file.fd, 0, SEEK_END) != 0 && ftruncate(file.fd, 0) != 0)
-		fail_system("%s: cannot empty", file.shown);
-	return file;
-}
-
-static void close_part(PartFile *file)
-{
-	close_file(file->fd, file->shown);
-	free(file->shown);
-}
-
-static void write_gauged(Sink *sink, Span lines)
-{
-	Gauge *gauge = (Gauge *)sink;
-	if (gauge->reader && program_has_failed(gauge->reader))
+	CountingSink *counting = (CountingSink *)sink;
+	if (counting->reader && program_has_failed(counting->reader))
 		return;
-	gauge->records += count_byte(lines, '\n');
-	sink_write(gauge->next, lines);
+	counting->records += count_byte(lines, '\n');
+	sink_write(counting->next, lines);
 }
 
-static char *run_pipeline(const Delivery *delivery, Task *task, Sink *out)
+static char *run_pipeline(const Deliverer *self, Task *task, Sink *out)
 {
-	const Parcel *parcel = task->work;
-	if (delivery->keys) {
-		char *key = copy_text(parcel->key);
+	const PartTask *part = task->work;
+	if (self->keys) {
+		char *key = copy_text(part->key);
 		variables_set(&task->variables, "MR_KEY", key);
 		free(key);
 	}
-	char *width = delivery->key_width ? format_text("%zu", delivery->key_width) : NULL;
+	const size_t key_width = self->count > 1 ? self->delivery.key_width : 0;
+	char *width = key_width ? format_text("%zu", key_width) : NULL;
 	variables_set(&task->variables, "MR_PART_KEY", width);
 	free(width);
 	Program pipeline;
-	Gauge input = {{write_gauged}, &pipeline.sink, &pipeline, 0};
-	Gauge output = {{write_gauged}, out, NULL, 0};
+	CountingSink input = {{write_counted}, &pipeline.sink, &pipeline, 0};
+	CountingSink output = {{write_counted}, out, NULL, 0};
 	task_start_pipeline(task, &pipeline, &output.sink);
-	part_store_replay(delivery->store, parcel->part, &input.sink);
+	store_replay(&self->store, part->number, &input.sink);
 	char *failure = program_finish(&pipeline);
 	/* Notes, because the stage would add measures to its own. */
-	tally_note_number(task->reporter.tally, "in",
-	                  part_store_records(delivery->store, parcel->part));
+	tally_note_number(task->reporter.tally, "in", self->store.parts[part->number].records);
 	tally_note_number(task->reporter.tally, "out", output.records);
 	return failure;
 }
 
 static char *attempt(void *context, Task *task)
 {
-	const Delivery *delivery = &((Round *)context)->delivery;
-	if (!delivery->directory)
-		return run_pipeline(delivery, task, &task->out);
-	PartFile file = open_emptied(delivery->directory, task->name);
-	char *failure = run_pipeline(delivery, task, &file.sink);
-	close_part(&file);
+	const Deliverer *self = context;
+	if (!self->delivery.directory)
+		return run_pipeline(self, task, &task->out);
+	PartFile file = part_open(self->delivery.directory, task->name, PART_EMPTY);
+	char *failure = run_pipeline(self, task, &file.sink);
+	part_close(&file);
 	return failure;
 }
 
 static bool plan(void *context, Task *task)
 {
-	Round *round = context;
-	if (task->number == round->delivery.part_count)
+	Deliverer *self = context;
+	if (task->number == self->count)
 		return false;
-	task->work = &round->parcels[task->number];
-	task->name = format_text("%s", round->parcels[task->number].name);
+	task->work = &self->parts[task->number];
+	task->name = format_text("%s", self->parts[task->number].name);
 	return true;
-}
-
-static void release(void *context, Task *task)
-{
-	(void)context;
-	(void)task;
 }
 
 static void copy_part(void *context, size_t worker, size_t number)
 {
 	(void)worker;
-	const Round *round = context;
-	PartFile file = open_emptied(round->delivery.directory, round->parcels[number].name);
-	part_store_replay(round->delivery.store, round->parcels[number].part, &file.sink);
-	close_part(&file);
+	const Deliverer *self = context;
+	PartFile file = part_open(self->delivery.directory, self->parts[number].name, PART_EMPTY);
+	store_replay(&self->store, self->parts[number].number, &file.sink);
+	part_close(&file);
 }
 
 static int by_key(const void *a, const void *b)
 {
-	return span_compare(((const Parcel *)a)->key, ((const Parcel *)b)->key);
+	return span_compare(((const PartTask *)a)->key, ((const PartTask *)b)->key);
 }
 
 /* Files are made here, in order, so that a clash of names always ends the same way. */
-static Parcel *make_parcels(const Delivery *delivery)
+static PartTask *list_parts(const Deliverer *self)
 {
-	const size_t count = delivery->part_count;
-	Parcel *parcels = allocate(count + 1, sizeof *parcels);
+	const size_t count = self->count;
+	PartTask *parts = allocate(count + 1, sizeof *parts);
 	for (size_t part = 0; part < count; part++)
-		parcels[part] =
-			(Parcel){part, delivery->keys ? delivery->keys->names[part] : span_of(""),
-		                 part_name(delivery->keys, part)};
-	if (delivery->keys)
-		qsort(parcels, count, sizeof *parcels, by_key);
-	for (size_t i = 0; delivery->directory && i < count; i++) {
-		char *wanted = parcels[i].name;
-		parcels[i].name = directory_claim(delivery->directory, wanted);
+		parts[part] = (PartTask){part, self->keys ? self->keys->names[part] : span_of(""),
+		                         part_name(self->keys, part)};
+	if (self->keys)
+		qsort(parts, count, sizeof *parts, by_key);
+	for (size_t i = 0; self->delivery.directory && i < count; i++) {
+		char *wanted = parts[i].name;
+		parts[i].name = directory_claim(self->delivery.directory, wanted);
 		free(wanted);
-		if (delivery->keys)
-			directory_list(delivery->directory, parcels[i].name);
+		if (self->keys)
+			directory_list(self->delivery.directory, parts[i].name);
 	}
-	return parcels;
+	return parts;
 }
 
-void deliver_parts(Delivery delivery)
+void partition_and_deliver(Delivery delivery, Partitioner *partitioner, Source *source)
 {
-	Round round = {delivery, make_parcels(&delivery)};
+	Deliverer self = {.delivery = delivery,
+	                  .store = store_new(partitioner->part_count, memory_budget() / 4),
+	                  .keys = partitioner->keys};
+	self.count =
+		partition_source(delivery.stage, partitioner, source, &self.store.interface, NULL);
+	self.parts = list_parts(&self);
 	if (delivery.stage->pipeline)
 		pool_run(&(Pool){.role = ROLE_REDUCE,
-		                 .count = delivery.part_count,
+		                 .count = self.count,
 		                 .stage = delivery.stage,
 		                 .report = delivery.report,
 		                 .out = delivery.out,
-		                 .context = &round,
+		                 .context = &self,
 		                 .plan = plan,
-		                 .attempt = attempt,
-		                 .release = release});
-	else if (delivery.part_count > 0)
-		run_jobs(delivery.part_count, min_size(thread_count(), MOST_COPIERS), copy_part,
-		         &round);
-	for (size_t i = 0; i < delivery.part_count; i++)
-		free(round.parcels[i].name);
-	free(round.parcels);
+		                 .attempt = attempt});
+	else if (self.count > 0)
+		run_jobs(self.count, min_size(thread_count(), MOST_COPIERS), copy_part, &self);
+	for (size_t i = 0; i < self.count; i++)
+		free(self.parts[i].name);
+	free(self.parts);
+	store_free(&self.store);
 }

@@ -1,22 +1,86 @@
 #include "partition/directory.h"
 
 #include "base/ending.h"
+#include "base/escape.h"
 #include "base/message.h"
-#include "base/names.h"
+#include "base/utf8.h"
+#include "input/files.h"
 #include "job/journal.h"
 #include "sys/io.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LONGEST_NAME = 200, HASH_SUFFIX_SIZE = 17, FIRST_AFTER_CONTROLS = 0xa0 };
+
 /* While an earlier output is moved aside: where it is, and where it was. */
 static char *aside;
 static const char *home;
+
+static bool is_kept(uint32_t code, bool is_first)
+{
+	if (code >= 0x80)
+		return code >= FIRST_AFTER_CONTROLS && code != UTF8_INVALID;
+	if (code == '.' || code == '_' || code == '-')
+		return !is_first;
+	return is_digit((char)code) || (code >= 'a' && code <= 'z') ||
+	       (code >= 'A' && code <= 'Z') || span_has(span_of("+,=@"), (char)code);
+}
+
+/* The dot that would have the file read as a compressed one, or else the end. */
+static const char *misleading_dot(Span key)
+{
+	if (!decompressor_for(key))
+		return span_end(key);
+	const char *dot = span_end(key) - 1;
+	while (*dot != '.')
+		dot--;
+	return dot;
+}
+
+/* 64-bit FNV-1a, which is the same in every run. */
+static uint64_t stable_hash(Span key)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	for (size_t i = 0; i < key.size; i++)
+		hash = (hash ^ (unsigned char)key.data[i]) * UINT64_C(0x100000001b3);
+	return hash;
+}
+
+static char *key_name(Span key)
+{
+	const char *const dot = misleading_dot(key);
+	Buffer name = {0};
+	size_t cut = 0;
+	for (Span rest = key; rest.size > 0 && name.size <= LONGEST_NAME;) {
+		const char *start = rest.data;
+		if (is_kept(utf8_take(&rest), start == key.data) && start != dot)
+			buffer_add(&name, span_between(start, rest.data));
+		else
+			for (const char *byte = start; byte < rest.data; byte++)
+				buffer_end_at(&name, write_percent(buffer_room(&name, 3), *byte));
+		if (name.size <= LONGEST_NAME - HASH_SUFFIX_SIZE)
+			cut = name.size;
+	}
+	if (name.size > LONGEST_NAME) {
+		name.size = cut;
+		buffer_format(&name, "~%016" PRIx64, stable_hash(key));
+	}
+	if (key.size == 0)
+		buffer_add_byte(&name, '%');
+	return buffer_text(&name);
+}
+
+char *part_name(const Names *keys, size_t part)
+{
+	return keys ? key_name(keys->names[part]) : format_text("part-%05zu", part);
+}
 
 static bool is_bookkeeping(Span name)
 {
@@ -128,12 +192,35 @@ static int try_open(const Directory *directory, const char *name, bool is_new)
 	return fd;
 }
 
-int directory_open(const Directory *directory, const char *name, bool is_new)
+static int open_in(const Directory *directory, const char *name, bool is_new)
 {
 	const int fd = try_open(directory, name, is_new);
 	if (fd < 0)
 		fail_usage("%s/%s: the file already exists", directory->name, name);
 	return fd;
+}
+
+static void write_part(Sink *sink, Span bytes)
+{
+	const PartFile *file = (PartFile *)sink;
+	write_all(file->fd, bytes, file->shown);
+	file_bytes_written += bytes.size;
+}
+
+PartFile part_open(const Directory *directory, const char *name, PartOpening opening)
+{
+	const PartFile file = {{write_part},
+	                       open_in(directory, name, opening == PART_CREATE),
+	                       format_text("%s/%s", directory->name, name)};
+	if (opening == PART_EMPTY && lseek(file.fd, 0, SEEK_END) != 0 && ftruncate(file.fd, 0) != 0)
+		fail_system("%s: cannot empty", file.shown);
+	return file;
+}
+
+void part_close(PartFile *file)
+{
+	close_file(file->fd, file->shown);
+	free(file->shown);
 }
 
 char *directory_claim(const Directory *directory, const char *name)
@@ -188,7 +275,7 @@ static void replace(Directory *directory)
 void directory_publish(Directory *directory)
 {
 	const char *mark = is_journalled() ? "_PENDING" : "_SUCCESS";
-	const int fd = directory_open(directory, mark, true);
+	const int fd = open_in(directory, mark, true);
 	write_all(fd, buffer_span(&directory->listed), directory->name);
 	close_file(fd, directory->name);
 	lock_exit();

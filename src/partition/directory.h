@@ -2,7 +2,8 @@
 #ifndef MR_PARTITION_DIRECTORY_H
 #define MR_PARTITION_DIRECTORY_H
 
-#include "base/buffer.h"
+#include "base/names.h"
+#include "base/sink.h"
 #include "sys/temp.h"
 
 typedef struct {
@@ -13,10 +14,25 @@ typedef struct {
 	Buffer listed; /* the lines of _SUCCESS */
 } Directory;
 
+/* The one writer of a part. Threads may each have one at once. */
+typedef struct {
+	Sink sink;
+	int fd;
+	char *shown; /* for messages */
+} PartFile;
+
+typedef enum { PART_CREATE, PART_APPEND, PART_EMPTY } PartOpening;
+
+/*
+ * A new string: the name of `keys->names[part]` or, if `keys` is NULL, of the number. Names are a
+ * stored format: mr-partition(1) has the rules.
+ */
+char *part_name(const Names *keys, size_t part);
+PartFile part_open(const Directory *directory, const char *name, PartOpening opening);
+void part_close(PartFile *file);
+
 /* Fails at once if `path` could not be published. */
 void directory_begin(Directory *directory, const char *path, bool may_replace);
-/* Opens a file in it, to append. Threads may call it at once. */
-int directory_open(const Directory *directory, const char *name, bool is_new);
 /* Makes an empty file, and returns a new string: `name` or, if that is taken, name~2, name~3... */
 char *directory_claim(const Directory *directory, const char *name);
 /* Lists a file in _SUCCESS, by which a later run knows it for output whatever its name. */

@@ -5,8 +5,6 @@
 #include "partition/files.h"
 
 #include "parallel/pool.h"
-#include "partition/naming.h"
-#include "sys/io.h"
 #include "sys/limits.h"
 
 #include <stdlib.h>
@@ -17,7 +15,7 @@ enum { MOST_SHARDS = 64, LEAST_BUFFER = 32, MOST_BUFFER = 128 * KIB, RESERVED_FD
 typedef struct {
 	Buffer pending;
 	uint64_t records;
-	int fd;
+	PartFile file;
 	bool is_made;
 	bool is_open;
 } Part;
@@ -41,9 +39,9 @@ typedef struct {
 	size_t capacity;
 } Rows;
 
-struct PartFiles {
+typedef struct {
+	Parts parts;
 	const Directory *directory;
-	Tally *tally;
 	size_t part_count;
 	size_t buffer_size;
 	size_t threads;
@@ -51,7 +49,7 @@ struct PartFiles {
 	size_t shard_bits;
 	size_t shard_count;
 	Shard shards[MOST_SHARDS];
-};
+} PartFiles;
 
 /* Half of what is left, as some may have been inherited. */
 static size_t usable_fds(void)
@@ -62,16 +60,14 @@ static size_t usable_fds(void)
 	return ((limit.rlim_cur < MIB ? (size_t)limit.rlim_cur : MIB) - RESERVED_FDS) / 2;
 }
 
-PartFiles *part_files_new(const Directory *directory, size_t part_count, size_t threads,
-                          Tally *tally)
+static void files_init(PartFiles *files, const Directory *directory, size_t part_count)
 {
-	PartFiles *files = allocate(1, sizeof *files);
+	const size_t threads = thread_count();
 	*files = (PartFiles){
 		.directory = directory,
-		.tally = tally,
 		.part_count = part_count,
 		.buffer_size =
-			clamp_size(settings.memory / 2 / part_count, LEAST_BUFFER, MOST_BUFFER),
+			clamp_size(memory_budget() / 2 / part_count, LEAST_BUFFER, MOST_BUFFER),
 		.threads = threads,
 		.rows = allocate(threads, sizeof(Rows)),
 	};
@@ -86,7 +82,6 @@ PartFiles *part_files_new(const Directory *directory, size_t part_count, size_t 
 		files->shards[i] = (Shard){.turn = TURN_INIT,
 		                           .parts = allocate(1, room),
 		                           .spare_fds = (fds >> files->shard_bits) - 1};
-	return files;
 }
 
 static Part *part_numbered(const PartFiles *files, size_t number)
@@ -99,20 +94,18 @@ static void write_part(PartFiles *files, size_t number, Span bytes, bool is_last
 {
 	Shard *shard = &files->shards[number & (files->shard_count - 1)];
 	Part *part = part_numbered(files, number);
-	char *name = format_text(PART_NAME, number);
-	char *shown = format_text("%s/%s", files->directory->name, name);
 	if (!part->is_open) {
-		part->fd = directory_open(files->directory, name, !part->is_made);
+		char *name = part_name(NULL, number);
+		part->file = part_open(files->directory, name,
+		                       part->is_made ? PART_APPEND : PART_CREATE);
+		free(name);
 		part->is_made = true;
 		part->is_open = shard->spare_fds > 0;
 		shard->spare_fds -= part->is_open;
 	}
-	write_all(part->fd, bytes, shown);
-	file_bytes_written += bytes.size;
+	sink_write(&part->file.sink, bytes);
 	if (is_last || !part->is_open)
-		close_file(part->fd, shown);
-	free(name);
-	free(shown);
+		part_close(&part->file);
 }
 
 /* Writes are whole buffers, which the system stores fastest, so a line may be cut in two. */
@@ -170,9 +163,10 @@ static void sort_by_shard(Row *rows, size_t *ends, size_t shard_count, Grid grid
 	}
 }
 
-void part_files_add(PartFiles *files, size_t worker, const Block *block, const Grid *grid,
-                    const uint32_t *parts)
+static void add_block(Parts *self, size_t worker, const Block *block, const Grid *grid,
+                      const uint32_t *parts)
 {
+	PartFiles *files = (PartFiles *)self;
 	Rows *rows = &files->rows[worker];
 	size_t ends[MOST_SHARDS] = {0};
 	rows->items = grow(rows->items, &rows->capacity, grid->rows, sizeof(Row));
@@ -184,13 +178,11 @@ void part_files_add(PartFiles *files, size_t worker, const Block *block, const G
 		             rows->items + ends[i]);
 		turn_pass(&shard->turn);
 	}
-	files->tally->measures[RECORDS_OUT] += grid->rows;
-	files->tally->measures[BYTES_OUT] += block->text.size;
 }
 
-uint64_t part_files_records(const PartFiles *files, size_t part)
+static uint64_t records_in(const Parts *self, size_t part)
 {
-	return part_numbered(files, part)->records;
+	return part_numbered((const PartFiles *)self, part)->records;
 }
 
 static void close_shard(void *context, size_t worker, size_t shard)
@@ -205,11 +197,15 @@ static void close_shard(void *context, size_t worker, size_t shard)
 	free(files->shards[shard].parts);
 }
 
-void part_files_close(PartFiles *files)
+void partition_to_files(const Stage *stage, Partitioner *partitioner, Source *source,
+                        const Directory *directory)
 {
-	run_jobs(files->shard_count, files->threads, close_shard, files);
-	for (size_t i = 0; i < files->threads; i++)
-		free(files->rows[i].items);
-	free(files->rows);
-	free(files);
+	PartFiles files;
+	files_init(&files, directory, partitioner->part_count);
+	files.parts = (Parts){add_block, records_in};
+	partition_source(stage, partitioner, source, &files.parts, NULL);
+	run_jobs(files.shard_count, files.threads, close_shard, &files);
+	for (size_t i = 0; i < files.threads; i++)
+		free(files.rows[i].items);
+	free(files.rows);
 }

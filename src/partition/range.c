@@ -1,17 +1,45 @@
-/* The range, between two cuts, that holds a key. */
-#include "partition/partitioner.h"
+#include "partition/range.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
+#include "base/message.h"
+#include "input/reader.h"
 #include "parallel/pool.h"
-#include "sort/order.h"
+#include "sys/limits.h"
+
+#include <stdlib.h>
+
+enum {
+	KEYS_PER_PART = 1024,
+	FEWEST_KEYS = 64 * KIB,
+	MOST_KEYS = 512 * KIB,
+	MOST_BYTES = 16 * MIB,
+	/* The start of a key is as sound a cut as all of it. */
+	LONGEST_KEY = 4 * KIB,
+};
+
+/* Where an input starts in the copy that sampling makes. */
+typedef struct {
+	Input *input;
+	uint64_t copied;  /* lines of the copy before it */
+	uint64_t skipped; /* lines of the input before its first record */
+} Origin;
 
 typedef struct {
 	Partitioner partitioner;
-	const Order *order;
-	const Cuts *cuts;
-	Turn warning;        /* so that the first line is the one named */
-	uint64_t prefixes[]; /* of the cuts: most comparisons need no more */
-} RangePartitioner;
+	Order order;
+	Span *keys;         /* encoded by the order, padded and strictly ascending */
+	uint64_t *prefixes; /* of the keys: most comparisons need no more */
+	size_t count, key_capacity, prefix_capacity;
+	Arena arena;
+	Turn warning; /* so that the first line is the one named */
+
+	/* If the cuts were sampled. */
+	Spool copy;
+	Reader copy_reader;
+	Origin *origins;
+	size_t origin_count;
+} Cuts;
 
 static uint64_t prefix_of(Span padded)
 {
@@ -21,15 +49,15 @@ static uint64_t prefix_of(Span padded)
 	return padded.size < 8 ? word & ~(UINT64_MAX >> (8 * padded.size)) : word;
 }
 
-static size_t cuts_up_to(const RangePartitioner *self, Span key)
+static size_t cuts_up_to(const Cuts *cuts, Span key)
 {
 	const uint64_t prefix = prefix_of(key);
 	size_t passed = 0;
-	for (size_t left = self->cuts->count; left > 0; left /= 2) {
+	for (size_t left = cuts->count; left > 0; left /= 2) {
 		const size_t middle = passed + (left - 1) / 2;
-		bool reaches = self->prefixes[middle] < prefix;
-		if (UNLIKELY(self->prefixes[middle] == prefix))
-			reaches = span_compare(self->cuts->keys[middle], key) <= 0;
+		bool reaches = cuts->prefixes[middle] < prefix;
+		if (UNLIKELY(cuts->prefixes[middle] == prefix))
+			reaches = span_compare(cuts->keys[middle], key) <= 0;
 		passed += reaches * ((left + 1) / 2);
 	}
 	return passed;
@@ -52,8 +80,8 @@ static void assign(Partitioner *partitioner, size_t worker, const Block *block, 
                    uint32_t *parts)
 {
 	(void)worker;
-	RangePartitioner *self = (RangePartitioner *)partitioner;
-	const Order *order = self->order;
+	Cuts *cuts = (Cuts *)partitioner;
+	const Order *order = &cuts->order;
 	Buffer encoded = {0};
 	Span misread = {0};
 	for (size_t row = 0; row < grid->rows; row++) {
@@ -62,25 +90,282 @@ static void assign(Partitioner *partitioner, size_t worker, const Block *block, 
 			order_add_noted_key(order, grid, row, &encoded, &misread);
 		const Span key = order->is_plain ? grid_key(grid, row, order->plain_fields)
 		                                 : buffer_span(&encoded);
-		parts[row] = (uint32_t)cuts_up_to(self, key);
+		parts[row] = (uint32_t)cuts_up_to(cuts, key);
 	}
 	buffer_free(&encoded);
 	if (order->is_plain)
 		return;
-	turn_wait(&self->warning, block->number);
+	turn_wait(&cuts->warning, block->number);
 	if (misread.size > 0)
-		warn_at_origin(self->cuts, block, misread);
-	turn_pass(&self->warning);
+		warn_at_origin(cuts, block, misread);
+	turn_pass(&cuts->warning);
 }
 
-Partitioner *range_partitioner(size_t part_count, const Order *order, const Cuts *cuts)
+static Cuts *cuts_new(size_t part_count, Order order)
 {
-	RangePartitioner *self = allocate(1, sizeof *self + cuts->count * sizeof(uint64_t));
-	self->partitioner = (Partitioner){part_count, assign};
-	self->order = order;
-	self->cuts = cuts;
-	self->warning = TURN_INIT;
-	for (size_t i = 0; i < cuts->count; i++)
-		self->prefixes[i] = prefix_of(cuts->keys[i]);
-	return &self->partitioner;
+	Cuts *cuts = allocate(1, sizeof *cuts);
+	*cuts = (Cuts){.partitioner = {.part_count = part_count, .assign = assign},
+	               .order = order,
+	               .warning = TURN_INIT};
+	return cuts;
+}
+
+static void cuts_add(Cuts *cuts, Span key)
+{
+	cuts->keys = grow(cuts->keys, &cuts->key_capacity, cuts->count + 1, sizeof key);
+	cuts->prefixes =
+		grow(cuts->prefixes, &cuts->prefix_capacity, cuts->count + 1, sizeof(uint64_t));
+	cuts->keys[cuts->count] = arena_copy(&cuts->arena, key);
+	cuts->prefixes[cuts->count] = prefix_of(cuts->keys[cuts->count]);
+	cuts->count++;
+}
+
+typedef struct {
+	Cuts *cuts;
+	Buffer record;
+	Buffer key;
+	Grid grid;
+} CutsFile;
+
+/* Whether sorting reads all of it, where it would take 1e6 or 1,000 for 1 and a word for 0. */
+static bool is_number(Span text, bool general)
+{
+	char *digits = copy_text(span_trim(text));
+	char *end;
+	(void)strtold(digits, &end);
+	const bool whole = end > digits && *end == '\0' &&
+	                   (general || digits[strspn(digits, "-.0123456789")] == '\0');
+	free(digits);
+	return whole;
+}
+
+/* A line with no tab stands for the field of the only key, wherever that is in a record. */
+static void make_record(CutsFile *file, Span line)
+{
+	const KeyDefs *keys = &file->cuts->order.keys;
+	file->record.size = 0;
+	if (keys->count == 1 && keys->items->first_byte == 1 && !span_has(line, '\t') &&
+	    keys->items->first_field <= MIB)
+		for (size_t field = 1; field < keys->items->first_field; field++)
+			buffer_add_byte(&file->record, '\t');
+	buffer_add(&file->record, line);
+	buffer_add_byte(&file->record, '\n');
+	grid_index(&file->grid, buffer_span(&file->record), '\t');
+}
+
+static void check_key(const KeyDef *key, const Grid *grid, const Block *block, Span line)
+{
+	const size_t needed =
+		key->first_field == 1 ? 1 : max_size(key->first_field, key->last_field);
+	const Span text = keydef_locate(key, grid, 0);
+	if (grid_width(grid, 0) < needed || (key->first_byte > 1 && text.size == 0))
+		fail_usage("%s: the cut '%s' is too short for the key in field %zu; write it like "
+		           "a record, with each key in its place",
+		           block_place(block, line.data), excerpt(line), key->first_field);
+	Span rest = text;
+	const Span first = span_cut(&rest, '\t');
+	if ((key->flags & (KEY_NUMERIC | KEY_GENERAL)) &&
+	    !is_number(first, key->flags & KEY_GENERAL))
+		fail_usage("%s: '%s' is not a number as this key reads one; write it like -12.5",
+		           block_place(block, line.data), excerpt(first));
+}
+
+static void take_cut(CutsFile *file, const Block *block, Span line)
+{
+	Cuts *cuts = file->cuts;
+	const Order *order = &cuts->order;
+	make_record(file, line);
+	for (size_t i = 0; i < order->keys.count; i++)
+		check_key(&order->keys.items[i], &file->grid, block, line);
+	file->key.size = 0;
+	order_add_key(order, &file->grid, 0, &file->key);
+	const Span key = buffer_span(&file->key);
+	if (cuts->count > 0 && span_compare(cuts->keys[cuts->count - 1], key) >= 0)
+		fail_usage("%s: the cut '%s' does not sort after the one before it; numbers need "
+		           "a key with n, as in -k1,1n",
+		           block_place(block, line.data), excerpt(line));
+	cuts_add(cuts, key);
+}
+
+static void take_file(CutsFile *file, Input *input)
+{
+	Reader reader;
+	Block block = {0};
+	reader_open(&reader, input, NULL);
+	while (reader.source.next(&reader.source, &block))
+		for (Span rest = block.text; rest.size > 0;)
+			take_cut(file, &block, span_cut(&rest, '\n'));
+	reader_close(&reader);
+	buffer_free(&block.store);
+}
+
+Partitioner *listed_range_partitioner(size_t part_count, Order order, const char *path)
+{
+	Cuts *cuts = cuts_new(part_count, order);
+	Input input = {.path = path,
+	               .name = path,
+	               .dialect = dialect_of(NULL),
+	               .decompressor = decompressor_for(span_of(path)),
+	               .share_end = UINT64_MAX};
+	CutsFile file = {.cuts = cuts};
+	take_file(&file, &input);
+	buffer_free(&file.record);
+	buffer_free(&file.key);
+	grid_free(&file.grid);
+	if (cuts->count + 1 != part_count)
+		fail_usage("%s: its cuts, one on each line, make -p %zu, not -p %zu", path,
+		           cuts->count + 1, part_count);
+	return &cuts->partitioner;
+}
+
+/*
+ * One key is taken from each stretch of `stride` records, at a scrambled place, so that neither
+ * sorted nor periodic input misleads. A full sample drops one key of each pair and doubles the
+ * stride.
+ */
+typedef struct {
+	const Order *order;
+	Buffer bytes; /* the keys, end to end */
+	Span *keys;   /* only their sizes, until the sample is whole */
+	size_t count;
+	size_t limit;
+	uint64_t stride; /* a power of 2 */
+	uint64_t seen;
+	Grid grid;
+} Sample;
+
+static uint64_t scramble(uint64_t number)
+{
+	const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+	return fold_product(fold_product(number + odd, odd), odd);
+}
+
+static uint64_t next_wanted(const Sample *sample)
+{
+	const uint64_t start = sample->count * sample->stride;
+	return start + (scramble(start) & (sample->stride - 1));
+}
+
+static void halve(Sample *sample)
+{
+	const char *from = sample->bytes.data;
+	sample->bytes.size = 0;
+	for (size_t i = 0; i < sample->count; i += 2) {
+		const size_t sizes[] = {sample->keys[i].size, sample->keys[i + 1].size};
+		const size_t kept = scramble(~(i * sample->stride + sample->stride)) & 1;
+		memmove(sample->bytes.data + sample->bytes.size, from + kept * sizes[0],
+		        sizes[kept]);
+		sample->bytes.size += sizes[kept];
+		sample->keys[i / 2].size = sizes[kept];
+		from += sizes[0] + sizes[1];
+	}
+	sample->count /= 2;
+	sample->stride *= 2;
+}
+
+static void take_key(Sample *sample, size_t row)
+{
+	const size_t start = sample->bytes.size;
+	order_add_key(sample->order, &sample->grid, row, &sample->bytes);
+	const size_t size = min_size(sample->bytes.size - start, LONGEST_KEY);
+	sample->bytes.size = start + size;
+	sample->keys[sample->count++].size = size;
+	if (sample->count % 2 == 0 &&
+	    (sample->count == sample->limit || sample->bytes.size > MOST_BYTES))
+		halve(sample);
+}
+
+static void take_block(Sample *sample, const Block *block)
+{
+	const uint64_t first = sample->seen;
+	sample->seen += block->lines;
+	if (next_wanted(sample) < sample->seen)
+		grid_index(&sample->grid, block->text, '\t');
+	for (uint64_t wanted; (wanted = next_wanted(sample)) < sample->seen;)
+		take_key(sample, (size_t)(wanted - first));
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+	return span_compare(*(const Span *)a, *(const Span *)b);
+}
+
+static void sort_keys(Sample *sample)
+{
+	const char *at = buffer_span(&sample->bytes).data;
+	for (size_t i = 0; i < sample->count; i++) {
+		sample->keys[i].data = at;
+		at += sample->keys[i].size;
+	}
+	qsort(sample->keys, sample->count, sizeof(Span), compare_keys);
+}
+
+/* The place after `start` and nearest `ideal` where the key changes; the count if there is none. */
+static size_t nearest_change(const Sample *sample, size_t start, size_t ideal)
+{
+	const Span *keys = sample->keys;
+	size_t below = ideal;
+	size_t above = ideal;
+	while (below > start && span_equal(keys[below - 1], keys[below]))
+		below--;
+	while (above < sample->count && span_equal(keys[above - 1], keys[above]))
+		above++;
+	return below > start && (above == sample->count || ideal - below < above - ideal) ? below
+	                                                                                  : above;
+}
+
+/* Each part takes its share of what is left, so that a frequent key empties no part. */
+static void choose_cuts(Cuts *cuts, const Sample *sample, size_t part_count)
+{
+	size_t start = 0;
+	for (size_t left = part_count; left > 1 && start + 1 < sample->count; left--) {
+		const size_t share = max_size((sample->count - start) / left, 1);
+		start = nearest_change(sample, start, start + share);
+		if (start < sample->count)
+			cuts_add(cuts, sample->keys[start]);
+	}
+}
+
+static void note_origin(Cuts *cuts, const Block *block, uint64_t copied)
+{
+	const Origin *last = cuts->origin_count ? &cuts->origins[cuts->origin_count - 1] : NULL;
+	if (last && last->input == block->input)
+		return;
+	cuts->origins = reallocate(cuts->origins, cuts->origin_count + 1, sizeof(Origin));
+	cuts->origins[cuts->origin_count++] = (Origin){block->input, copied, block->before};
+}
+
+static void sample_cuts(Cuts *cuts, size_t part_count, Source *source)
+{
+	const size_t limit = clamp_size(part_count * KEYS_PER_PART, FEWEST_KEYS, MOST_KEYS);
+	Sample sample = {.order = &cuts->order,
+	                 .keys = allocate(limit, sizeof(Span)),
+	                 .limit = limit,
+	                 .stride = 1};
+	Block block = {0};
+	while (source->next(source, &block)) {
+		note_origin(cuts, &block, sample.seen);
+		take_block(&sample, &block);
+		sink_write(&cuts->copy.sink, block.text);
+	}
+	sort_keys(&sample);
+	choose_cuts(cuts, &sample, part_count);
+	buffer_free(&block.store);
+	buffer_free(&sample.bytes);
+	grid_free(&sample.grid);
+	free(sample.keys);
+}
+
+Partitioner *sampled_range_partitioner(size_t part_count, Order order, Source **source)
+{
+	Cuts *cuts = cuts_new(part_count, order);
+	if (part_count == 1)
+		return &cuts->partitioner;
+	/* No record can be placed before the last is seen, so they all wait in a spool. */
+	cuts->copy = spool_new(min_size(memory_budget() / 8, 8 * (size_t)MIB));
+	sample_cuts(cuts, part_count, *source);
+	reader_reopen(&cuts->copy_reader, stream_of_spool(&cuts->copy, 0, cuts->copy.size), NULL, 0,
+	              NULL);
+	*source = &cuts->copy_reader.source;
+	return &cuts->partitioner;
 }

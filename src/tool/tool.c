@@ -127,7 +127,6 @@ Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, in
 		fail_usage("-K and --hadoop do not go together; use --hadoop key-fields=N with -e");
 	if (filter->hadoop.is_on)
 		settings.key_fields = 1;
-	pairs = filter->hadoop;
 	filter->stage.tally = &stage_tally;
 	filter->stage.wire = hadoop_wire(&filter->hadoop);
 	if (filter->stage.traces)

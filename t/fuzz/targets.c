@@ -5,7 +5,7 @@
  */
 #include "sandbox.h"
 
-#include "job/reporter.h"
+#include "job/program.h"
 #include "sys/io.h"
 
 #include <stdlib.h>

@@ -1,11 +1,14 @@
-#include "partition/engine.h"
+#include "partition/partition.h"
 
 #include "base/memory.h"
+#include "counters/write/meter.h"
 #include "parallel/lane.h"
-#include "partition/skew.h"
-#include "partition/tagged.h"
+#include "partition/directory.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
+
+enum { MOST_NOTED_PARTS = 64 };
 
 typedef struct {
 	Grid grid;
@@ -24,10 +27,10 @@ typedef struct {
 
 typedef struct {
 	Partitioner *partitioner;
-	PartOutputs outputs;
+	Parts *parts;
 	Tally *tally;
 	Worker *workers;
-	Label *labels;
+	Label *labels;     /* NULL if no labelled records are wanted */
 	uint64_t *records; /* labelled so far, in each part */
 	Turn turn;
 } Partitioning;
@@ -67,6 +70,17 @@ static void write_labelled(Partitioning *job, Worker *worker, const Block *block
 	lane_finish(&worker->lane);
 }
 
+static void remove_tags(Buffer *to, const Grid *grid)
+{
+	to->size = 0;
+	for (size_t row = 0; row < grid->rows; row++) {
+		const size_t width = grid_width(grid, row);
+		if (width > 1)
+			buffer_add_padded(to, grid_fields(grid, row, 1, width));
+		buffer_add_byte(to, '\n');
+	}
+}
+
 static void partition_block(void *context, size_t index, const Block *block)
 {
 	Partitioning *job = context;
@@ -76,18 +90,19 @@ static void partition_block(void *context, size_t index, const Block *block)
 	job->partitioner->assign(job->partitioner, index, block, &worker->grid, worker->parts);
 	job->tally->measures[RECORDS_IN] += block->lines;
 	Block untagged = {.lines = block->lines, .number = block->number};
-	if (job->outputs.removes_tags) {
+	if (job->partitioner->removes_tags) {
 		remove_tags(&worker->untagged, &worker->grid);
 		untagged.text = buffer_span(&worker->untagged);
 		grid_index(&worker->grid, untagged.text, '\t');
 		block = &untagged;
 	}
-	if (job->outputs.store)
-		part_store_add(job->outputs.store, block, &worker->grid, worker->parts);
-	if (job->outputs.labelled)
+	if (job->labels)
 		write_labelled(job, worker, block);
-	if (job->outputs.files)
-		part_files_add(job->outputs.files, index, block, &worker->grid, worker->parts);
+	if (job->parts) {
+		job->parts->add(job->parts, index, block, &worker->grid, worker->parts);
+		job->tally->measures[RECORDS_OUT] += block->lines;
+		job->tally->measures[BYTES_OUT] += block->text.size;
+	}
 }
 
 static void free_workers(Worker *workers, size_t count)
@@ -101,29 +116,66 @@ static void free_workers(Worker *workers, size_t count)
 	free(workers);
 }
 
-void partition_source(Partitioner *partitioner, Source *source, size_t threads, PartOutputs outputs,
-                      Tally *tally)
+typedef struct {
+	uint64_t records;
+	size_t part;
+} PartSize;
+
+static int largest_first(const void *a, const void *b)
 {
-	const size_t count = partitioner->part_count;
+	const PartSize *first = a, *second = b;
+	if (first->records != second->records)
+		return first->records > second->records ? -1 : 1;
+	return (first->part > second->part) - (first->part < second->part);
+}
+
+/* Shows how evenly records were shared out, by the largest parts. */
+static void note_skew(Tally *tally, const uint64_t *records, size_t part_count, const Names *keys)
+{
+	PartSize *sizes = allocate(part_count + 1, sizeof *sizes);
+	for (size_t part = 0; part < part_count; part++)
+		sizes[part] = (PartSize){records[part], part};
+	qsort(sizes, part_count, sizeof *sizes, largest_first);
+	tally_note_number(tally, "parts", part_count);
+	for (size_t i = 0; i < min_size(part_count, MOST_NOTED_PARTS); i++) {
+		char *name = part_name(keys, sizes[i].part);
+		char *key = format_text("part %s", name);
+		tally_note_number(tally, key, sizes[i].records);
+		free(key);
+		free(name);
+	}
+	free(sizes);
+}
+
+static void trace_emitted(Sink *sink, Span lines)
+{
+	(void)sink;
+	trace_lines("emit", lines);
+}
+
+size_t partition_source(const Stage *stage, Partitioner *partitioner, Source *source, Parts *parts,
+                        Sink *labelled)
+{
+	static Sink tracer = {trace_emitted};
+	const size_t threads = thread_count();
 	Partitioning job = {
 		.partitioner = partitioner,
-		.outputs = outputs,
-		.tally = tally,
+		.parts = parts,
+		.tally = stage->tally,
 		.workers = allocate(threads, sizeof(Worker)),
-		.labels = outputs.labelled ? make_labels(count) : NULL,
-		.records = allocate(count, sizeof(uint64_t)),
+		.labels = !parts || stage->traces ? make_labels(partitioner->part_count) : NULL,
+		.records = allocate(partitioner->part_count, sizeof(uint64_t)),
 		.turn = TURN_INIT,
 	};
 	for (size_t i = 0; i < threads; i++)
-		job.workers[i].lane = (Lane){.sink = outputs.labelled, .turn = &job.turn};
+		job.workers[i].lane = (Lane){.sink = parts ? &tracer : labelled, .turn = &job.turn};
 	for_each_block(source, threads, partition_block, &job);
-	for (size_t part = 0; outputs.files && part < count; part++)
-		job.records[part] = part_files_records(outputs.files, part);
-	const size_t used = outputs.keys ? outputs.keys->count : count;
-	for (size_t part = 0; outputs.store && part < used; part++)
-		job.records[part] = part_store_records(outputs.store, part);
-	note_skew(tally, job.records, used, outputs.keys);
+	const size_t count = partitioner->keys ? partitioner->keys->count : partitioner->part_count;
+	for (size_t part = 0; parts && part < count; part++)
+		job.records[part] = parts->records(parts, part);
+	note_skew(stage->tally, job.records, count, partitioner->keys);
 	free_workers(job.workers, threads);
 	free(job.labels);
 	free(job.records);
+	return count;
 }
