@@ -1,6 +1,6 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "input/decoder.h"
+#include "input/header.h"
 #include "job/tasks.h"
 #include "map/splits.h"
 #include "tool/tool.h"

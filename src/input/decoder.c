@@ -1,58 +1,11 @@
 #include "input/decoder.h"
 
-#include "base/message.h"
 #include "base/scan.h"
 #include "base/utf8.h"
-#include "input/hints.h"
-#include "input/reader.h"
-#include "sys/limits.h"
+#include "input/header.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
-
-static void fields_free(Fields *fields)
-{
-	free(fields->items);
-	arena_free(&fields->arena);
-	grid_free(&fields->grid);
-}
-
-static Span header_of(const Input *input)
-{
-	return (Span){input->header.data, input->header.size - 1};
-}
-
-/* The schema is empty if the input has no header. */
-static void read_schema(Schema *schema, const Input *input)
-{
-	schema_free(schema);
-	*schema = (Schema){.file = input->name, .line = input->header_line};
-	Fields fields = {.dialect = input->dialect};
-	if (input->header.size > 0 && input->dialect->format->split(&fields, header_of(input)))
-		fail_data("%s:%" PRIu64 ": broken quoting in the header '%s'; %s", input->name,
-		          input->header_line, excerpt(header_of(input)),
-		          quoting_hint(input->dialect, header_of(input)));
-	for (size_t i = 0; i < fields.count; i++)
-		schema_add(schema, fields.items[i]);
-	fields_free(&fields);
-}
-
-/* In a map task, standard input comes from a file that the task knows. */
-static const char *path_of(const Input *input)
-{
-	const char *file = environment("mapreduce_map_input_file");
-	return file && strcmp(input->path, "-") == 0 ? file : input->path;
-}
-
-static Selector resolve(Selector selector, const Schema *schema, const Input *input)
-{
-	if (selector.kind == SELECT_NAMED && !schema_resolve(schema, &selector))
-		schema_fail_unknown(schema, selector.text, name_hint(input, schema, selector.text));
-	if (selector.kind == SELECT_FILE)
-		selector.text = span_of(path_of(input));
-	return selector;
-}
 
 static void mark_bytes(Decoder *decoder, Span bytes)
 {
@@ -90,11 +43,11 @@ static void begin_input(Decoder *decoder, const Input *input)
 	rows->columns = reallocate(rows->columns, rows->column_count, sizeof(Cells));
 	decoder->least_width = 0;
 	decoder->joins = false;
-	arena_reset(&decoder->headers.arena);
+	arena_reset(&decoder->texts);
 	for (size_t i = 0; i < rows->column_count; i++) {
 		Cells *column = &rows->columns[i];
-		column->selector = resolve(decoder->wanted->items[i], &decoder->schema, input);
-		column->selector.text = arena_copy(&decoder->headers.arena, column->selector.text);
+		column->selector = resolve_in(decoder->wanted->items[i], &decoder->schema, input);
+		column->selector.text = arena_copy(&decoder->texts, column->selector.text);
 		column->is_joined = selects_several(&column->selector);
 		decoder->joins |= column->is_joined;
 		decoder->least_width =
@@ -145,8 +98,9 @@ static Span join_fields(Decoder *decoder, Range range, bool is_line)
 		size += 2 * fields->items[i].size + 1;
 	char *const start = arena_take(&fields->arena, size), *to = start;
 	for (size_t i = range.first; i < end; i++) {
-		const Span text =
-			number_rewritten(&dialect->numbers, fields->items[i], &fields->arena);
+		Span text = fields->items[i];
+		if (dialect->numbers.decimal_mark)
+			text = number_rewritten(&dialect->numbers, text, &fields->arena);
 		to = is_as_written ? copy_padded(to, text) : write_field(to, text);
 		*to++ = '\t';
 	}
@@ -223,16 +177,17 @@ static void take_record(Decoder *decoder, Span record, bool is_in_grid)
 	const bool is_odd = is_all_marks(decoder->marks, record);
 	decoder->records++;
 	fields->count = 0;
-	if (is_odd && (record.size == 0 || is_blank_row(dialect, record))) {
+	if (is_in_grid)
+		split_grid_row(fields, decoder->grid_row);
+	else if (record.size > 0 && !split_record(decoder, record))
+		return;
+	if (is_odd && is_blank_row(dialect, record)) {
+		fields->count = 0;
 		if (decoder->keeps_empty_rows)
 			add_row(decoder, record);
 		decoder->empty_lines += !decoder->keeps_empty_rows;
 		return;
 	}
-	if (is_in_grid)
-		split_grid_row(fields, decoder->grid_row);
-	else if (!split_record(decoder, record))
-		return;
 	if (!dialect->has_header || (!is_odd && fields->count <= decoder->most_width) ||
 	    fits_header(decoder, record))
 		add_row(decoder, record);
@@ -259,6 +214,20 @@ static size_t list_ordinary_rows(Decoder *decoder)
 	return count;
 }
 
+static Span with_tabs(Span fields, char separator, Arena *arena)
+{
+	enum { STEP = 16 };
+	char *const copy = arena_take(arena, fields.size);
+	for (size_t at = 0; at < fields.size; at += STEP) {
+		char step[STEP];
+		memcpy(step, fields.data + at, STEP);
+		for (size_t i = 0; i < STEP; i++)
+			step[i] = (char)(step[i] == separator ? '\t' : step[i]);
+		memcpy(copy + at, step, STEP);
+	}
+	return (Span){copy, fields.size};
+}
+
 static void gather_column(Decoder *decoder, Cells *column, size_t count)
 {
 	const Grid grid = decoder->fields.grid;
@@ -270,6 +239,9 @@ static void gather_column(Decoder *decoder, Cells *column, size_t count)
 		for (size_t i = 0; i < count; i++)
 			cells[i] = grid_fields(&grid, first + i, selector.fields.first,
 			                       min_size(end, grid_width(&grid, first + i)));
+		const char separator = separator_byte(decoder->fields.dialect);
+		for (size_t i = 0; i < count && separator != '\t'; i++)
+			cells[i] = with_tabs(cells[i], separator, &decoder->fields.arena);
 	} else if (selector.kind != SELECT_NUMBERED) {
 		for (size_t i = 0; i < count; i++)
 			cells[i] = selector.text;
@@ -287,9 +259,8 @@ static void take_grid_rows(Decoder *decoder)
 	Rows *rows = &decoder->rows;
 	const Fields *fields = &decoder->fields;
 	const bool is_plain = decoder->is_plain && !fields->is_quoted;
-	const bool is_joined_already = is_plain && separator_byte(fields->dialect) == '\t' &&
-	                               !fields->dialect->numbers.decimal_mark;
-	const size_t count = decoder->joins && !is_joined_already ? 0 : list_ordinary_rows(decoder);
+	const bool joins_as_written = is_plain && !fields->dialect->numbers.decimal_mark;
+	const size_t count = decoder->joins && !joins_as_written ? 0 : list_ordinary_rows(decoder);
 	rows->is_plain &= is_plain;
 	if (count == 0) {
 		take_record(decoder, grid_line(&fields->grid, decoder->grid_row), true);
@@ -373,62 +344,5 @@ void decoder_free(Decoder *decoder)
 	fields_free(&decoder->headers);
 	fields_free(&decoder->fields);
 	schema_free(&decoder->schema);
-}
-
-void check_wanted(const Selectors *wanted, const Dialect *dialect)
-{
-	for (size_t i = 0; i < wanted->count; i++)
-		if (wanted->items[i].kind == SELECT_NAMED && !dialect->has_header)
-			fail_usage("fields: '%s' is not a field number; a name needs -H, which "
-			           "reads the first line as a header",
-			           excerpt(wanted->items[i].spelling));
-}
-
-static void read_header(Input *input)
-{
-	Reader reader;
-	Block block = {0};
-	input->share_end = 0;
-	reader_open(&reader, input, NULL);
-	(void)reader.source.next(&reader.source, &block);
-	reader_close(&reader);
-	buffer_free(&block.store);
-}
-
-static void check_column(Selector wanted, const Input *input, const Schema *own,
-                         const Schema *model)
-{
-	const Range range = wanted.kind == SELECT_LINE ? (Range){0, SIZE_MAX} : wanted.fields;
-	const size_t column = schema_difference(own, model, range);
-	(void)resolve(wanted, own, input);
-	if (column != SIZE_MAX)
-		warn_once("headers",
-		          "%s:%" PRIu64
-		          ": the headers differ: column %zu is '%s' here and '%s' in %s; "
-		          "choose columns by name, as in mr-map -H fields NAME,NAME",
-		          own->file, own->line, column + 1, excerpt(schema_name(own, column)),
-		          excerpt(schema_name(model, column)), model->file);
-}
-
-void check_headers(const Selectors *wanted, Inputs inputs, Input first)
-{
-	if (inputs.count == 0 || !first.dialect->has_header)
-		return;
-	Schema model = {0}, own = {0};
-	if (first.path != inputs.items[0].path && wanted->count > 0)
-		read_header(&first);
-	read_schema(&model, &first);
-	for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
-		if (input->header.size == 0)
-			continue;
-		if (model.count == 0)
-			read_schema(&model, input);
-		read_schema(&own, input);
-		warn_of_header_quotes(input);
-		for (size_t i = 0; i < wanted->count; i++)
-			check_column(wanted->items[i], input, &own, &model);
-	}
-	schema_free(&model);
-	schema_free(&own);
-	buffer_free(&first.header);
+	arena_free(&decoder->texts);
 }

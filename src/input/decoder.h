@@ -30,6 +30,7 @@ typedef struct {
 	size_t most_width;         /* beyond which a row is looked at */
 	bool joins;                /* some column is joined */
 	bool marks[UINT8_MAX + 1]; /* the bytes of which blank rows and headers are made */
+	Arena texts;               /* padded copies of constants */
 	Fields fields;
 	Span rest;       /* of the block, after what the grid holds */
 	size_t grid_row; /* the next to take */
@@ -42,14 +43,5 @@ void decoder_begin(Decoder *decoder, const Block *block);
 /* Puts the next batch in `rows`. False at the end of the block. */
 bool decoder_next(Decoder *decoder);
 void decoder_free(Decoder *decoder);
-
-/* Fails with a usage error if a name is wanted and the dialect gives none. */
-void check_wanted(const Selectors *wanted, const Dialect *dialect);
-/*
- * Call once the inputs are read, so that files without a record are checked too. Fails if a header
- * lacks a wanted name, and warns if it differs from that of `first` where a column goes by place.
- * `first` is the job's first input, which under --split may be in another share.
- */
-void check_headers(const Selectors *wanted, Inputs inputs, Input first);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/message.h"
 
+#include <stdlib.h>
+
 /* The option that asks for each format. Without any, it is delimited_format. */
 static const struct {
 	const Format *format;
@@ -94,6 +96,13 @@ void dialect_settle(Dialect *dialect)
 		dialect->separator = span_of(",");
 	if (is_csv(dialect) && (dialect->separator.size > 1 || dialect->separator.data[0] == '"'))
 		fail_usage("-t: with --csv the separator is one byte, and not the quote");
+}
+
+void fields_free(Fields *fields)
+{
+	free(fields->items);
+	arena_free(&fields->arena);
+	grid_free(&fields->grid);
 }
 
 bool is_blank_row(const Dialect *dialect, Span record)

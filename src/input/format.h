@@ -29,6 +29,8 @@ static inline void fields_add(Fields *fields, Span text)
 	fields->items[fields->count++] = text;
 }
 
+void fields_free(Fields *fields);
+
 /* A format is one file, and one row of the table in format.c. Only `split` is needed. */
 typedef struct {
 	/* Adds the fields of a record, which is not empty and comes without its LF. Returns NULL,

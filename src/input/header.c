@@ -1,0 +1,102 @@
+#include "input/header.h"
+
+#include "base/message.h"
+#include "input/hints.h"
+#include "input/reader.h"
+#include "input/warnings.h"
+#include "sys/limits.h"
+
+#include <inttypes.h>
+
+static Span header_of(const Input *input)
+{
+	return (Span){input->header.data, input->header.size - 1};
+}
+
+void read_schema(Schema *schema, const Input *input)
+{
+	schema_free(schema);
+	*schema = (Schema){.file = input->name, .line = input->header_line};
+	Fields fields = {.dialect = input->dialect};
+	if (input->header.size > 0 && input->dialect->format->split(&fields, header_of(input)))
+		fail_data("%s:%" PRIu64 ": broken quoting in the header '%s'; %s", input->name,
+		          input->header_line, excerpt(header_of(input)),
+		          quoting_hint(input->dialect, header_of(input)));
+	for (size_t i = 0; i < fields.count; i++)
+		schema_add(schema, fields.items[i]);
+	fields_free(&fields);
+}
+
+/* In a map task, standard input comes from a file that the task knows. */
+static const char *path_of(const Input *input)
+{
+	const char *file = environment("mapreduce_map_input_file");
+	return file && strcmp(input->path, "-") == 0 ? file : input->path;
+}
+
+Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
+{
+	if (selector.kind == SELECT_NAMED && !schema_resolve(schema, &selector))
+		schema_fail_unknown(schema, selector.text, name_hint(input, schema, selector.text));
+	if (selector.kind == SELECT_FILE)
+		selector.text = span_of(path_of(input));
+	return selector;
+}
+
+void check_wanted(const Selectors *wanted, const Dialect *dialect)
+{
+	for (size_t i = 0; i < wanted->count; i++)
+		if (wanted->items[i].kind == SELECT_NAMED && !dialect->has_header)
+			fail_usage("fields: '%s' is not a field number; a name needs -H, which "
+			           "reads the first line as a header",
+			           excerpt(wanted->items[i].spelling));
+}
+
+static void read_header(Input *input)
+{
+	Reader reader;
+	Block block = {0};
+	input->share_end = 0;
+	reader_open(&reader, input, NULL);
+	(void)reader.source.next(&reader.source, &block);
+	reader_close(&reader);
+	buffer_free(&block.store);
+}
+
+static void check_column(Selector wanted, const Input *input, const Schema *own,
+                         const Schema *model)
+{
+	const Range range = wanted.kind == SELECT_LINE ? (Range){0, SIZE_MAX} : wanted.fields;
+	const size_t column = schema_difference(own, model, range);
+	(void)resolve_in(wanted, own, input);
+	if (column != SIZE_MAX)
+		warn_once("headers",
+		          "%s:%" PRIu64
+		          ": the headers differ: column %zu is '%s' here and '%s' in %s; "
+		          "choose columns by name, as in mr-map -H fields NAME,NAME",
+		          own->file, own->line, column + 1, excerpt(schema_name(own, column)),
+		          excerpt(schema_name(model, column)), model->file);
+}
+
+void check_headers(const Selectors *wanted, Inputs inputs, Input first)
+{
+	if (inputs.count == 0 || !first.dialect->has_header)
+		return;
+	Schema model = {0}, own = {0};
+	if (first.path != inputs.items[0].path && wanted->count > 0)
+		read_header(&first);
+	read_schema(&model, &first);
+	for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+		if (input->header.size == 0)
+			continue;
+		if (model.count == 0)
+			read_schema(&model, input);
+		read_schema(&own, input);
+		warn_of_header_quotes(input);
+		for (size_t i = 0; i < wanted->count; i++)
+			check_column(wanted->items[i], input, &own, &model);
+	}
+	schema_free(&model);
+	schema_free(&own);
+	buffer_free(&first.header);
+}

@@ -1,0 +1,22 @@
+/* From a file's header row to its Schema, and from wanted names to its columns. */
+#ifndef MR_INPUT_HEADER_H
+#define MR_INPUT_HEADER_H
+
+#include "field/schema.h"
+#include "input/files.h"
+
+/* Frees what the schema held. It is empty if the input has no header. */
+void read_schema(Schema *schema, const Input *input);
+/* What a selector means in this input. Fails, with a hint, if no column has its name. */
+Selector resolve_in(Selector selector, const Schema *schema, const Input *input);
+
+/* Fails with a usage error if a name is wanted and the dialect gives none. */
+void check_wanted(const Selectors *wanted, const Dialect *dialect);
+/*
+ * Call once the inputs are read, so that files without a record are checked too. Fails if a header
+ * lacks a wanted name, and warns if it differs from that of `first` where a column goes by place.
+ * `first` is the job's first input, which under --split may be in another share.
+ */
+void check_headers(const Selectors *wanted, Inputs inputs, Input first);
+
+#endif
