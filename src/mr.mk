@@ -225,11 +225,15 @@ map() {
 		sink="$sort | mr-partition -p $parts -K $MR_MK_KEY_FIELDS"' -d "$MR_MK_TMP/sorted"'
 	fi
 	combine=${MR_MK_COMBINE:+"( export MR_MK_COMBINES=1; $MR_MK_COMBINE$nl) |"}
-	attempt "map ${2##*-} of $file" "$work/runs/$2" "$source $(as_filter "$MR_MK_MAP") | $combine $sink"
+	stages="$(as_filter "$MR_MK_MAP") | $combine $sink"
+	# With no mapper, it is the next stage that reads the input's lines.
+	[ -n "$MR_MK_MAP" ] || stages="cat | $(as_filter "$combine $sink")"
+	attempt "map ${2##*-} of $file" "$work/runs/$2" "$source $stages"
 }
 
 # reduce PART VERSION
 reduce() {
+	unset mapreduce_map_input_file
 	MR_MK_RUN=$(printf part-%05d "$1")
 	[ "$parts" = 1 ] || MR_MK_RUN=sorted/$MR_MK_RUN
 	export MR_MK_RUN

@@ -301,3 +301,25 @@ counters_are_fresh() {
 	done
 	no_temp_files
 }
+
+@test "messages name the input file where a tool reads its lines" {
+	job 'MR_MAP = mr-map fields 2' 'MR_COMBINE ='
+	printf 'a\tb\nc\n' >logs/1
+	fails 2 'make -s' 'mr-map: logs/1:2: *'
+	gzip logs/1
+	fails 2 'make -s' 'mr-map: logs/1.gz:2: *'
+	job 'MR_MAP = sed 1d | mr-map fields 2' 'MR_COMBINE ='
+	fails 2 'make -s' 'mr-map: stdin:1: *'
+	job 'MR_MAP ='
+	fails 2 'make -s' 'mr-combine: logs/1.gz:1: *'
+	job 'MR_MAP =' 'MR_COMBINE ='
+	fails 2 'make -s' 'mr-reduce: stdin:1: *'
+}
+
+@test "with no mapper, a CSV input is warned of" {
+	job 'MR_MAP =' 'MR_COMBINE =' 'MR_REDUCE ='
+	printf 'a,1\n' >logs/h1.csv
+	gives 'make -s && cat out/part-*' 'a,1\n' 'mr-sort: logs/h1.csv:1: *mr-map --csv first'
+	gzip logs/h1.csv
+	gives 'make -s && cat out/part-*' 'a,1\n' 'mr-sort: logs/h1.csv.gz:1: *mr-map --csv first'
+}

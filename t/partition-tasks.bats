@@ -184,3 +184,9 @@ load helpers
 	done
 	gives "printf '0\ta\t1\n' | mr-partition -p2 -K2 --tagged -x 'mr-reduce sum'" 'a\t1\n'
 }
+
+@test "a file for each key holds that key's own total, with no warning" {
+	printf 'a\t1\na\t2\n' >in
+	gives "mr-partition --by-key -K2 -d bk -x 'mr-reduce -s count' in && grep . bk/a*" \
+		'bk/a%%091:a\t1\nbk/a%%092:a\t1\n'
+}

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/scan.h"
 #include "sys/io.h"
+#include "sys/limits.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -46,6 +47,22 @@ void input_close(const Input *input, int fd)
 		close(fd);
 }
 
+bool reads_task_input(void)
+{
+	enum { TASK_INPUT_FD = 9 }; /* where mr.mk keeps a copy of it */
+	struct stat own, task;
+	return fstat(STDIN_FILENO, &own) == 0 && fstat(TASK_INPUT_FD, &task) == 0 &&
+	       own.st_dev == task.st_dev && own.st_ino == task.st_ino &&
+	       lseek(STDIN_FILENO, 0, SEEK_CUR) <= 0;
+}
+
+static const char *stdin_name(void)
+{
+	const char *file =
+		environment("MR_MK_TASK") ? environment("mapreduce_map_input_file") : NULL;
+	return file && reads_task_input() ? file : "stdin";
+}
+
 static void add_input(Listing *listing, const char *path, const struct stat *status)
 {
 	const bool is_stdin = strcmp(path, "-") == 0;
@@ -58,7 +75,7 @@ static void add_input(Listing *listing, const char *path, const struct stat *sta
 	named->items = grow(named->items, &listing->capacity, named->count + 1, sizeof(Input));
 	named->items[named->count++] = (Input){
 		.path = path,
-		.name = is_stdin ? "stdin" : path,
+		.name = is_stdin ? stdin_name() : path,
 		.dialect = listing->dialect,
 		.decompressor = decompressor_for(span_of(path)),
 		.is_file = S_ISREG(status->st_mode) && !is_stdin,

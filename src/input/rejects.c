@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/names.h"
 #include "base/scan.h"
+#include "input/files.h"
 #include "sys/io.h"
 #include "sys/limits.h"
 #include "sys/temp.h"
@@ -16,8 +17,6 @@
 
 /* Every user of a file holds IN_USE; one at a time holds WRITING. */
 enum { IN_USE_BYTE, WRITING_BYTE };
-/* Where mr.mk keeps a copy of a task's standard input. */
-enum { TASK_INPUT_FD = 9 };
 
 static Names paths;
 static int *descriptors;
@@ -121,15 +120,6 @@ static void write_rejects(Sink *sink, Span rejects)
 }
 
 Sink rejects_sink = {write_rejects};
-
-/* Only then are the line numbers of standard input those of the file that mr.mk will name. */
-static bool reads_task_input(void)
-{
-	struct stat own, task;
-	return fstat(STDIN_FILENO, &own) == 0 && fstat(TASK_INPUT_FD, &task) == 0 &&
-	       own.st_dev == task.st_dev && own.st_ino == task.st_ino &&
-	       lseek(STDIN_FILENO, 0, SEEK_CUR) <= 0;
-}
 
 const char *rejects_open(const char *path)
 {

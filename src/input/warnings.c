@@ -123,9 +123,9 @@ void warn_of_header_quotes(const Input *input)
 
 static bool is_named_csv(const Input *input)
 {
-	Span name = span_of(input->path);
+	Span name = span_of(input->name);
 	const Span suffix = span_of(".csv");
-	if (input->decompressor)
+	if (decompressor_for(name))
 		name = span_between(name.data, strrchr(name.data, '.'));
 	return name.size >= suffix.size &&
 	       span_equal_folded(span_after(name, name.size - suffix.size), suffix);
