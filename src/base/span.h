@@ -150,4 +150,12 @@ bool span_equal_folded(Span a, Span b);
 /* Reads an optional sign and digits, and nothing else; false if it is not that or overflows. */
 bool span_to_integer(Span span, int64_t *value);
 
+/* Removes the prefix if it is there; returns whether it was. */
+static inline bool span_skip(Span *text, const char *prefix)
+{
+	const bool is_there = span_starts_with(*text, span_of(prefix));
+	*text = span_after(*text, is_there ? strlen(prefix) : 0);
+	return is_there;
+}
+
 #endif

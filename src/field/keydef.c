@@ -2,9 +2,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-
-/* Larger than any record, and safe to add to an offset. */
-enum { FAR = 1 << 30 };
+#include "field/selector.h"
 
 unsigned key_flags_of(char letter)
 {
@@ -15,43 +13,15 @@ unsigned key_flags_of(char letter)
 	return found ? flags[found - letters] : 0;
 }
 
-static bool take_number(const char **text, size_t *number)
-{
-	const char *start = *text;
-	for (*number = 0; is_digit(**text); (*text)++)
-		*number = *number > FAR / 10 ? FAR : *number * 10 + (size_t)(**text - '0');
-	return *text > start;
-}
-
-static bool take_position(const char **text, size_t *field, size_t *byte, unsigned *flags,
+static bool take_position(Span *text, size_t *field, size_t *byte, unsigned *flags,
                           unsigned allowed)
 {
-	if (!take_number(text, field) || *field == 0)
+	if (!take_place(text, field) || *field == 0 ||
+	    (span_skip(text, ".") && !take_place(text, byte)))
 		return false;
-	if (**text == '.') {
-		(*text)++;
-		if (!take_number(text, byte))
-			return false;
-	}
-	for (; key_flags_of(**text); (*text)++)
-		*flags |= key_flags_of(**text) & allowed;
+	for (; text->size > 0 && key_flags_of(text->data[0]); *text = span_after(*text, 1))
+		*flags |= key_flags_of(text->data[0]) & allowed;
 	return true;
-}
-
-/* False if `text` is no KEYDEF. */
-static bool keydef_parse(const char *text, KeyDef *key)
-{
-	*key = (KeyDef){.first_byte = 1};
-	if (!take_position(&text, &key->first_field, &key->first_byte, &key->flags,
-	                   ~(unsigned)KEY_END_BLANKS) ||
-	    key->first_byte == 0)
-		return false;
-	if (*text != ',')
-		return *text == '\0';
-	text++;
-	return take_position(&text, &key->last_field, &key->last_byte, &key->flags,
-	                     ~(unsigned)KEY_START_BLANKS) &&
-	       *text == '\0';
 }
 
 void keydefs_add(KeyDefs *keys, KeyDef key)
@@ -62,8 +32,14 @@ void keydefs_add(KeyDefs *keys, KeyDef key)
 
 void keydefs_parse(KeyDefs *keys, const char *text)
 {
-	KeyDef key;
-	if (!keydef_parse(text, &key))
+	KeyDef key = {.first_byte = 1};
+	Span rest = span_of(text);
+	bool is_sound = take_position(&rest, &key.first_field, &key.first_byte, &key.flags,
+	                              ~(unsigned)KEY_END_BLANKS);
+	if (is_sound && span_skip(&rest, ","))
+		is_sound = take_position(&rest, &key.last_field, &key.last_byte, &key.flags,
+		                         ~(unsigned)KEY_START_BLANKS);
+	if (!is_sound || key.first_byte == 0 || rest.size > 0)
 		fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from 1, and "
 		           "letters out of bfgnr",
 		           text);
@@ -87,9 +63,9 @@ Span keydef_locate(const KeyDef *key, const Grid *grid, size_t row)
 	const char *start = position(grid, row, key->first_field, key->first_byte - 1,
 	                             key->flags & KEY_START_BLANKS);
 	const char *end =
-		key->last_byte
-			? position(grid, row, key->last_field, key->last_byte,
-	                           key->flags & KEY_END_BLANKS)
-			: span_end(grid_key(grid, row, key->last_field ? key->last_field : FAR));
+		key->last_byte ? position(grid, row, key->last_field, key->last_byte,
+	                                  key->flags & KEY_END_BLANKS)
+			       : span_end(grid_key(grid, row,
+	                                           key->last_field ? key->last_field : INT32_MAX));
 	return span_between(start, end > start ? end : start);
 }

@@ -3,16 +3,24 @@
 #include "base/memory.h"
 #include "base/message.h"
 
+bool take_place(Span *text, size_t *place)
+{
+	const char *const start = text->data;
+	for (*place = 0; text->size > 0 && is_digit(text->data[0]); *text = span_after(*text, 1))
+		*place = *place > INT32_MAX / 10 ? (size_t)INT32_MAX + 1
+		                                 : *place * 10 + (size_t)(text->data[0] - '0');
+	return text->data > start;
+}
+
 static size_t parse_place(Span number, Span item, const char *unit, const char *what)
 {
-	int64_t place;
-	if (number.size == 0 || !is_digit(number.data[0]) || !span_to_integer(number, &place) ||
-	    place > INT32_MAX)
+	size_t place;
+	if (!take_place(&number, &place) || number.size > 0 || place > INT32_MAX)
 		fail_usage("%s: '%s' is not a field; write a list such as 3,5-7,9-", what,
 		           excerpt(item));
 	if (place == 0)
 		fail_usage("%s: '%s' is not a field; %s count from 1", what, excerpt(item), unit);
-	return (size_t)place;
+	return place;
 }
 
 static Range parse_range(Span range, Span item, const char *unit, const char *what)

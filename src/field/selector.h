@@ -40,6 +40,12 @@ void selectors_parse(Selectors *list, Span text, const char *what);
 /* Returns its place in the list. */
 size_t selectors_add(Selectors *list, Selector selector);
 
+/*
+ * Removes the number of a field or a character from the start of `text`; false if there is none.
+ * One too large for any record comes out just above INT32_MAX.
+ */
+bool take_place(Span *text, size_t *place);
+
 /* Whether it stands for several fields, with tabs between them. */
 static inline bool selects_several(const Selector *selector)
 {

@@ -38,8 +38,8 @@ void stretches_find(Stretches *stretches, const Grid *grid, const uint32_t *rows
 	if (row_count >= stretches->capacity) {
 		stretches->starts = grow(stretches->starts, &stretches->capacity, row_count + 1,
 		                         sizeof(uint32_t));
-		stretches->prints =
-			reallocate(stretches->prints, stretches->capacity, sizeof(uint64_t));
+		stretches->hashes =
+			reallocate(stretches->hashes, stretches->capacity, sizeof(uint64_t));
 	}
 	stretches->grid = grid;
 	stretches->rows = rows;
@@ -51,7 +51,7 @@ void stretches_find(Stretches *stretches, const Grid *grid, const uint32_t *rows
 		const PackedKey packed = pack_key(key);
 		const PackedKey ordered = {__builtin_bswap64(packed.low),
 		                           __builtin_bswap64(packed.high)};
-		stretches->prints[i] = hash_key(key, packed) | 1;
+		stretches->hashes[i] = hash_key(key, packed) | 1;
 		descends |= (ordered.low < last.low) |
 		            ((ordered.low == last.low) & (ordered.high < last.high));
 		if (UNLIKELY(packed_equal(ordered, last)) && i > 0)
@@ -69,75 +69,75 @@ void stretches_free(Stretches *stretches)
 	matches_settle(&stretches->matches, stretches->stage->tally);
 	matches_free(&stretches->matches);
 	free(stretches->starts);
-	free(stretches->prints);
+	free(stretches->hashes);
 }
 
 /* Leaves room for the set that the hashes may become, and for the one before it. */
-static size_t most_prints(const History *history)
+static size_t most_hashes(const History *history)
 {
 	return min_size(history->memory / (3 * sizeof(uint64_t)), INT32_MAX);
 }
 
-static size_t home_of(const History *history, uint64_t print)
+static size_t home_of(const History *history, uint64_t hash)
 {
-	return (size_t)((print >> 32) * history->slot_count >> 32);
+	return (size_t)((hash >> 32) * history->slot_count >> 32);
 }
 
-static uint64_t *slot_for(const History *history, uint64_t print)
+static uint64_t *slot_for(const History *history, uint64_t hash)
 {
-	size_t at = home_of(history, print);
-	while (history->prints[at] && history->prints[at] != print)
+	size_t at = home_of(history, hash);
+	while (history->hashes[at] && history->hashes[at] != hash)
 		at = at + 1 < history->slot_count ? at + 1 : 0;
-	return &history->prints[at];
+	return &history->hashes[at];
 }
 
 static void build_set(History *history, size_t wanted)
 {
 	const History old = *history;
-	history->slot_count = min_size(4 * wanted, most_prints(history) / 2 * 3) + 16;
+	history->slot_count = min_size(4 * wanted, most_hashes(history) / 2 * 3) + 16;
 	history->mapped_size = history->slot_count * sizeof(uint64_t);
-	history->prints = pages_map(history->mapped_size);
-	for (size_t i = 0; i < (old.slot_count ? old.slot_count : old.print_count); i++)
-		if (old.prints[i])
-			*slot_for(history, old.prints[i]) = old.prints[i];
-	pages_unmap(old.prints, old.mapped_size);
+	history->hashes = pages_map(history->mapped_size);
+	for (size_t i = 0; i < (old.slot_count ? old.slot_count : old.hash_count); i++)
+		if (old.hashes[i])
+			*slot_for(history, old.hashes[i]) = old.hashes[i];
+	pages_unmap(old.hashes, old.mapped_size);
 }
 
-static void log_prints(History *history, const uint64_t *prints, size_t count)
+static void log_hashes(History *history, const uint64_t *hashes, size_t count)
 {
-	const size_t kept = min_size(count, most_prints(history) - history->print_count);
-	if (!history->prints) {
-		history->mapped_size = most_prints(history) * sizeof *prints;
-		history->prints = pages_reserve(history->mapped_size);
+	const size_t kept = min_size(count, most_hashes(history) - history->hash_count);
+	if (!history->hashes) {
+		history->mapped_size = most_hashes(history) * sizeof *hashes;
+		history->hashes = pages_reserve(history->mapped_size);
 	}
-	memcpy(history->prints + history->print_count, prints, kept * sizeof *prints);
-	history->print_count += kept;
+	memcpy(history->hashes + history->hash_count, hashes, kept * sizeof *hashes);
+	history->hash_count += kept;
 	history->is_full |= kept < count;
 }
 
-static void check_prints(History *history, const Stretches *stretches, size_t first,
+static void check_hashes(History *history, const Stretches *stretches, size_t first,
                          const Block *block)
 {
 	enum { AHEAD = 16 };
 	const size_t wanted =
-		min_size(history->print_count + stretches->count, most_prints(history));
+		min_size(history->hash_count + stretches->count, most_hashes(history));
 	if (history->slot_count < wanted / 2 * 3 + 2)
 		build_set(history, wanted);
 	for (size_t i = first; i < stretches->count; i++) {
 		if (i + AHEAD < stretches->count)
 			__builtin_prefetch(
-				&history->prints[home_of(history, stretches->prints[i + AHEAD])]);
-		uint64_t *slot = slot_for(history, stretches->prints[i]);
+				&history->hashes[home_of(history, stretches->hashes[i + AHEAD])]);
+		uint64_t *slot = slot_for(history, stretches->hashes[i]);
 		if (*slot)
 			fail_data(
 				"%s: key '%s' comes back, so its group is split; sort with "
 				"mr-sort and the same -K, or LC_ALL=C sort, or give aggregates -s",
 				block_place(block, stretch_key(stretches, i).data),
 				excerpt(stretch_key(stretches, i)));
-		history->is_full |= history->print_count == wanted;
+		history->is_full |= history->hash_count == wanted;
 		if (!history->is_full) {
-			*slot = stretches->prints[i];
-			history->print_count++;
+			*slot = stretches->hashes[i];
+			history->hash_count++;
 		}
 	}
 	if (history->is_full && !history->has_warned)
@@ -159,9 +159,9 @@ bool history_add(History *history, Stretches *stretches, const Block *block)
 		matches_count_once(&stretches->matches, &stretches->stage->counts,
 		                   stretch_key(stretches, 0));
 	if (history->memory > 0 && (order < 0 || stretches->descends || history->slot_count > 0))
-		check_prints(history, stretches, first, block);
+		check_hashes(history, stretches, first, block);
 	else if (history->memory > 0)
-		log_prints(history, stretches->prints + first, stretches->count - first);
+		log_hashes(history, stretches->hashes + first, stretches->count - first);
 	stretches->stage->tally->measures[GROUPS_IN] += stretches->count - first;
 	buffer_set(&history->last_key, stretch_key(stretches, stretches->count - 1));
 	history->has_key = true;
@@ -170,6 +170,6 @@ bool history_add(History *history, Stretches *stretches, const Block *block)
 
 void history_free(History *history)
 {
-	pages_unmap(history->prints, history->mapped_size);
+	pages_unmap(history->hashes, history->mapped_size);
 	buffer_free(&history->last_key);
 }

@@ -13,7 +13,7 @@ typedef struct {
 	const uint32_t *rows;
 	size_t count;
 	uint32_t *starts; /* places in `rows`, and then their number */
-	uint64_t *prints; /* a hash of each key */
+	uint64_t *hashes; /* a hash of each key */
 	size_t capacity;
 	bool descends;
 	Matches matches; /* of all keys but the first */
@@ -31,9 +31,9 @@ typedef struct {
 	size_t memory; /* 0 turns the check off */
 	bool has_key;
 	Buffer last_key;
-	uint64_t *prints;
-	size_t print_count;
-	size_t slot_count; /* 0 while `prints` is a log */
+	uint64_t *hashes;
+	size_t hash_count;
+	size_t slot_count; /* 0 while `hashes` is a log */
 	size_t mapped_size;
 	bool is_full;
 	bool has_warned;

@@ -34,12 +34,6 @@ void emit_results(Emitter *emitter, const Plan *plan, Span key, const char *stat
 	lane_relieve(lane);
 }
 
-void emit_combined(Emitter *emitter, const Plan *plan, Span key, const char *states)
-{
-	emitter->wrote_plain |=
-		write_combined(&emitter->partials, plan, key, states, &emitter->lane);
-}
-
 void emitter_free(Emitter *emitter)
 {
 	buffer_free(&emitter->lane.buffer);

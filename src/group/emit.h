@@ -13,13 +13,9 @@ typedef struct {
 	bool wrote_plain;
 } Emitter;
 
-/* Keys are padded. */
-
-/* The key and the results. `spilled` is NULL, or has a spool for each slot. */
+/* The key, which is padded, and the results. `spilled` is NULL, or has a spool for each slot. */
 void emit_results(Emitter *emitter, const Plan *plan, Span key, const char *states,
                   const Spool *spilled);
-/* What a reducer with the same plan can carry on from. */
-void emit_combined(Emitter *emitter, const Plan *plan, Span key, const char *states);
 /* Under --trace, shows the group and its records. */
 void trace_group(Span key, const char *states);
 void emitter_free(Emitter *emitter);

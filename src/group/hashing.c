@@ -62,7 +62,7 @@ static void write_group(const Hashing *hashing, Emitter *emitter, const Group *g
 	const Span key = group_key(group, room);
 	if (UNLIKELY(hashing->traces_groups))
 		trace_group(key, group->states);
-	emit_combined(emitter, hashing->plan, key, group->states);
+	emitter->wrote_plain |= write_combined(&emitter->partials, hashing->plan, key, group->states, &emitter->lane);
 	if (UNLIKELY(hashing->traces_groups))
 		lane_flush(&emitter->lane);
 }

@@ -73,7 +73,7 @@ static void warn_at_origin(const Cuts *cuts, const Block *block, Span misread)
 		                 .input = cuts->origins[i].input,
 		                 .before = cuts->origins[i].skipped + line - 1 -
 		                           cuts->origins[i].copied};
-	warn_of_misread(&placed, misread);
+	warn_of_cut_number(&placed, misread);
 }
 
 static void assign(Partitioner *partitioner, size_t worker, const Block *block, const Grid *grid,

@@ -60,14 +60,14 @@ void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const 
 	grid_index(grid, lines, order->separator);
 	batch->entries = grow(batch->entries, &batch->capacity, grid->rows, sizeof(Entry));
 	batch->items.is_plain = order->is_plain;
-	batch->misread.size = 0;
+	batch->cut_number.size = 0;
 	if (order->is_plain && !cutoff && fill_in_place(batch, order->plain_fields, lines, grid))
 		return;
 	Buffer *store = &batch->store;
 	batch->count = store->size = 0;
 	for (size_t row = 0; row < grid->rows; row++) {
 		const size_t offset = store->size;
-		order_add_noted_key(order, grid, row, store, &batch->misread);
+		order_add_noted_key(order, grid, row, store, &batch->cut_number);
 		const Span key = span_after(buffer_span(store), offset);
 		const Span line = grid_line(grid, row);
 		const bool wanted = !cutoff || span_compare(key, *cutoff) < 0;

@@ -61,7 +61,7 @@ typedef struct {
 	size_t count;
 	size_t capacity;
 	Buffer store;
-	Span misread; /* the first field whose number was read only in part */
+	Span cut_number; /* the first field whose number was read only in part */
 } Batch;
 
 /* The batch may point into `lines`. `grid` is scratch. Keys not below `cutoff`, if any, are left

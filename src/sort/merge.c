@@ -43,7 +43,7 @@ static void checker_take(Checker *checker, const Block *block, LastKey *last)
 	const Batch *batch = &checker->batch;
 	batch_fill(&checker->batch, &checker->rules->order, block->text, &checker->grid, NULL);
 	if (checker->purpose != CHECK_QUIETLY)
-		warn_of_misread(block, batch->misread);
+		warn_of_cut_number(block, batch->cut_number);
 	const bool refuses_repeats = checker->rules->unique && checker->purpose != CHECK_FOR_MERGE;
 	Span previous = buffer_span(&last->key);
 	for (size_t i = 0; i < batch->count; i++, last->is_set = true) {

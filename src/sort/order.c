@@ -166,13 +166,6 @@ static const bool may_go_on[UINT8_MAX + 1] = {
 	['+'] = true, [','] = true, ['.'] = true,  ['\''] = true,
 	['e'] = true, ['E'] = true, [0xc2] = true, [0xe2] = true};
 
-static bool skip(Span *text, const char *prefix)
-{
-	const bool is_there = span_starts_with(*text, span_of(prefix));
-	*text = span_after(*text, is_there ? strlen(prefix) : 0);
-	return is_there;
-}
-
 static size_t skip_digits(Span *text)
 {
 	size_t count = 0;
@@ -184,19 +177,19 @@ static size_t skip_digits(Span *text)
 
 static bool is_signed_number(Span text)
 {
-	if (!skip(&text, "+") && !skip(&text, UNICODE_MINUS))
+	if (!span_skip(&text, "+") && !span_skip(&text, UNICODE_MINUS))
 		return false;
-	skip(&text, ".");
+	span_skip(&text, ".");
 	return skip_digits(&text) > 0;
 }
 
 /* In an id such as 3e4f, the e starts no exponent. */
 static bool is_exponent(Span text)
 {
-	if (!skip(&text, "e") && !skip(&text, "E"))
+	if (!span_skip(&text, "e") && !span_skip(&text, "E"))
 		return false;
-	if (!skip(&text, "-"))
-		skip(&text, "+");
+	if (!span_skip(&text, "-"))
+		span_skip(&text, "+");
 	return skip_digits(&text) > 0 &&
 	       (text.size == 0 || (text.data[0] | ' ') < 'a' || (text.data[0] | ' ') > 'z');
 }
@@ -204,8 +197,8 @@ static bool is_exponent(Span text)
 /* No plain space: what uniq -c prints, such as "12 404", is two numbers. */
 static bool skip_group_mark(Span *text)
 {
-	return skip(text, ".") || skip(text, "'") || skip(text, "\xe2\x80\x99") ||
-	       skip(text, "\xc2\xa0") || skip(text, "\xe2\x80\xaf");
+	return span_skip(text, ".") || span_skip(text, "'") || span_skip(text, "\xe2\x80\x99") ||
+	       span_skip(text, "\xc2\xa0") || span_skip(text, "\xe2\x80\xaf");
 }
 
 /* Groups of digits or a decimal comma, but no version such as 1.2.3 and no list such as 1,2,3. */
@@ -213,7 +206,7 @@ static bool is_local_tail(Span text)
 {
 	if (skip_group_mark(&text))
 		return skip_digits(&text) == 3;
-	while (skip(&text, ",")) {
+	while (span_skip(&text, ",")) {
 		const size_t digits = skip_digits(&text);
 		if (!span_starts_with(text, span_of(",")))
 			return digits > 0;
@@ -238,19 +231,19 @@ static bool number_goes_on(Span field, const char *stop)
 
 static bool suits_general(Span number)
 {
-	if (!skip(&number, "-"))
-		skip(&number, "+");
+	if (!span_skip(&number, "-"))
+		span_skip(&number, "+");
 	size_t digits = skip_digits(&number);
-	skip(&number, ".");
+	span_skip(&number, ".");
 	digits += skip_digits(&number);
 	return digits > 0 && !is_local_tail(number);
 }
 
-void warn_of_misread(const Block *block, Span field)
+void warn_of_cut_number(const Block *block, Span field)
 {
-	if (field.size == 0 || has_warned("misread-number"))
+	if (field.size == 0 || has_warned("cut_number-number"))
 		return;
-	warn_once("misread-number",
+	warn_once("cut_number-number",
 	          "%s: '%s' is not read whole as a number, and may sort wrongly; %s",
 	          block_place(block, field.data), excerpt(field),
 	          suits_general(span_trim(field))
@@ -258,17 +251,17 @@ void warn_of_misread(const Block *block, Span field)
 	                  : "make it a plain number first, with mr-map --numbers");
 }
 
-static void note_misread(const Order *order, Span text, const char *stop, Span *misread)
+static void note_cut_number(const Order *order, Span text, const char *stop, Span *cut_number)
 {
-	if (!misread || misread->size > 0 || *stop == order->separator)
+	if (!cut_number || cut_number->size > 0 || *stop == order->separator)
 		return;
 	const Span field = span_cut(&text, order->separator);
 	if (number_goes_on(field, stop))
-		*misread = field;
+		*cut_number = field;
 }
 
 void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
-                         Span *misread)
+                         Span *cut_number)
 {
 	if (order->is_plain) {
 		buffer_add_padded(to, grid_key(grid, row, order->plain_fields));
@@ -286,7 +279,7 @@ void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffe
 			const char *stop = key->flags & KEY_NUMERIC ? add_number(to, text)
 			                                            : add_general(to, text);
 			if (UNLIKELY(may_go_on[(unsigned char)*stop]))
-				note_misread(order, text, stop, misread);
+				note_cut_number(order, text, stop, cut_number);
 		} else {
 			add_text(to, text, key->flags & KEY_FOLD,
 			         (key->flags & KEY_REVERSE) || i + 1 < order->keys.count);

@@ -22,10 +22,10 @@ Order order_by_fields(size_t fields);
  * one. */
 Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields);
 
-/* Adds the row's encoded key. An empty `misread` gets a field whose number was read only in part.
+/* Adds the row's encoded key. An empty `cut_number` gets a field whose number was read only in part.
  */
 void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
-                         Span *misread);
+                         Span *cut_number);
 
 static inline void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)
 {
@@ -33,7 +33,7 @@ static inline void order_add_key(const Order *order, const Grid *grid, size_t ro
 }
 
 /* Warns, once in a run, of such a field, as 7e-09 or 12,400 are under n. An empty one is none. */
-void warn_of_misread(const Block *block, Span field);
+void warn_of_cut_number(const Block *block, Span field);
 
 /* For an Order's `encode`: adds text or a number, perhaps reversed, that more may follow. */
 void encode_key_part(Buffer *to, Span text, unsigned flags);

@@ -217,7 +217,7 @@ typedef struct {
 	Pieces large;
 	Pieces round;
 	PieceSorter *sorters;
-} Plan;
+} Schedule;
 
 typedef enum { STEP_COMPARE, STEP_SHARE, STEP_LOAD, STEP_COUNT, STEP_SCATTER } Step;
 
@@ -242,16 +242,16 @@ static Entry *entries_of(const RadixSort *sort, Piece piece, bool other_side)
 	return (piece.in_spare != other_side ? sort->spare : sort->entries) + piece.start;
 }
 
-static void add_piece(Plan *plan, Piece piece)
+static void add_piece(Schedule *schedule, Piece piece)
 {
 	if (piece.count == 0)
 		return;
-	pthread_mutex_lock(&plan->lock);
+	pthread_mutex_lock(&schedule->lock);
 	Pieces *pieces =
-		piece.count > LARGEST_PIECE && !piece.is_sorted ? &plan->large : &plan->ready;
+		piece.count > LARGEST_PIECE && !piece.is_sorted ? &schedule->large : &schedule->ready;
 	pieces->items = grow(pieces->items, &pieces->capacity, pieces->count + 1, sizeof piece);
 	pieces->items[pieces->count++] = piece;
-	pthread_mutex_unlock(&plan->lock);
+	pthread_mutex_unlock(&schedule->lock);
 }
 
 static void work_on_slice(void *context, size_t worker, size_t number)
@@ -307,7 +307,7 @@ static uint64_t find_difference(Split *split)
 }
 
 /* Turns the counts into places, and the buckets into pieces. */
-static void lay_out_buckets(Plan *plan, Split *split)
+static void lay_out_buckets(Schedule *schedule, Split *split)
 {
 	Piece joined = {split->piece.start, 0, split->piece.depth, !split->piece.in_spare, false};
 	uint32_t place = 0;
@@ -320,30 +320,30 @@ static void lay_out_buckets(Plan *plan, Split *split)
 			place += count;
 		}
 		if (place > first && joined.count + (place - first) > JOINED_PIECE) {
-			add_piece(plan, joined);
+			add_piece(schedule, joined);
 			joined.start += joined.count;
 			joined.count = 0;
 		}
 		joined.count += place - first;
 	}
-	add_piece(plan, joined);
+	add_piece(schedule, joined);
 }
 
-static void split_piece(Plan *plan, Piece piece, size_t slice_count)
+static void split_piece(Schedule *schedule, Piece piece, size_t slice_count)
 {
 	Split *split = allocate(1, sizeof *split + slice_count * sizeof(Slice));
-	*split = (Split){.sort = plan->sort, .piece = piece, .slice_count = slice_count};
+	*split = (Split){.sort = schedule->sort, .piece = piece, .slice_count = slice_count};
 	uint64_t differing = find_difference(split);
 	if (differing) {
 		split->digit =
 			digit_take(&differing, (uint32_t)min_size(bit_length(piece.count) - 7,
 		                                                  MOST_DIGIT_BITS));
 		take_step(split, STEP_COUNT);
-		lay_out_buckets(plan, split);
+		lay_out_buckets(schedule, split);
 		take_step(split, STEP_SCATTER);
 	} else {
 		piece.is_sorted = true;
-		add_piece(plan, piece);
+		add_piece(schedule, piece);
 	}
 	free(split);
 }
@@ -359,30 +359,30 @@ static size_t slices_for(const RadixSort *sort, Piece piece)
 static void split_alone(void *context, size_t worker, size_t number)
 {
 	(void)worker;
-	Plan *plan = context;
-	if (slices_for(plan->sort, plan->round.items[number]) == 1)
-		split_piece(plan, plan->round.items[number], 1);
+	Schedule *schedule = context;
+	if (slices_for(schedule->sort, schedule->round.items[number]) == 1)
+		split_piece(schedule, schedule->round.items[number], 1);
 }
 
-static void split_large_pieces(Plan *plan)
+static void split_large_pieces(Schedule *schedule)
 {
-	while (plan->large.count > 0) {
-		plan->round = plan->large;
-		plan->large = (Pieces){0};
-		for (const Piece *piece = plan->round.items;
-		     piece < plan->round.items + plan->round.count; piece++)
-			if (slices_for(plan->sort, *piece) > 1)
-				split_piece(plan, *piece, slices_for(plan->sort, *piece));
-		run_jobs(plan->round.count, plan->sort->threads, split_alone, plan);
-		free(plan->round.items);
+	while (schedule->large.count > 0) {
+		schedule->round = schedule->large;
+		schedule->large = (Pieces){0};
+		for (const Piece *piece = schedule->round.items;
+		     piece < schedule->round.items + schedule->round.count; piece++)
+			if (slices_for(schedule->sort, *piece) > 1)
+				split_piece(schedule, *piece, slices_for(schedule->sort, *piece));
+		run_jobs(schedule->round.count, schedule->sort->threads, split_alone, schedule);
+		free(schedule->round.items);
 	}
 }
 
 static void finish_piece(void *context, size_t worker, size_t number)
 {
-	const Plan *plan = context;
-	const RadixSort *sort = plan->sort;
-	const Piece piece = plan->ready.items[number];
+	const Schedule *schedule = context;
+	const RadixSort *sort = schedule->sort;
+	const Piece piece = schedule->ready.items[number];
 	Entry *entries = entries_of(sort, piece, false);
 	if (!piece.is_sorted) {
 		for (size_t i = 0; i < piece.count; i++) {
@@ -390,7 +390,7 @@ static void finish_piece(void *context, size_t worker, size_t number)
 			__builtin_prefetch(item_start(sort->items, &entries[i]), 0, 2);
 			__builtin_prefetch(span_end(body) - 1, 0, 2);
 		}
-		sort_piece(&plan->sorters[worker], entries, piece.count, piece.depth);
+		sort_piece(&schedule->sorters[worker], entries, piece.count, piece.depth);
 	}
 	sort->deliver(sort->context, worker, number, entries, piece.count);
 }
@@ -404,21 +404,21 @@ void radix_sort(const RadixSort *sort)
 {
 	if (sort->count == 0)
 		return;
-	Plan plan = {.sort = sort, .lock = PTHREAD_MUTEX_INITIALIZER};
-	add_piece(&plan, (Piece){.count = sort->count});
-	split_large_pieces(&plan);
-	qsort(plan.ready.items, plan.ready.count, sizeof(Piece), by_start);
+	Schedule schedule = {.sort = sort, .lock = PTHREAD_MUTEX_INITIALIZER};
+	add_piece(&schedule, (Piece){.count = sort->count});
+	split_large_pieces(&schedule);
+	qsort(schedule.ready.items, schedule.ready.count, sizeof(Piece), by_start);
 
-	const size_t threads = min_size(sort->threads, plan.ready.count);
+	const size_t threads = min_size(sort->threads, schedule.ready.count);
 	const size_t spares = min_size(sort->count, LARGEST_PIECE);
 	Entry *spare = reallocate(NULL, threads * spares, sizeof *spare);
-	plan.sorters = reallocate(NULL, threads, sizeof *plan.sorters);
+	schedule.sorters = reallocate(NULL, threads, sizeof *schedule.sorters);
 	for (size_t i = 0; i < threads; i++) {
-		plan.sorters[i].items = sort->items;
-		plan.sorters[i].spare = spare + i * spares;
+		schedule.sorters[i].items = sort->items;
+		schedule.sorters[i].spare = spare + i * spares;
 	}
-	run_jobs(plan.ready.count, threads, finish_piece, &plan);
+	run_jobs(schedule.ready.count, threads, finish_piece, &schedule);
 	free(spare);
-	free(plan.sorters);
-	free(plan.ready.items);
+	free(schedule.sorters);
+	free(schedule.ready.items);
 }

@@ -239,7 +239,7 @@ static void load_block(void *context, size_t worker, const Block *block)
 		trace_lines("take", block->text);
 	prepare(sorter, loader, block->text);
 	turn_wait(&sorter->reserving, block->number);
-	warn_of_misread(block, loader->batch.misread);
+	warn_of_cut_number(block, loader->batch.cut_number);
 	if (sorter->count == 0 || needs_room(sorter, &loader->batch)) {
 		turn_wait(&sorter->filling, block->number);
 		make_room(sorter, &loader->batch);
