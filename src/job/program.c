@@ -54,13 +54,6 @@ const OptionSet program_options = {(const Option[]){
 				   },
                                    take_option};
 
-static bool take_prefix(Span *line, const char *prefix)
-{
-	const bool found = span_starts_with(*line, span_of(prefix));
-	*line = span_after(*line, found ? strlen(prefix) : 0);
-	return found;
-}
-
 /* As Hadoop: the text is trimmed, commas at its end are dropped, and three pieces must remain. */
 static bool take_counter(Tally *tally, Span text)
 {
@@ -78,9 +71,9 @@ static bool take_counter(Tally *tally, Span text)
 
 static bool take_report(Tally *tally, Span line)
 {
-	if (take_prefix(&line, REPORTER_PREFIX "counter:"))
+	if (span_skip(&line, REPORTER_PREFIX "counter:"))
 		return take_counter(tally, line);
-	if (take_prefix(&line, REPORTER_PREFIX "status:")) {
+	if (span_skip(&line, REPORTER_PREFIX "status:")) {
 		line = span_trim(line);
 		line.size = min_size(line.size, LONGEST_STATUS);
 		tally_note(tally, "status", line);
