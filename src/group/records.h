@@ -35,10 +35,4 @@ void records_fold(Records *records, const uint32_t *rows, char *const *groups, s
                   Store *store);
 void records_free(Records *records);
 
-/*
- * Every row must have the field. Sets numbers[row] to what decimal_parse_short gives, or to
- * NO_DECIMAL; returns whether none is NO_DECIMAL.
- */
-bool read_short_numbers(const Grid *grid, size_t field, Decimal *numbers);
-
 #endif

@@ -1,6 +1,6 @@
 /* Holds the grid and the column reader against a plain reading, with and without AVX-512. */
 #include "base/cpu.h"
-#include "group/records.h"
+#include "group/column.h"
 
 #include <stdio.h>
 #include <stdlib.h>
