@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "hadoop/pairs.h"
+#include "hadoop/wire.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define MR_HADOOP_PARTITIONERS_H
 
 #include "field/keydef.h"
-#include "hadoop/pairs.h"
+#include "hadoop/wire.h"
 #include "partition/partitioner.h"
 
 /*

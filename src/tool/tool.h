@@ -14,7 +14,7 @@
 
 #include "counters/write/meter.h"
 #include "counters/write/report.h"
-#include "hadoop/pairs.h"
+#include "hadoop/wire.h"
 #include "input/reader.h"
 #include "job/stage.h"
 #include "sys/limits.h"

@@ -1,4 +1,4 @@
-#include "hadoop/pairs.h"
+#include "hadoop/wire.h"
 
 #include "base/message.h"
 #include "base/options.h"

@@ -2,8 +2,8 @@
  * Pair mode, which --hadoop turns on. A record between tools is then PACKEDKEY<tab>VALUE. Packing
  * writes 0x08 as 0x08 'a' and a tab as 0x08 'b', so a key holds no tab and sorts as it did.
  */
-#ifndef MR_HADOOP_PAIRS_H
-#define MR_HADOOP_PAIRS_H
+#ifndef MR_HADOOP_WIRE_H
+#define MR_HADOOP_WIRE_H
 
 #include "job/wire.h"
 
