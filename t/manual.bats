@@ -105,3 +105,17 @@ includes() {
 	[[ -s pairs ]]
 	{ tsort pairs >/dev/null || true; } 2>&1 | none 'cycle'
 }
+
+@test "mr-internals(7) names only what the source has, and every variable of the tools" {
+	page=$ROOT/man/mr-internals.7
+	grep -oE 'Pa [a-z]+/[a-z/.-]*' "$page" | while read -r _ path; do
+		[[ -e $ROOT/src/$path || -e $ROOT/$path ]] || echo "$path"
+	done | none 'no such path'
+	cat "$ROOT"/src/*/*.[ch] "$ROOT"/src/*/*/*.[ch] >source
+	tr -cs 'A-Za-z0-9_' '\n' <source | sort -u >words
+	sed -nE 's/^\.(Fn|Vt|Va|Dv) ([A-Za-z_]+).*/\2/p' "$page" | sort -u | comm -23 - words |
+		none 'not in the source'
+	grep -oE '"MR_[A-Z_]+"' source | tr -d '"' | sort -u >variables
+	[[ -s variables ]]
+	grep -oE 'MR_[A-Z_]+' "$page" | sort -u | comm -13 - variables | none 'not listed'
+}

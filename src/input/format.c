@@ -4,16 +4,22 @@
 
 #include <stdlib.h>
 
-/* The option that asks for each format. Without any, it is delimited_format. */
+/* A row for each Format: its name in C, its option's name and letter, and the option's help. */
+#define FORMATS(ROW)                                                                               \
+	ROW(blanks_format, "blanks", 'w', "fields have runs of blanks between them")               \
+	ROW(csv_format, "csv", 0, "read CSV; with -t for another separator than the comma")
+
+#define DECLARE(format, name, letter, help) extern const Format format;
+#define LIST(format, name, letter, help) {&(format), name, help, letter},
+FORMATS(DECLARE)
+
+/* Without any of these options, the format is delimited_format. */
 static const struct {
 	const Format *format;
 	const char *name;
 	const char *help;
 	char letter;
-} formats[] = {
-	{&blanks_format, "blanks", "fields have runs of blanks between them", 'w'},
-	{&csv_format, "csv", "read CSV; with -t for another separator than the comma", 0},
-};
+} formats[] = {FORMATS(LIST)};
 
 enum { SKIP_LINES = LONG_ONLY, ENCODING, NUMBERS, FIRST_FORMAT };
 
