@@ -92,18 +92,30 @@ includes() {
 		sed 's/\.[ch]:#include "/ /; s/\.h".*//'
 }
 
-@test "includes point one way" {
-	includes | awk -v layers='cmd tool hadoop counters/read map partition group aggregate sort job' \
-		-v lower='input counters/write field regex number parallel sys base' '
+# From the top down. A layer need not have a folder yet, but every folder must be a layer.
+LAYERS='cmd tool hadoop counters/read map join format partition group aggregate sort job expr input'
+LAYERS+=' counters/write field regex number parallel sys base'
+
+# Both take what includes prints, and print what is wrong with it.
+upward() {
+	awk -v layers="$LAYERS" '
 		function depth(module) { sub("/[^/]*$", "", module); return rank[module] }
-		BEGIN { for (i = split(layers " " lower, names); i > 0; i--) rank[names[i]] = i }
-		!depth($1) || depth($2) < depth($1)' 2>&1 | none 'wrong way'
+		BEGIN { for (i = split(layers, names); i > 0; i--) rank[names[i]] = i }
+		!depth($1) || depth($2) < depth($1)'
 }
 
-@test "no modules include each other in a cycle" {
-	includes >pairs
-	[[ -s pairs ]]
-	{ tsort pairs >/dev/null || true; } 2>&1 | none 'cycle'
+cycles() {
+	{ tsort >/dev/null || true; } 2>&1
+}
+
+@test "includes point down the layers, and no modules include each other in a cycle" {
+	includes >edges
+	grep -qx 'sys/io base/buffer' edges
+	upward <edges | none 'wrong way'
+	cycles <edges | none 'cycle'
+	# The checks can fail.
+	[[ $(printf '%s\n' 'base/a sys/b' 'new/a base/b' 'sys/a b' 'expr/a base/b' | upward | wc -l) -eq 3 ]]
+	[[ -n $(printf '%s\n' 'sys/a sys/b' 'sys/b sys/c' 'sys/c sys/a' | cycles) ]]
 }
 
 @test "mr-internals(7) names only what the source has, and every variable of the tools" {

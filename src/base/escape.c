@@ -57,6 +57,13 @@ void add_unescaped(Buffer *to, Span text)
 	}
 }
 
+char *unescaped_text(Span text)
+{
+	Buffer plain = {0};
+	add_unescaped(&plain, text);
+	return buffer_text(&plain);
+}
+
 char *write_percent(char *to, char byte)
 {
 	*to++ = '%';

@@ -31,6 +31,8 @@ static inline void add_visible(Buffer *to, Span text)
 
 /* Undoes \t, \n, \r, \\ and \0; any other backslash stays. */
 void add_unescaped(Buffer *to, Span text);
+/* The same, as a new string. */
+char *unescaped_text(Span text);
 
 /* Where a backslash will not do, as in file names: writes a byte as %NN, and returns the end. */
 char *write_percent(char *to, char byte);

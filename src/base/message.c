@@ -84,8 +84,9 @@ static bool claim_topic(const char *topic)
 void share_warnings(const char *directory)
 {
 	pthread_mutex_lock(&claiming);
+	const bool is_new = !shared_directory;
 	shared_directory = directory;
-	for (size_t i = 0; i < MOST_TOPICS && topics[i]; i++)
+	for (size_t i = 0; is_new && i < MOST_TOPICS && topics[i]; i++)
 		(void)mark_topic(topics[i]);
 	pthread_mutex_unlock(&claiming);
 }

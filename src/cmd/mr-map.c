@@ -102,9 +102,6 @@ static void map_inputs(Filter *filter, const MapJob *job, Inputs inputs)
 	filter->report.runs_tasks = job->command || stage->pipeline;
 	filter->report.runs_stages = stage->pipeline && !job->command;
 	filter_begin(filter, ROLE_MAP, job->command ? "-e" : job->plan.mapper.type->name, inputs);
-	/* In a pipeline, the later stages have better use for the cores. */
-	if (!filter->writer.is_regular)
-		turns_sleep_at_once();
 	if (filter->report.runs_tasks)
 		map_in_tasks(stage, *job, inputs, &filter->report, &filter->writer.sink);
 	else

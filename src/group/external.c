@@ -84,7 +84,7 @@ static void start(Consumer *consumer, const Stage *stage, const char *command, R
 	                 &consumer->cutter, out);
 	set_stage_variables(&variables, role);
 	program_start(&consumer->program, stage, command, false, &variables, out,
-	              (Reporter){consumer->stage->tally, &rejects_sink});
+	              (Reporter){consumer->stage->tally, consumer->stage->bad.rejects});
 	variables_free(&variables);
 }
 

@@ -1,14 +1,12 @@
 #include "input/bad.h"
 
+#include "base/escape.h"
 #include "base/message.h"
 #include "base/scan.h"
 #include "input/hints.h"
-#include "input/rejects.h"
-#include "sys/limits.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-
-BadPolicy bad_policy;
 
 void bad_add(BadRecords *bad, BadRecord record)
 {
@@ -16,11 +14,11 @@ void bad_add(BadRecords *bad, BadRecord record)
 	bad->items[bad->count++] = record;
 }
 
-/* Sorted input has another order, and a pipe into a task holds some piece of the job's input. */
+/* Sorted input has another order. */
 static bool is_first_line(Span record, const Block *block)
 {
 	return block->input && block_line_at(block, record.data) == 1 &&
-	       !(strcmp(block->input->path, "-") == 0 && environment("MR_TASK"));
+	       !is_task_stdin(block->input);
 }
 
 /* Not if the line below has text in that field too. */
@@ -88,10 +86,18 @@ static int by_place(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-void bad_sort(BadRecords *bad)
+/* As input/rejects.h takes it. */
+static void add_reject(Buffer *to, const BadPolicy *policy, const char *file, uint64_t line,
+                       const BadRecord *bad)
 {
-	if (bad->count > 1)
-		qsort(bad->items, bad->count, sizeof *bad->items, by_place);
+	add_escaped(to, span_of(policy->rejects_path), EXACT_ESCAPES);
+	buffer_add_byte(to, '\t');
+	add_escaped(to, span_of(file), EXACT_ESCAPES);
+	if (policy->follows_a_stage && strcmp(file, "stdin") == 0)
+		buffer_format(to, " of %s", tool_name);
+	buffer_format(to, "\t%" PRIu64 "\t%s\t", line, bad->reason);
+	add_escaped(to, bad->record, ESCAPE_LF);
+	buffer_add_byte(to, '\n');
 }
 
 static void save(const BadRecords *bad, const Block *block, const BadPolicy *policy)
@@ -102,8 +108,7 @@ static void save(const BadRecords *bad, const Block *block, const BadPolicy *pol
 	for (const BadRecord *item = bad->items; item < bad->items + bad->count; item++) {
 		line += count_byte(span_between(counted, item->record.data), '\n');
 		counted = item->record.data;
-		add_reject(&lines, policy->rejects_path, block->input->name, line, item->reason,
-		           item->record);
+		add_reject(&lines, policy, block->input->name, line, item);
 		if (lines.size >= MIB || item == bad->items + bad->count - 1) {
 			sink_write(policy->rejects, buffer_span(&lines));
 			lines.size = 0;
@@ -116,7 +121,7 @@ void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Ta
 {
 	if (bad->count == 0)
 		return;
-	bad_sort(bad);
+	qsort(bad->items, bad->count, sizeof *bad->items, by_place);
 	if (!policy->skips)
 		stop(&bad->items[0], block);
 	if (policy->rejects_path)

@@ -9,10 +9,9 @@
 typedef struct {
 	bool skips;
 	const char *rejects_path; /* absolute, or NULL */
-	Sink *rejects;
+	bool follows_a_stage;     /* so the lines of stdin are not those of the task's input */
+	Sink *rejects;            /* also takes those of the tools inside programs */
 } BadPolicy;
-
-extern BadPolicy bad_policy;
 
 typedef struct {
 	const char *reason; /* its counter in BAD_GROUP; it must last */
@@ -29,8 +28,6 @@ typedef struct {
 } BadRecords;
 
 void bad_add(BadRecords *bad, BadRecord record);
-/* By place in the block. */
-void bad_sort(BadRecords *bad);
 /* Applies the policy and empties the list. Call for blocks in input order. */
 void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Tally *tally);
 

@@ -47,6 +47,11 @@ void input_close(const Input *input, int fd)
 		close(fd);
 }
 
+bool is_task_stdin(const Input *input)
+{
+	return strcmp(input->path, "-") == 0 && environment("MR_TASK");
+}
+
 bool reads_task_input(void)
 {
 	enum { TASK_INPUT_FD = 9 }; /* where mr.mk keeps a copy of it */

@@ -52,6 +52,8 @@ void input_close(const Input *input, int fd);
 bool input_is_seekable(const Input *input);
 /* The lines that a reader skipped without counting. Slow the first time. */
 uint64_t input_uncounted_lines(Input *input);
+/* Whether it is stdin inside a task: some piece from the middle of the job's input. */
+bool is_task_stdin(const Input *input);
 /* Under mr.mk: whether the lines of stdin are those of the task's input, from its first. */
 bool reads_task_input(void);
 /* The program that a file's name calls for, or NULL. */

@@ -146,24 +146,18 @@ static void refuse_separator_line(const Input *input, Span start)
 		          input->name, excerpt(line), excerpt(span_after(line, prefix.size)));
 }
 
-/* A pipe into a task holds some piece from the middle of the job's input. */
-static bool is_start_of_file(const Reader *reader)
-{
-	return reader->stream.is_regular || strcmp(reader->input->path, "-") != 0 ||
-	       !environment("MR_TASK");
-}
-
 static void start(Reader *reader)
 {
 	const Dialect *dialect = reader->dialect;
 	Buffer *first = &reader->carry;
+	const bool is_start_of_file = reader->stream.is_regular || !is_task_stdin(reader->input);
 	reader->is_started = true;
 	while (!reader->is_drained && first->size < LINE_END_PROBE &&
 	       (!span_has(buffer_span(first), '\n') ||
 	        (first->size < UTF16_PROBE && span_has(buffer_span(first), '\0')) ||
 	        (spans_lines(reader->dialect) && has_only_cr_ends(dialect, buffer_span(first)))))
 		read_more(reader, first);
-	if (dialect->wants_text && is_start_of_file(reader))
+	if (dialect->wants_text && is_start_of_file)
 		refuse_packed(reader->input, buffer_span(first));
 	if (dialect->wants_text && !dialect->encoding && looks_like_utf16(buffer_span(first)))
 		fail_data("%s:1: the text is UTF-16; read it with mr-map --encoding UTF-16%s",
@@ -177,7 +171,7 @@ static void start(Reader *reader)
 		translate_crs(reader, first, 0);
 	}
 	if (!dialect->keeps_first_bom && span_starts_with(buffer_span(first), UTF8_BOM) &&
-	    is_start_of_file(reader)) {
+	    is_start_of_file) {
 		buffer_drop(first, UTF8_BOM.size);
 		reader->offset += UTF8_BOM.size;
 	}

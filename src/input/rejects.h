@@ -6,17 +6,22 @@
 #ifndef MR_INPUT_REJECTS_H
 #define MR_INPUT_REJECTS_H
 
+#include "base/names.h"
 #include "base/sink.h"
 
-/* Where rejects end up. */
-extern Sink rejects_sink;
+/* Where a tool's rejects end up: the files that they name, or else $MR_REJECTS. */
+typedef struct {
+	Sink sink;
+	Names paths;
+	int *descriptors; /* one for each path */
+	size_t capacity;
+	int handover; /* -1 until it is opened */
+} RejectFiles;
 
-/* Empties the file, and returns its path for add_reject. Call before any input is read. */
-const char *rejects_open(const char *path);
-void rejects_close(void);
-
-void add_reject(Buffer *to, const char *path, const char *file, uint64_t line, const char *reason,
-                Span record);
+RejectFiles rejects_new(void);
+/* Empties a file, and returns its path as rejects name it. Call before any input is read. */
+const char *rejects_open(RejectFiles *files, const char *path);
+void rejects_close(RejectFiles *files);
 
 /* Moves what an ended program's tools left in their $MR_REJECTS, if anything, to `sink`. */
 void rejects_collect(const char *handover, Sink *sink);

@@ -4,7 +4,6 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/message.h"
-#include "counters/write/tally.h"
 #include "sys/io.h"
 #include "sys/limits.h"
 #include "sys/temp.h"
@@ -116,15 +115,6 @@ void journal_begin(Variables *variables)
 	free(path);
 }
 
-static char *unescaped(Span escaped)
-{
-	Buffer text = {0};
-	add_unescaped(&text, escaped);
-	char *copy = copy_text(buffer_span(&text));
-	buffer_free(&text);
-	return copy;
-}
-
 static void read_entries(void)
 {
 	read_all(journal->fd, &sealed, journal->path);
@@ -132,8 +122,8 @@ static void read_entries(void)
 		Span line = span_cut(&lines, '\n');
 		entries = grow(entries, &entry_capacity, entry_count + 1, sizeof *entries);
 		Entry *entry = &entries[entry_count++];
-		entry->directory = unescaped(span_cut(&line, '\t'));
-		entry->displaced = unescaped(line);
+		entry->directory = unescaped_text(span_cut(&line, '\t'));
+		entry->displaced = unescaped_text(line);
 		entry->pending = format_text("%s/_PENDING", entry->directory);
 		entry->success = format_text("%s/_SUCCESS", entry->directory);
 	}

@@ -7,8 +7,6 @@
 #include "input/rejects.h"
 #include "job/shell.h"
 #include "sys/io.h"
-#include "sys/limits.h"
-#include "sys/signals.h"
 #include "sys/temp.h"
 
 #include <errno.h>
@@ -257,36 +255,10 @@ static void program_write(Sink *sink, Span bytes)
 		notice_end(program);
 }
 
-/* Where the tools inside programs reach this one: nothing that a program prints can stand in. */
-static char *scratch;
-
-/* Most programs never use it, so if it cannot be made, only a tool that has rejects fails. */
-static void make_scratch(void)
-{
-	scratch = access(temp_dir(), W_OK | X_OK) == 0
-	                  ? resolve_path(temp_directory(temp_dir())->path)
-	                  : format_text("%s/.mr-unmade", temp_dir());
-	if (!environment("MR_WARNED"))
-		share_warnings(scratch);
-}
-
-/* Returns $MR_REJECTS, a fresh path, as a new string. */
-static char *set_scratch_variables(Variables *variables)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	static _Atomic size_t programs;
-	pthread_once(&once, make_scratch);
-	char *rejects = format_text("%s/rejects.%zu", scratch, programs++);
-	variables_set(variables, "MR_REJECTS", rejects);
-	if (!environment("MR_WARNED"))
-		variables_set(variables, "MR_WARNED", scratch);
-	return rejects;
-}
-
 void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,
                    Variables *variables, Sink *out, Reporter reporter)
 {
-	static const char *const hidden[] = {"MR_COUNTERS", "MR_ATTEMPT"};
+	static _Atomic size_t started;
 	int pipes[3][2];
 	for (size_t stream = IN; stream <= ERR; stream++)
 		make_pipe(pipes[stream]);
@@ -302,13 +274,10 @@ void program_start(Program *program, const Stage *stage, const char *command, bo
 	                     reporter,
 	                     .fds = {pipes[IN][1], pipes[OUT][0], pipes[ERR][0]}};
 	const int theirs[] = {pipes[IN][0], pipes[OUT][1], pipes[ERR][1]};
-	for (size_t i = 0; i < COUNT_OF(hidden) && !is_pipeline; i++)
-		variables_set(variables, hidden[i], NULL);
 	variables_set(variables, "MR_TASK", "1");
-	program->handover = set_scratch_variables(variables);
-	program->pid = is_pipeline ? shell_start(command, theirs, variables)
-	                           : child_start((const char *[]){"/bin/sh", "-c", command, NULL},
-	                                         theirs, variables);
+	program->handover = format_text("%s/rejects.%zu", scratch_directory(), started++);
+	variables_set(variables, "MR_REJECTS", program->handover);
+	program->pid = (is_pipeline ? shell_start : command_start)(command, theirs, variables);
 	for (size_t stream = IN; stream <= ERR; stream++)
 		close(theirs[stream]);
 }

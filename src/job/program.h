@@ -41,10 +41,7 @@ typedef struct {
 	Buffer pending[3]; /* the unfinished lines of stdout and stderr */
 } Program;
 
-/*
- * Runs `command` with sh or, as a pipeline, with a shell that has pipefail. A command that is no
- * pipeline does not see the counter file, and so reports on stderr. It may change `variables`.
- */
+/* Runs `command` by shell_start or command_start. It adds to `variables`. */
 void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,
                    Variables *variables, Sink *out, Reporter reporter);
 /* Whether it is already known to have failed, so that feeding it is pointless. */

@@ -2,7 +2,7 @@
 
 #include "base/message.h"
 #include "sys/io.h"
-#include "sys/limits.h"
+#include "sys/temp.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -66,7 +66,25 @@ static void choose_shell(void)
 	}
 }
 
-pid_t shell_start(const char *pipeline, const int streams[3], const Variables *variables)
+static pid_t start_sharing_warnings(const char *const argv[], const int streams[3],
+                                    Variables *variables)
+{
+	if (!environment("MR_WARNED")) {
+		share_warnings(scratch_directory());
+		variables_set(variables, "MR_WARNED", scratch_directory());
+	}
+	return child_start(argv, streams, variables);
+}
+
+pid_t command_start(const char *command, const int streams[3], Variables *variables)
+{
+	variables_set(variables, "MR_COUNTERS", NULL);
+	variables_set(variables, "MR_ATTEMPT", NULL);
+	return start_sharing_warnings((const char *[]){"/bin/sh", "-c", command, NULL}, streams,
+	                              variables);
+}
+
+pid_t shell_start(const char *pipeline, const int streams[3], Variables *variables)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, choose_shell);
@@ -77,7 +95,8 @@ pid_t shell_start(const char *pipeline, const int streams[3], const Variables *v
 	/* Without --norc, bash reads ~/.bashrc if its input is a socket. */
 	const char *const bash_words[] = {shell, "--norc", "-c", script, "bash", NULL};
 	const char *const posix_words[] = {shell, "-c", script, NULL};
-	const pid_t child = child_start(is_bash ? bash_words : posix_words, streams, variables);
+	const pid_t child =
+		start_sharing_warnings(is_bash ? bash_words : posix_words, streams, variables);
 	free(script);
 	return child;
 }

@@ -8,9 +8,14 @@
 
 #include "sys/child.h"
 
-/* As child_start; threads may call it at once. Fails if no shell has pipefail. */
-pid_t shell_start(const char *pipeline, const int streams[3], const Variables *variables);
-/* Judges its wait status. */
+/*
+ * As child_start, but they add to `variables`: the tools inside share this one's warn_once.
+ * Threads may call them at once. The first fails if no shell has pipefail.
+ */
+pid_t shell_start(const char *pipeline, const int streams[3], Variables *variables);
+/* A user's program, under plain sh. It does not see the counter file, and so reports on stderr. */
+pid_t command_start(const char *command, const int streams[3], Variables *variables);
+/* Takes a pipeline's wait status. */
 bool shell_succeeded(int status);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/message.h"
 #include "base/scan.h"
 #include "counters/write/ends.h"
-#include "input/rejects.h"
 #include "job/variables.h"
 #include "parallel/pool.h"
 #include "sys/limits.h"
@@ -153,7 +152,7 @@ static void hand_in(struct PoolState *state, Task *task)
 		state->parked[task->number % state->lead] = NULL;
 		pthread_mutex_unlock(&state->parking);
 		flush_output(task);
-		spool_replay(&task->rejects, &rejects_sink);
+		spool_replay(&task->rejects, task->pool->stage->bad.rejects);
 		spool_clear(&task->rejects);
 		free(task->name);
 		free(task);

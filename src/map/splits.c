@@ -212,7 +212,7 @@ static char *attempt(void *context, Task *task)
 	if (stage->pipeline)
 		task_start_pipeline(task, &pipeline, &task->out);
 	Meter meter = meter_new(stage->pipeline ? &pipeline.sink : &task->out, task->reporter.tally,
-	                        settings.trace);
+	                        stage->traces);
 	WireAdaptor cutter = {0};
 	Sink *out = wire_adapt(stage->wire, LINES_TO_RESULTS, &cutter, &meter.sink);
 	if (command)

@@ -2,11 +2,8 @@
 
 #include "base/process.h"
 
-#include <sched.h>
-#include <stdatomic.h>
-
-/* Most waits are shorter than falling asleep and waking takes. */
-enum { YIELDS_BEFORE_SLEEP = 200 };
+/* A few microseconds: a longer wait leaves the core to the other stages of the pipeline. */
+enum { SPINS_BEFORE_SLEEP = 200 };
 
 /* The threads on one call of run_jobs. */
 typedef struct {
@@ -28,7 +25,6 @@ typedef struct Helper {
 /* Over the idle list, each helper's crew, and each crew's helpers. */
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 static Helper *idle;
-static size_t yields = YIELDS_BEFORE_SLEEP;
 
 static void take_jobs(Crew *crew)
 {
@@ -82,31 +78,47 @@ void run_jobs(size_t count, size_t threads, Job *job, void *context)
 	pthread_cond_destroy(&crew.done);
 }
 
-void turns_sleep_at_once(void)
+/* Each has its own condition, so that a pass wakes only the thread whose turn it is. */
+struct Sleeper {
+	uint64_t ticket;
+	pthread_cond_t called;
+	struct Sleeper *_Atomic next;
+};
+
+static void sleep_until(Turn *turn, uint64_t ticket)
 {
-	yields = 0;
+	pthread_mutex_lock(&turn->lock);
+	struct Sleeper self = {ticket, PTHREAD_COND_INITIALIZER, turn->sleepers};
+	turn->sleepers = &self;
+	while (turn->serving < ticket)
+		pthread_cond_wait(&self.called, &turn->lock);
+	struct Sleeper *_Atomic *link = &turn->sleepers;
+	while (*link != &self)
+		link = &(*link)->next;
+	*link = self.next;
+	pthread_mutex_unlock(&turn->lock);
+	pthread_cond_destroy(&self.called);
 }
 
 void turn_wait(Turn *turn, uint64_t ticket)
 {
-	for (size_t i = 0; turn->serving < ticket && i < yields; i++)
-		sched_yield();
-	if (turn->serving >= ticket)
-		return;
-	pthread_mutex_lock(&turn->lock);
-	turn->sleepers++;
-	while (turn->serving < ticket)
-		pthread_cond_wait(&turn->changed, &turn->lock);
-	turn->sleepers--;
-	pthread_mutex_unlock(&turn->lock);
+	for (size_t i = 0; turn->serving < ticket && i < SPINS_BEFORE_SLEEP; i++) {
+#if defined(__x86_64__) && !defined(MR_PORTABLE)
+		__builtin_ia32_pause();
+#endif
+	}
+	if (turn->serving < ticket)
+		sleep_until(turn, ticket);
 }
 
 void turn_pass(Turn *turn)
 {
 	turn->serving++;
-	if (turn->sleepers == 0)
+	if (!turn->sleepers)
 		return;
 	pthread_mutex_lock(&turn->lock);
-	pthread_cond_broadcast(&turn->changed);
+	for (struct Sleeper *sleeper = turn->sleepers; sleeper; sleeper = sleeper->next)
+		if (sleeper->ticket <= turn->serving)
+			pthread_cond_signal(&sleeper->called);
 	pthread_mutex_unlock(&turn->lock);
 }

@@ -23,17 +23,14 @@ void run_jobs(size_t count, size_t threads, Job *job, void *context);
 /* Lets tickets 0, 1, 2... through one at a time. Every ticket must wait, then pass. */
 typedef struct {
 	_Atomic uint64_t serving;
-	_Atomic uint32_t sleepers;
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
+	struct Sleeper *_Atomic sleepers;
+	pthread_mutex_t lock; /* over the sleepers */
 } Turn;
 
-#define TURN_INIT ((Turn){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER})
+#define TURN_INIT ((Turn){.lock = PTHREAD_MUTEX_INITIALIZER})
 
 /* Returns once all lower tickets have passed; waiting again is harmless. */
 void turn_wait(Turn *turn, uint64_t ticket);
 void turn_pass(Turn *turn);
-/* A thread that waits then leaves its core, instead of first yielding it. Call before any waits. */
-void turns_sleep_at_once(void);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 	MOST_THREADS = 16,
 };
 
-Settings settings = {.key_fields = 1};
+static Limits limits;
 
 static size_t physical_memory(void)
 {
@@ -108,32 +108,32 @@ static size_t resource_limit(int resource)
 
 const char *temp_dir(void)
 {
-	return settings.temp_dir;
+	return limits.temp_dir;
 }
 
 size_t job_limit(void)
 {
-	return max_size(settings.jobs, 1);
+	return max_size(limits.jobs, 1);
+}
+
+/* A quarter of the machine's, because a job is several tools at once. */
+static size_t default_memory(void)
+{
+	const char *inherited = environment("MR_MEMORY");
+	return inherited ? parse_size(inherited, KIB, "MR_MEMORY")
+	                 : min_size(physical_memory(), cgroup_memory()) / 4;
 }
 
 void limits_set(Limits chosen)
 {
-	settings.memory = chosen.memory;
-	settings.temp_dir = chosen.temp_dir;
-	settings.jobs = chosen.jobs;
 	const size_t address_space =
 		min_size(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
-	if (!settings.memory && environment("MR_MEMORY"))
-		settings.memory =
-			max_size(1, parse_size(environment("MR_MEMORY"), KIB, "MR_MEMORY"));
-	/* A quarter, because a job is several tools at once. */
-	if (!settings.memory)
-		settings.memory = min_size(physical_memory(), cgroup_memory()) / 4;
-	settings.memory = min_size(settings.memory, min_size(physical_memory(), address_space / 4));
-	settings.memory = max_size(settings.memory, SMALLEST_MEMORY);
-	set_memory_budget(settings.memory);
-	if (!settings.temp_dir)
-		settings.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
+	const size_t wanted = chosen.memory ? chosen.memory : default_memory();
+	const size_t most = min_size(physical_memory(), address_space / 4);
+	set_memory_budget(max_size(min_size(wanted, most), SMALLEST_MEMORY));
+	limits = chosen;
+	if (!limits.temp_dir)
+		limits.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
 }
 
 static size_t core_count(void)
@@ -149,11 +149,11 @@ static size_t core_count(void)
 
 size_t thread_count(void)
 {
-	const size_t affordable = clamp_size(settings.memory / MEMORY_PER_THREAD, 2, MOST_THREADS);
-	return min_size(settings.jobs ? settings.jobs : core_count(), affordable);
+	const size_t affordable = clamp_size(memory_budget() / MEMORY_PER_THREAD, 2, MOST_THREADS);
+	return min_size(limits.jobs ? limits.jobs : core_count(), affordable);
 }
 
 size_t block_size(void)
 {
-	return clamp_size(settings.memory / 64, KIB, LARGEST_BLOCK);
+	return clamp_size(memory_budget() / 64, KIB, LARGEST_BLOCK);
 }

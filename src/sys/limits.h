@@ -5,16 +5,6 @@
 #include "base/memory.h"
 #include "base/process.h"
 
-typedef struct {
-	size_t key_fields;
-	size_t memory;
-	const char *temp_dir;
-	size_t jobs; /* 0 unless the user chose */
-	bool trace;
-} Settings;
-
-extern Settings settings; /* going: use a Stage, or the functions below */
-
 /* -S, -T and -j; zero where the user did not choose. */
 typedef struct {
 	size_t memory;

@@ -14,7 +14,7 @@ static void write_to_file(Spool *spool, Span bytes)
 		spool->fd = temp_unnamed();
 	if (!try_write(spool->fd, bytes))
 		fail_system("%s: cannot write a temporary file (-T chooses another directory)",
-		            settings.temp_dir);
+		            temp_dir());
 	file_bytes_written += bytes.size;
 }
 
@@ -42,8 +42,8 @@ void spool_read(const Spool *spool, char *to, size_t size, uint64_t offset)
 	size_t done = 0;
 	if (offset < on_disk) {
 		done = on_disk - offset < size ? (size_t)(on_disk - offset) : size;
-		if (read_at(spool->fd, to, done, offset, settings.temp_dir) != done)
-			fail_usage("%s: a temporary file was cut short", settings.temp_dir);
+		if (read_at(spool->fd, to, done, offset, temp_dir()) != done)
+			fail_usage("%s: a temporary file was cut short", temp_dir());
 		file_bytes_read += done;
 	}
 	if (done < size)

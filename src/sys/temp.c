@@ -20,26 +20,19 @@
 
 static Temp *live_temps;
 
-/* Call under lock_exit. */
-static int create_file(char *pattern, const char *directory)
-{
-	const int fd = mkstemp(pattern);
-	if (fd < 0)
-		fail_system("%s: cannot create a temporary file", directory);
-	(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
-	return fd;
-}
-
 int temp_unnamed(void)
 {
 	int fd = -1;
 #if defined(O_TMPFILE) && !defined(MR_PORTABLE)
-	fd = open(settings.temp_dir, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+	fd = open(temp_dir(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
 #endif
 	if (fd < 0) {
-		char *path = format_text("%s/.mr-XXXXXX", settings.temp_dir);
+		char *path = format_text("%s/.mr-XXXXXX", temp_dir());
 		lock_exit();
-		fd = create_file(path, settings.temp_dir);
+		fd = mkstemp(path);
+		if (fd < 0)
+			fail_system("%s: cannot create a temporary file", temp_dir());
+		(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
 		unlink(path);
 		unlock_exit();
 		free(path);
@@ -110,6 +103,18 @@ Temp *temp_directory(const char *directory)
 	return create(directory, true);
 }
 
+const char *scratch_directory(void)
+{
+	static char *path;
+	lock_exit();
+	if (!path)
+		path = access(temp_dir(), W_OK | X_OK) == 0
+		               ? resolve_path(temp_directory(temp_dir())->path)
+		               : format_text("%s/.mr-unmade", temp_dir());
+	unlock_exit();
+	return path;
+}
+
 static void forget(Temp *temp)
 {
 	Temp **link = &live_temps;
@@ -171,8 +176,8 @@ static char *follow_dangling(char *path)
 	const ssize_t size = readlink(path, link, sizeof link);
 	if (size <= 0)
 		return path;
-	const int kept = link[0] == '/' ? 0 : (int)(strrchr(path, '/') + 1 - path);
-	char *next = format_text("%.*s%.*s", kept, path, (int)size, link);
+	const int stem = link[0] == '/' ? 0 : (int)(strrchr(path, '/') + 1 - path);
+	char *next = format_text("%.*s%.*s", stem, path, (int)size, link);
 	char *resolved = resolve_path(next);
 	free(next);
 	free(path);

@@ -18,6 +18,11 @@ typedef struct Temp {
 
 Temp *temp_file(const char *directory);
 Temp *temp_directory(const char *directory);
+/*
+ * The absolute path of the tool's one directory for what tools inside its programs leave for it.
+ * Most leave nothing, so if -T cannot be written it names no directory, and only its users fail.
+ */
+const char *scratch_directory(void);
 
 /* Gives `path` the mode, owner and group of what it replaces, as far as that is allowed. */
 void inherit_access(const char *path, const struct stat *old);

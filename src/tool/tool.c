@@ -4,8 +4,6 @@
 #include "base/hash.h"
 #include "base/message.h"
 #include "counters/write/ends.h"
-#include "input/bad.h"
-#include "input/rejects.h"
 #include "sys/child.h"
 #include "sys/limits.h"
 #include "sys/signals.h"
@@ -33,8 +31,7 @@ static void take_option(void *target, int id, const char *argument)
 	Filter *filter = target;
 	switch (id) {
 	case 'K':
-		settings.key_fields = filter->stage.key_fields =
-			parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
+		filter->stage.key_fields = parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
 		filter->has_key_fields = true;
 		break;
 	case 'o':
@@ -56,10 +53,10 @@ static void take_option(void *target, int id, const char *argument)
 		hadoop_set(&filter->hadoop, argument);
 		break;
 	case TRACE:
-		settings.trace = filter->stage.traces = true;
+		filter->stage.traces = true;
 		break;
 	default:
-		bad_policy.skips = filter->stage.bad.skips = true;
+		filter->stage.bad.skips = true;
 		filter->rejects_path = id == REJECTS ? argument : filter->rejects_path;
 	}
 }
@@ -125,14 +122,13 @@ Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, in
 	const Operands operands = parse_options(syntax, argc, argv);
 	if (filter->hadoop.is_on && filter->has_key_fields && filter->stage.key_fields != 1)
 		fail_usage("-K and --hadoop do not go together; use --hadoop key-fields=N with -e");
-	if (filter->hadoop.is_on)
-		settings.key_fields = 1;
-	filter->stage.tally = &stage_tally;
+	filter->rejects = rejects_new();
+	filter->stage.bad.rejects = &filter->rejects.sink;
+	filter->stage.tally = &filter->tally;
 	filter->stage.wire = hadoop_wire(&filter->hadoop);
 	if (filter->stage.traces)
 		filter->limits.jobs = 1;
 	limits_set(filter->limits);
-	count_rules = filter->stage.counts;
 	return operands;
 }
 
@@ -175,7 +171,8 @@ static void open_rejects(Filter *filter)
 	if (filter->output_path && is_same_output(filter->rejects_path, filter->output_path))
 		fail_usage("--rejects: %s is also the output; name another file",
 		           filter->rejects_path);
-	bad_policy.rejects_path = rejects_open(filter->rejects_path);
+	filter->stage.bad.follows_a_stage = environment("MR_MK_TASK") && !reads_task_input();
+	filter->stage.bad.rejects_path = rejects_open(&filter->rejects, filter->rejects_path);
 }
 
 static void note_inputs(Inputs inputs, Tally *tally)
@@ -235,9 +232,6 @@ void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 	report_open(report);
 	if (filter->rejects_path)
 		open_rejects(filter);
-	bad_policy.rejects = &rejects_sink;
-	filter->stage.key_fields = settings.key_fields;
-	filter->stage.bad = bad_policy;
 	if (filter->output_path && counter_file() &&
 	    is_same_file(filter->output_path, counter_file()->path))
 		fail_usage("-o: %s is the counter file; name another file", filter->output_path);
@@ -250,7 +244,7 @@ void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 void filter_finish(Filter *filter)
 {
 	writer_close(&filter->writer);
-	rejects_close();
+	rejects_close(&filter->rejects);
 	const uint64_t bad = filter->stage.tally->measures[BAD_RECORDS];
 	if (bad > 0)
 		warn("skipped %" PRIu64 " bad record%s%s%s", bad, bad == 1 ? "" : "s",

@@ -16,6 +16,7 @@
 #include "counters/write/report.h"
 #include "hadoop/wire.h"
 #include "input/reader.h"
+#include "input/rejects.h"
 #include "job/stage.h"
 #include "sys/limits.h"
 #include "sys/writer.h"
@@ -38,6 +39,8 @@ typedef struct {
 	const char *rejects_path;
 
 	const char *output_directory; /* where a tool that writes parts has put them */
+	Tally tally;
+	RejectFiles rejects;
 	Report report;
 	Writer writer;
 	Meter meter; /* in front of the writer */

@@ -32,7 +32,7 @@ static int main_reporter(int argc, char **argv)
 	Buffer lines = {0};
 	read_all(STDIN_FILENO, &lines, argv[0]);
 	buffer_add_byte(&lines, '\n');
-	reporter_take(&(Reporter){&stage_tally, &(Sink){discard}}, buffer_span(&lines));
+	reporter_take(&(Reporter){&(Tally){0}, &(Sink){discard}}, buffer_span(&lines));
 	return 0;
 }
 

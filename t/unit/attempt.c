@@ -7,11 +7,12 @@
 
 int main(int argc, char **argv)
 {
-	static Report report = {.kind = KIND_TASK, .name = "attempt", .tally = &stage_tally};
+	static Tally tally;
+	static Report report = {.kind = KIND_TASK, .name = "attempt", .tally = &tally};
 	hash_seed();
 	signals_start();
 	choose_counter_route(NULL);
-	tally_note(&stage_tally, "task", span_of("x"));
+	tally_note(&tally, "task", span_of("x"));
 	report_open(&report);
 	child_wait(child_start((const char *[]){"sh", "-c", argv[argc - 1], NULL},
 	                       (const int[]){0, 1, 2}, NULL));

@@ -65,7 +65,7 @@ static void open_counter_file(void)
 	if (named && strcmp(named->path, "/dev/null") != 0)
 		fail_usage("%s: run reads the counters back; name a regular file", named->path);
 	forwards_counts = reports_to_stderr();
-	const Temp *own = temp_file(settings.temp_dir);
+	const Temp *own = temp_file(temp_dir());
 	close(own->fd);
 	counters_path = resolve_path(own->path);
 	choose_counter_route(counters_path);

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-CountRules count_rules;
-
 void count_rules_add(CountRules *rules, const char *argument)
 {
 	const char *comma = strchr(argument, ',');

@@ -18,8 +18,6 @@ typedef struct {
 	size_t capacity;
 } CountRules;
 
-extern CountRules count_rules; /* going: use a Stage's */
-
 /* Takes one option's argument, which must last. */
 void count_rules_add(CountRules *rules, const char *argument);
 /* Makes the counters exist, at 0. */
