@@ -1,22 +1,154 @@
-#include "base/message.h"
-#include "counters/read/command.h"
-#include "counters/read/gate.h"
+#include "counters/read/check.h"
 
-static int check(Operands words)
+#include "base/message.h"
+#include "number/wide.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_WORDS = 4, LONGEST_PERCENTAGE = 1000 };
+
+typedef struct Relation {
+	const char *word;
+	const char *meaning;
+	bool if_less, if_equal, if_greater;
+} Relation;
+
+static const Relation relations[] = {
+	{"-eq", "equal to", false, true, false},  {"-ne", "other than", true, false, true},
+	{"-lt", "less than", true, false, false}, {"-le", "at most", true, true, false},
+	{"-gt", "more than", false, false, true}, {"-ge", "at least", false, true, true},
+};
+
+static const Relation *relation_named(const char *word)
 {
-	const Gate gate = gate_of(words);
-	Ledger ledger = {0};
-	load_ledger(&ledger, (Operands){0});
-	const bool is_complete = warn_of_problems(&ledger) == 0;
-	Totals totals = totals_of(&ledger);
-	ledger_free(&ledger);
-	const bool holds = gate_holds(&gate, &totals);
-	totals_free(&totals);
-	if (holds && !is_complete)
-		warn("check failed: the totals are incomplete");
-	return holds && is_complete ? 0 : EXIT_DATA;
+	for (size_t i = 0; i < COUNT_OF(relations); i++)
+		if (strcmp(word, relations[i].word) == 0)
+			return &relations[i];
+	fail_usage("check: '%s' is not -eq, -ne, -lt, -le, -gt or -ge; "
+	           "quote a name that has spaces",
+	           word);
 }
 
-const Command check_command = {"check", "COUNTER OP LIMIT [COUNTER]",
-                               "Fails unless a total passes a test, such as -le 1% of another.",
-                               NULL, check};
+static Span take_digits(const char **text)
+{
+	const Span digits = {*text, strspn(*text, "0123456789")};
+	*text += digits.size;
+	return digits;
+}
+
+/* 0.5% gives 0.005. */
+static void parse_share(Wide *share, const char *limit)
+{
+	const char *rest = limit + (*limit == '-' || *limit == '+');
+	const Span whole = take_digits(&rest);
+	rest += *rest == '.';
+	const Span fraction = take_digits(&rest);
+	const size_t digits = whole.size + fraction.size;
+	if (digits == 0 || digits > LONGEST_PERCENTAGE || strcmp(rest, "%") != 0)
+		fail_usage("check: '%s' is not a percentage such as 0.5%%, which a second counter "
+		           "needs",
+		           limit);
+	wide_set_digits(share, *limit == '-', whole, fraction, -2);
+}
+
+Check check_of(Operands words)
+{
+	if (words.count < MOST_WORDS - 1 || words.count > MOST_WORDS)
+		fail_usage("check: give COUNTER OP LIMIT [COUNTER]; quote a name that has spaces");
+	const Check check = {words.words[0], relation_named(words.words[1]), words.words[2],
+	                     words.count == MOST_WORDS ? words.words[3] : NULL};
+	Wide share;
+	if (check.whole)
+		parse_share(&share, check.limit);
+	else if (strchr(check.limit, '%'))
+		fail_usage("check: %s of what? Name a second counter after it", check.limit);
+	else
+		parse_counter_value(check.limit, "check");
+	return check;
+}
+
+/* Adds the first word, terminated and less its quotes; returns what follows it. */
+static const char *unquote_word(Buffer *to, const char *at)
+{
+	char quote = 0;
+	for (; *at && (quote || !strchr(" \t\n", *at)); at++) {
+		if (*at == '\\' && at[1] && quote != '\'' &&
+		    (!quote || strchr("$`\"\\\n", at[1]))) {
+			if (*++at != '\n')
+				buffer_add_byte(to, *at);
+		} else if (*at == quote) {
+			quote = 0;
+		} else if (!quote && (*at == '\'' || *at == '"')) {
+			quote = *at;
+		} else {
+			buffer_add_byte(to, *at);
+		}
+	}
+	if (quote)
+		fail_usage("check: the quote %c is not closed", quote);
+	buffer_add_byte(to, '\0');
+	return at;
+}
+
+Check check_parse(const char *words)
+{
+	Buffer text = {0};
+	size_t starts[MOST_WORDS + 1], count = 0;
+	while (*(words += strspn(words, " \t\n")) && count < COUNT_OF(starts)) {
+		if (words[0] == '\\' && words[1] == '\n') {
+			words += 2;
+			continue;
+		}
+		starts[count++] = text.size;
+		words = unquote_word(&text, words);
+	}
+	char *split[COUNT_OF(starts)];
+	for (size_t i = 0; i < count; i++)
+		split[i] = text.data + starts[i];
+	return check_of((Operands){split, count});
+}
+
+static bool allows(const Relation *relation, int order)
+{
+	if (order == 0)
+		return relation->if_equal;
+	return order < 0 ? relation->if_less : relation->if_greater;
+}
+
+static int compare_with_share(int64_t value, const char *percentage, int64_t whole)
+{
+	Wide limit, number;
+	parse_share(&limit, percentage);
+	wide_set(&number, whole, 0);
+	wide_multiply(&limit, &limit, &number);
+	wide_set(&number, value, 0);
+	return wide_compare(&number, &limit);
+}
+
+static bool share_holds(const Check *check, int64_t value, int64_t whole)
+{
+	if (whole == 0)
+		warn("check failed: '%s' is 0, so '%s' (%" PRId64 ") is no share of it",
+		     check->whole, check->counter, value);
+	else if (!allows(check->relation, compare_with_share(value, check->limit, whole)))
+		warn("check failed: '%s' is %" PRId64 ", but must be %s %s of '%s' (%" PRId64 ")",
+		     check->counter, value, check->relation->meaning, check->limit, check->whole,
+		     whole);
+	else
+		return true;
+	return false;
+}
+
+bool check_holds(const Check *check, const Totals *totals)
+{
+	const int64_t value = totals_get(totals, check->counter);
+	if (check->whole)
+		return share_holds(check, value, totals_get(totals, check->whole));
+	const int64_t limit = parse_counter_value(check->limit, "check");
+	if (allows(check->relation, (value > limit) - (value < limit)))
+		return true;
+	warn("check failed: '%s' is %" PRId64 ", but must be %s %" PRId64, check->counter, value,
+	     check->relation->meaning, limit);
+	return false;
+}

@@ -1,9 +1,144 @@
-#include "counters/read/chart.h"
-#include "counters/read/command.h"
-#include "counters/read/figures.h"
+#include "counters/read/flow.h"
+
+#include "counters/read/format.h"
+#include "counters/read/graph.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+	struct Pipeline *first;
+	struct Pipeline *last;
+} Pipelines;
+
+/* One stage of a pipeline, over all its copies. */
+typedef struct {
+	Span name; /* escaped */
+	uint64_t in, out, bad, empty, spilled;
+	uint64_t states[STATE_COUNT]; /* how many copies are in each */
+	uint64_t part_count;
+	Names part_names; /* of those that were noted; escaped */
+	uint64_t *part_records;
+	size_t part_capacity;
+	Pipelines nested; /* what its tasks ran */
+} Step;
+
+typedef struct Pipeline {
+	struct Pipeline *next;
+	uint64_t copies;
+	size_t step_count;
+	Step steps[];
+} Pipeline;
+
+enum { DEEPEST_NESTING = 32 };
+
+typedef struct {
+	Pipelines outermost;
+	Names shapes;
+	Pipeline **pipelines; /* numbered as the shapes */
+	size_t capacity;
+	uint64_t most; /* records out of one step */
+} Flow;
+
+static void add_part(Step *step, Span name, uint64_t records)
+{
+	const size_t known = step->part_names.count, number = names_add(&step->part_names, name);
+	if (number == known) {
+		step->part_records =
+			grow(step->part_records, &step->part_capacity, known + 1, sizeof(uint64_t));
+		step->part_records[number] = 0;
+	}
+	step->part_records[number] += records;
+}
+
+static void add_parts(Step *step, const Entry *stage)
+{
+	const uint64_t count = entry_count(stage, "parts");
+	Span rest = stage->body, fields;
+	while (count > 0 && next_marked(&rest, "note\tpart ", &fields)) {
+		const Span name = span_cut(&fields, '\t');
+		int64_t records;
+		if (span_to_integer(span_cut(&fields, '\t'), &records) && records >= 0)
+			add_part(step, name, (uint64_t)records);
+	}
+	step->part_count = count > step->part_count ? count : step->part_count;
+	if (step->part_count < step->part_names.count)
+		step->part_count = step->part_names.count;
+}
+
+static void add_stage(Step *step, const Entry *stage)
+{
+	step->name = stage->name;
+	step->in += entry_count(stage, "in");
+	step->out += entry_count(stage, "out");
+	step->bad += entry_count(stage, "bad");
+	step->empty += entry_count(stage, "empty");
+	step->spilled += entry_count(stage, "spilled");
+	step->states[stage->verdict == VERDICT_STOPPED ? STATE_PIPE : stage->state]++;
+	add_parts(step, stage);
+}
+
+/* The pipeline in `list` with the same stages as the one that starts at `node`. */
+static Pipeline *pipeline_like(Flow *flow, Pipelines *list, const Node *node)
+{
+	static Buffer shape;
+	shape.size = 0;
+	buffer_add_count(&shape, (uintptr_t)list);
+	size_t count = 0;
+	for (; node; node = node->after, count++) {
+		buffer_add_byte(&shape, '\t');
+		buffer_add(&shape, node->entry->name);
+	}
+	const size_t known = flow->shapes.count;
+	const size_t number = names_add(&flow->shapes, buffer_span(&shape));
+	if (number == known) {
+		Pipeline *pipeline = allocate(1, sizeof(Pipeline) + count * sizeof(Step));
+		pipeline->step_count = count;
+		*(list->last ? &list->last->next : &list->first) = pipeline;
+		list->last = pipeline;
+		flow->pipelines =
+			grow(flow->pipelines, &flow->capacity, known + 1, sizeof(Pipeline *));
+		flow->pipelines[number] = pipeline;
+	}
+	return flow->pipelines[number];
+}
+
+/* Attempts get no row: their stages join those of their siblings. */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_NESTING */
+static void add_siblings(Flow *flow, Pipelines *list, const Node *node, size_t depth)
+{
+	for (; node && depth < DEEPEST_NESTING; node = node->next) {
+		if (node->entry->verdict == VERDICT_REPLACED || node->before)
+			continue;
+		if (node->entry->kind != KIND_STAGE) {
+			add_siblings(flow, list, node->child, depth + 1);
+			continue;
+		}
+		Pipeline *pipeline = pipeline_like(flow, list, node);
+		pipeline->copies++;
+		Step *step = pipeline->steps;
+		for (const Node *stage = node; stage; stage = stage->after, step++) {
+			add_stage(step, stage->entry);
+			flow->most = step->out > flow->most ? step->out : flow->most;
+			add_siblings(flow, &step->nested, stage->child, depth + 1);
+		}
+	}
+}
+
+static void flow_free(Flow *flow)
+{
+	for (size_t i = 0; i < flow->shapes.count; i++) {
+		Pipeline *pipeline = flow->pipelines[i];
+		for (size_t j = 0; j < pipeline->step_count; j++) {
+			names_free(&pipeline->steps[j].part_names);
+			free(pipeline->steps[j].part_records);
+		}
+		free(pipeline);
+	}
+	free(flow->pipelines);
+	names_free(&flow->shapes);
+}
 
 enum { NAME_WIDTH = 33, BAR_WIDTH = 16, PART_WIDTH = 18, PARTS_SHOWN = 4, DEEPEST_INDENT = 8 };
 
@@ -12,7 +147,7 @@ enum { NAME_WIDTH = 33, BAR_WIDTH = 16, PART_WIDTH = 18, PARTS_SHOWN = 4, DEEPES
 #define HOT 1.5
 
 typedef struct {
-	Buffer text;
+	Buffer *text;
 	uint64_t most; /* the records that a whole bar stands for */
 	size_t depth;
 	/* The step whose output comes next, or NULL if that is not known. */
@@ -27,8 +162,8 @@ static int indent_of(const Picture *picture)
 /* Starts a line beneath a step. Records that leave the flow get an arrow. */
 static Buffer *remark(Picture *picture, bool is_loss)
 {
-	buffer_format(&picture->text, "%*s  %s ", indent_of(picture), "", is_loss ? "+->" : "|  ");
-	return &picture->text;
+	buffer_format(picture->text, "%*s  %s ", indent_of(picture), "", is_loss ? "+->" : "|  ");
+	return picture->text;
 }
 
 static const char *plural(uint64_t count)
@@ -72,8 +207,8 @@ static void draw_gap(Picture *picture, const Step *step)
 
 static void draw_row(Picture *picture, const Step *step, uint64_t copies)
 {
-	Buffer *to = &picture->text;
-	Figure times = {0};
+	Buffer *to = picture->text;
+	NumberText times = {0};
 	if (copies > 1)
 		(void)snprintf(times.text, sizeof times.text, " (x %" PRIu64 ")", copies);
 	const size_t room = NAME_WIDTH - (size_t)indent_of(picture) - strlen(times.text);
@@ -174,7 +309,7 @@ static void draw_pipelines(Picture *picture, const Pipelines *list)
 	const bool is_alone = list->first == list->last;
 	for (const Pipeline *pipeline = list->first; pipeline; pipeline = pipeline->next) {
 		if (pipeline != list->first)
-			buffer_add_byte(&picture->text, '\n');
+			buffer_add_byte(picture->text, '\n');
 		picture->source = is_alone ? picture->source : NULL;
 		for (size_t i = 0; i < pipeline->step_count; i++) {
 			const Step *step = &pipeline->steps[i];
@@ -192,31 +327,14 @@ static void draw_pipelines(Picture *picture, const Pipelines *list)
 	}
 }
 
-static uint64_t most_records(const Chart *chart)
+void draw_flow(Buffer *to, const Reports *reports)
 {
-	uint64_t most = 0;
-	for (size_t i = 0; i < chart->shapes.count; i++)
-		for (size_t j = 0; j < chart->pipelines[i]->step_count; j++)
-			if (chart->pipelines[i]->steps[j].out > most)
-				most = chart->pipelines[i]->steps[j].out;
-	return most;
+	Flow flow = {0};
+	Node *root = tree_of(reports);
+	join_pipelines(root, reports);
+	add_siblings(&flow, &flow.outermost, root->child, 0);
+	free(root);
+	buffer_format(to, "%-*s" COLUMNS "\n", NAME_WIDTH, "STAGE", "IN", "OUT");
+	draw_pipelines(&(Picture){.text = to, .most = flow.most}, &flow.outermost);
+	flow_free(&flow);
 }
-
-static int flow(Operands files)
-{
-	Ledger ledger = {0};
-	load_ledger(&ledger, files);
-	Chart chart = chart_of(&ledger);
-	Picture picture = {.most = most_records(&chart)};
-	buffer_format(&picture.text, "%-*s" COLUMNS "\n", NAME_WIDTH, "STAGE", "IN", "OUT");
-	draw_pipelines(&picture, &chart.outermost);
-	warn_of_problems(&ledger);
-	print_and_free(&picture.text);
-	chart_free(&chart);
-	ledger_free(&ledger);
-	return 0;
-}
-
-const Command flow_command = {"flow", "[FILE...]",
-                              "Draws where records were dropped, combined, spilled and sent.", NULL,
-                              flow};

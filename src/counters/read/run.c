@@ -1,13 +1,10 @@
-/* mr-counters run: a pipeline as one attempt, all or nothing. */
+#include "counters/read/run.h"
+
 #include "base/ending.h"
-#include "base/escape.h"
-#include "base/memory.h"
 #include "base/message.h"
-#include "counters/read/command.h"
-#include "counters/read/gate.h"
-#include "counters/read/layout.h"
-#include "counters/read/mismatch.h"
-#include "counters/read/progress.h"
+#include "counters/read/audit.h"
+#include "counters/read/format.h"
+#include "counters/read/status.h"
 #include "job/journal.h"
 #include "job/shell.h"
 #include "sys/io.h"
@@ -18,156 +15,135 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TASK = LONG_ONLY, CHECK };
+typedef struct {
+	const RunOptions *options;
+	Report report;
+	Tally tally;
+	Writer output;
+	char *counters_path; /* absolute */
+	bool forwards_counts;
+	Totals totals;
+} Attempt;
 
-static const char *task_name;
-static const char *output_path;
-static bool is_quiet;
-static Gate *gates;
-static size_t gate_count, gate_capacity;
+/* The one whose progress is shown, for the signal thread. Used under lock_exit. */
+static const Attempt *shown;
 
-static Report attempt = {.kind = KIND_RUN, .tally = &stage_tally};
-static Writer output;
-static char *counters_path; /* absolute */
-static bool forwards_counts;
-static bool shows_progress; /* used under lock_exit */
-
-static void take_option(void *target, int id, const char *argument)
+/* The attempt is checked by what its stages report, so there has to be a file. */
+static void open_counter_file(Attempt *attempt, const char *path)
 {
-	(void)target;
-	switch (id) {
-	case TASK:
-		if (!*argument)
-			fail_usage("--task: the name is empty");
-		task_name = argument;
-		break;
-	case CHECK:
-		gates = grow(gates, &gate_capacity, gate_count + 1, sizeof *gates);
-		gates[gate_count++] = gate_parse(argument);
-		break;
-	case 'o':
-		output_path = argument;
-		break;
-	default:
-		is_quiet = true;
-	}
-}
-
-/* The attempt is judged by what its stages report, so there has to be a file. */
-static void open_counter_file(void)
-{
-	choose_counter_route(counters_option);
+	choose_counter_route(path);
 	const CounterFile *named = counter_file();
 	if (named && named->is_regular) {
-		counters_path = resolve_path(named->path);
+		attempt->counters_path = resolve_path(named->path);
 		return;
 	}
 	if (named && strcmp(named->path, "/dev/null") != 0)
 		fail_usage("%s: run reads the counters back; name a regular file", named->path);
-	forwards_counts = reports_to_stderr();
+	attempt->forwards_counts = reports_to_stderr();
 	const Temp *own = temp_file(temp_dir());
 	close(own->fd);
-	counters_path = resolve_path(own->path);
-	choose_counter_route(counters_path);
+	attempt->counters_path = resolve_path(own->path);
+	choose_counter_route(attempt->counters_path);
 }
 
 /* So that a task keeps its name when its directory is moved, counter file and all. */
-static const char *relative_to_counters(const char *path)
+static const char *relative_to_counters(const Attempt *attempt, const char *path)
 {
-	const Span directory = span_between(counters_path, strrchr(counters_path, '/') + 1);
+	const Span directory =
+		span_between(attempt->counters_path, strrchr(attempt->counters_path, '/') + 1);
 	return span_starts_with(span_of(path), directory) ? path + directory.size : path;
 }
 
-static void begin_attempt(const char *pipeline)
+static void begin_attempt(Attempt *attempt, const char *counters_path)
 {
-	open_counter_file();
-	writer_open(&output, output_path);
-	if (output.target && strcmp(output.target, counters_path) == 0)
-		fail_usage("-o: %s is the counter file; name another file", output_path);
-	if (!task_name && output.target)
-		task_name = relative_to_counters(output.target);
+	const char *task_name = attempt->options->task_name;
+	open_counter_file(attempt, counters_path);
+	writer_open(&attempt->output, attempt->options->output_path);
+	if (attempt->output.target && strcmp(attempt->output.target, attempt->counters_path) == 0)
+		fail_usage("-o: %s is the counter file; name another file",
+		           attempt->options->output_path);
+	if (!task_name && attempt->output.target)
+		task_name = relative_to_counters(attempt, attempt->output.target);
 	if (task_name)
-		tally_note(&stage_tally, "task", span_of(task_name));
-	attempt.name = pipeline;
+		tally_note(&attempt->tally, "task", span_of(task_name));
 	/* A task of mr.mk is one launch, however many stages it has. */
 	const char *kind = environment("MR_MK_TASK");
-	attempt.is_launch = kind && !environment("MR_ATTEMPT");
-	if (attempt.is_launch)
-		attempt.role = strcmp(kind, "map") == 0 ? ROLE_MAP : ROLE_REDUCE;
-	report_open(&attempt);
+	attempt->report.is_launch = kind && !environment("MR_ATTEMPT");
+	if (attempt->report.is_launch)
+		attempt->report.role = strcmp(kind, "map") == 0 ? ROLE_MAP : ROLE_REDUCE;
+	report_open(&attempt->report);
 }
 
-static Ledger read_descendants(void)
+static Reports read_descendants(const Attempt *attempt)
 {
-	Ledger ledger = {.root = attempt.id};
-	/* The watching thread takes and drops the same lock. */
-	lock_exit();
-	ledger_read(&ledger, counter_file(), attempt.first_offset);
-	unlock_exit();
-	ledger_judge(&ledger);
-	return ledger;
+	Reports reports = {.root = attempt->report.id};
+	reports_read(&reports, counter_file(), attempt->report.first_offset);
+	reports_resolve(&reports);
+	return reports;
 }
 
 static void draw_progress(void)
 {
-	if (!shows_progress)
+	if (!shown)
 		return;
-	Ledger ledger = read_descendants();
-	progress_draw(&ledger, attempt.started);
-	ledger_free(&ledger);
+	Reports reports = read_descendants(shown);
+	progress_draw(&reports, shown->report.started);
+	reports_free(&reports);
 }
 
 static void end_progress(Ending ending)
 {
 	(void)ending;
 	lock_exit();
-	if (shows_progress)
+	if (shown)
 		progress_clear();
-	shows_progress = false;
+	shown = NULL;
 	unlock_exit();
 }
 
 /* Returns the shell's wait status. */
-static int run_pipeline(const char *pipeline)
+static int run_pipeline(const Attempt *attempt, const char *pipeline)
 {
 	Variables variables = {0};
-	variables_set(&variables, "MR_ATTEMPT", attempt.id);
-	variables_set(&variables, "MR_COUNTERS", counters_path);
+	variables_set(&variables, "MR_ATTEMPT", attempt->report.id);
+	variables_set(&variables, "MR_COUNTERS", attempt->counters_path);
 	journal_begin(&variables);
 	/* The line belongs to the outermost attempt, which sees these stages too. */
-	if (!is_quiet && isatty(STDERR_FILENO) && !environment("MR_ATTEMPT")) {
-		shows_progress = true;
+	if (!attempt->options->is_quiet && isatty(STDERR_FILENO) && !environment("MR_ATTEMPT")) {
+		shown = attempt;
 		at_ending(end_progress);
 		every_second(draw_progress);
 	}
 	const pid_t shell = shell_start(
-		pipeline, (const int[]){STDIN_FILENO, output.fd, STDERR_FILENO}, &variables);
+		pipeline, (const int[]){STDIN_FILENO, attempt->output.fd, STDERR_FILENO},
+		&variables);
 	variables_free(&variables);
 	const int status = child_wait(shell);
 	end_progress(ENDING_OK);
 	return status;
 }
 
-static _Noreturn void fail_attempt(const char *reason)
+static _Noreturn void fail_attempt(const Attempt *attempt, const char *reason)
 {
-	fail_data("%s%s%s%s", reason, output.target ? "; " : "", output.target ? output_path : "",
-	          output.target ? " was not written" : "");
+	fail_data("%s%s%s%s", reason, attempt->output.target ? "; " : "",
+	          attempt->output.target ? attempt->options->output_path : "",
+	          attempt->output.target ? " was not written" : "");
 }
 
-static _Noreturn void fail_by_status(int status)
+static _Noreturn void fail_by_status(const Attempt *attempt, int status)
 {
 	static Buffer reason;
 	char *how = describe_status(status);
 	buffer_format(&reason, "the pipeline %s", how);
 	free(how);
-	fail_attempt(buffer_text(&reason));
+	fail_attempt(attempt, buffer_text(&reason));
 }
 
 /* Nobody reading the report is no reason to fail. */
 static void print_report(const Totals *totals)
 {
 	Buffer text = {0};
-	layout_report(&text, totals);
+	format_totals(&text, totals, FORMAT_REPORT);
 	(void)try_write(STDERR_FILENO, buffer_span(&text));
 	buffer_free(&text);
 }
@@ -188,68 +164,55 @@ static void forward_counts(const Totals *totals)
 	}
 }
 
-static bool gates_hold(const Totals *totals)
+static bool checks_hold(const RunOptions *options, const Totals *totals)
 {
 	bool all_hold = true;
-	for (size_t i = 0; i < gate_count; i++)
-		all_hold = gate_holds(&gates[i], totals) && all_hold;
+	for (size_t i = 0; i < options->check_count; i++)
+		all_hold = check_holds(&options->checks[i], totals) && all_hold;
 	return all_hold;
 }
 
 /* Returns only if the stages ended well and fit together, and the checks hold. */
-static void judge_stages(Totals *totals)
+static void check_stages(Attempt *attempt)
 {
-	Ledger ledger = read_descendants();
+	Totals *totals = &attempt->totals;
+	Reports reports = read_descendants(attempt);
 	stop_children();
-	const size_t problems = warn_of_problems(&ledger);
-	*totals = totals_of(&ledger);
-	if (!is_quiet && problems == 0)
+	const size_t problems = warn_of_problems(&reports);
+	*totals = totals_of(&reports);
+	if (!attempt->options->is_quiet && problems == 0)
 		print_report(totals);
-	const bool fits = combiners_fit(&ledger);
-	ledger_free(&ledger);
+	const bool fits = combiners_fit(&reports);
+	reports_free(&reports);
 	if (problems > 0)
-		fail_attempt("the pipeline exited with status 0, but not all of it ended well");
+		fail_attempt(attempt,
+		             "the pipeline exited with status 0, but not all of it ended well");
 	if (!fits)
-		fail_attempt("a combiner does not fit its reducer");
-	if (!gates_hold(totals))
-		fail_attempt("a check does not hold");
+		fail_attempt(attempt, "a combiner does not fit its reducer");
+	if (!checks_hold(attempt->options, totals))
+		fail_attempt(attempt, "a check does not hold");
 }
 
-static int run(Operands operands)
+void run_attempt(const char *counters_path, const RunOptions *options, const char *pipeline)
 {
-	static Totals totals;
-	const char *pipeline = take_operand(&operands, "PIPELINE");
-	if (operands.count > 0)
-		fail_usage("run: unexpected '%s'; put options first, and quote the whole pipeline",
-		           operands.words[0]);
-	begin_attempt(pipeline);
-	const int status = run_pipeline(pipeline);
+	/* The report and the output are still needed when the tool exits. */
+	static Attempt lasting;
+	Attempt *attempt = &lasting;
+	attempt->options = options;
+	attempt->report = (Report){.kind = KIND_RUN, .name = pipeline, .tally = &attempt->tally};
+	begin_attempt(attempt, counters_path);
+	const int status = run_pipeline(attempt, pipeline);
 	if (!shell_succeeded(status))
-		fail_by_status(status);
-	judge_stages(&totals);
-	writer_close(&output);
-	journal_seal(&output);
-	if (forwards_counts)
-		forward_counts(&totals);
+		fail_by_status(attempt, status);
+	check_stages(attempt);
+	writer_close(&attempt->output);
+	journal_seal(&attempt->output);
+	if (attempt->forwards_counts)
+		forward_counts(&attempt->totals);
 	/* From here on, a signal would part the counts from the output. */
 	claim_ending();
 	journal_mark();
-	report_succeed(&attempt);
-	writer_publish(&output);
+	report_succeed(&attempt->report);
+	writer_publish(&attempt->output);
 	journal_commit();
-	return 0;
 }
-
-static const OptionSet options = {
-	(const Option[]){
-		{TASK, "task", "NAME", "replace earlier attempts of NAME (default: the -o path)"},
-		{'o', "output", "FILE", "write to FILE, which appears only on success"},
-		{CHECK, "check", "WORDS", "fail unless this check holds; may be repeated"},
-		{'q', "quiet", NULL, "show neither progress nor the report"},
-		{0},
-	},
-	take_option};
-
-const Command run_command = {"run", "[--task NAME] [-o FILE] [--check WORDS]... [-q] PIPELINE",
-                             "Runs a shell pipeline as one attempt, all or nothing.", &options,
-                             run};

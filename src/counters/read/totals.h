@@ -1,8 +1,8 @@
-/* The counters of a ledger, added up, and found by the names that users give them. */
+/* The counters of all reports, added up, and found by the names that users give them. */
 #ifndef MR_COUNTERS_READ_TOTALS_H
 #define MR_COUNTERS_READ_TOTALS_H
 
-#include "counters/read/ledger.h"
+#include "counters/read/reports.h"
 
 /* Worth `low + wraps * 2^64`, so a total may leave the 64-bit range and come back. */
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
 	Arena arena;
 } Totals;
 
-/* The ledger must be judged; it may be freed first. */
-Totals totals_of(const Ledger *ledger);
+/* The reports must be resolved; they may be freed first. */
+Totals totals_of(const Reports *reports);
 void totals_free(Totals *totals);
 
 /* Fails if it does not fit. */
@@ -46,5 +46,8 @@ int64_t total_value(const Total *total);
 bool totals_find(const Totals *totals, const char *counter, int64_t *value);
 /* As totals_find, but an unknown name fails, listing near ones. */
 int64_t totals_get(const Totals *totals, const char *counter);
+
+/* Reads an argument; `what` names it in the usage error. */
+int64_t parse_counter_value(const char *text, const char *what);
 
 #endif

@@ -1,13 +1,68 @@
-#include "counters/read/progress.h"
+#include "counters/read/status.h"
 
-#include "counters/read/figures.h"
-#include "counters/read/outline.h"
+#include "counters/read/format.h"
+#include "counters/read/graph.h"
 #include "sys/io.h"
 #include "sys/signals.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+enum { NAME_WIDTH = 34, STATUS_WIDTH = 79, DEEPEST_INDENT = 16 };
+
+#define COLUMNS " %-8s %7s %13s %13s\n"
+
+static const char *state_of(const Entry *entry)
+{
+	if (entry->is_around_caller)
+		return state_names[STATE_RUNNING];
+	if (entry->verdict == VERDICT_REPLACED)
+		return "replaced";
+	return entry->verdict == VERDICT_STOPPED ? "stopped" : state_names[entry->state];
+}
+
+static void add_name(Buffer *to, const Entry *entry, size_t indent)
+{
+	const Span task = entry_note(entry, "task");
+	const size_t start = to->size;
+	buffer_format(to, "%*s", (int)indent, "");
+	if (entry->kind != KIND_STAGE)
+		buffer_format(to, "%s ", kind_names[entry->kind]);
+	const size_t room = NAME_WIDTH - (to->size - start);
+	const size_t used = add_fitted(to, task.size > 0 ? task : entry->name, room);
+	buffer_format(to, "%*s", (int)(room - used), "");
+}
+
+/* A run has no records of its own. */
+static NumberText records(const Entry *entry, const char *key)
+{
+	return entry->kind == KIND_RUN ? (NumberText){"-"} : column_count(entry_count(entry, key));
+}
+
+static void add_entry(Buffer *to, const Entry *entry, size_t indent)
+{
+	add_name(to, entry, indent);
+	buffer_format(to, COLUMNS, state_of(entry),
+	              duration(time_between(entry->started, entry->updated)).text,
+	              records(entry, "in").text, records(entry, "out").text);
+	const Span status = entry_note(entry, "status");
+	if (status.size > 0) {
+		buffer_format(to, "%*s  > ", (int)indent, "");
+		add_fitted(to, status, STATUS_WIDTH - indent - 4);
+		buffer_add_byte(to, '\n');
+	}
+}
+
+void draw_tasks(Buffer *to, const Reports *reports)
+{
+	Node *root = tree_of(reports);
+	buffer_format(to, "%-*s" COLUMNS, NAME_WIDTH, "NAME", "STATE", "TIME", "IN", "OUT");
+	size_t depth = 0;
+	for (const Node *node = root; (node = tree_next(node, &depth));)
+		add_entry(to, node->entry, min_size(2 * (depth - 1), DEEPEST_INDENT));
+	free(root);
+}
 
 enum { WIDEST_LINE = 79, BAR_WIDTH = 16 };
 
@@ -22,12 +77,12 @@ static bool is_outer_stage(const Entry *entry)
 }
 
 /* The one that is furthest upstream. */
-static const Entry *first_running_stage(const Ledger *ledger)
+static const Entry *first_running_stage(const Reports *reports)
 {
-	Node *root = outline_of(ledger);
+	Node *root = tree_of(reports);
 	const Entry *first = NULL;
 	size_t depth = 0;
-	for (const Node *node = root; !first && (node = outline_step(node, &depth));)
+	for (const Node *node = root; !first && (node = tree_next(node, &depth));)
 		if (node->entry->state == STATE_RUNNING && is_outer_stage(node->entry))
 			first = node->entry;
 	free(root);
@@ -74,11 +129,11 @@ static size_t line_width(void)
 	return WIDEST_LINE;
 }
 
-void progress_draw(const Ledger *ledger, int64_t started_ms)
+void progress_draw(const Reports *reports, int64_t started_ms)
 {
 	Buffer line = {0}, drawing = {0};
 	buffer_add_text(&line, duration(clock_ms() - started_ms).text);
-	const Entry *stage = first_running_stage(ledger);
+	const Entry *stage = first_running_stage(reports);
 	if (stage)
 		add_stage(&line, stage);
 	buffer_add_text(&drawing, "\r\033[K");
