@@ -1,5 +1,6 @@
 #include "base/ending.h"
 #include "base/message.h"
+#include "counters/write/program.h"
 #include "group/external.h"
 #include "group/hashing.h"
 #include "hadoop/aggregate.h"
@@ -91,7 +92,7 @@ int main(int argc, char **argv)
 		plan_parse(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_COMBINE, what, filter_inputs(&filter, operands));
 	if (own.command)
-		tally_note(stage->tally, "command", span_of(own.command));
+		note_program(stage->tally, own.command);
 	if (own.command)
 		combine_with_program(stage, own.command, &filter.reader.source, &filter.meter.sink);
 	else

@@ -1,5 +1,6 @@
 #include "base/ending.h"
 #include "base/message.h"
+#include "counters/write/program.h"
 #include "group/external.h"
 #include "group/hashing.h"
 #include "hadoop/aggregate.h"
@@ -93,7 +94,7 @@ int main(int argc, char **argv)
 		plan_parse(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
 	if (own.command)
-		tally_note(stage->tally, "command", span_of(own.command));
+		note_program(stage->tally, own.command);
 	if (environment("MR_MK_COMBINES"))
 		tally_note(stage->tally, "combines", span_of("yes"));
 	Source *in = &filter.reader.source;
