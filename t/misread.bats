@@ -101,6 +101,8 @@ warns_anywhere() {
 	for tool in mr-sort 'mr-sort -S 16K -j 3' 'mr-partition -p 2' 'mr-reduce -s count' 'mr-combine count'; do
 		warns "$tool in" '*: in:3002: *byte order mark*mr-map*'
 	done
+	warns 'mr-counters run -q "mr-sort in | mr-reduce -s count"' '*: in:3002: *byte order mark*'
+	[[ $(wc -l <.err) -eq 1 ]]
 	same 'mr-sort --hadoop pairs in | wc -c' 'wc -c <in'
 	gives "printf 'a\n\357\274\241$BOM\n' | mr-sort" "a\n\357\274\241$BOM\n"
 }

@@ -10,8 +10,8 @@
 
 static EndingHook *hooks[8];
 static size_t hook_count;
-static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local unsigned gate_depth;
+static pthread_mutex_t exit_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned lock_depth;
 static _Atomic int fatal_signal;
 
 void note_fatal_signal(int number)
@@ -26,9 +26,9 @@ int noted_fatal_signal(void)
 
 void lock_exit(void)
 {
-	if (gate_depth++ > 0)
+	if (lock_depth++ > 0)
 		return;
-	pthread_mutex_lock(&gate);
+	pthread_mutex_lock(&exit_lock);
 	/* Ctrl-C also ends the input, which must not pass for its true end and be published. */
 	if (fatal_signal)
 		end_by_signal(fatal_signal);
@@ -36,8 +36,8 @@ void lock_exit(void)
 
 void unlock_exit(void)
 {
-	if (--gate_depth == 0)
-		pthread_mutex_unlock(&gate);
+	if (--lock_depth == 0)
+		pthread_mutex_unlock(&exit_lock);
 }
 
 void at_ending(EndingHook *hook)

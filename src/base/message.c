@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -27,22 +26,12 @@ const char *excerpt(Span text)
 	return out;
 }
 
-typedef char Message[LONGEST_MESSAGE];
-
-static const char *compose(Message message, const char *format, va_list arguments)
+/* `message` has room for LONGEST_MESSAGE. */
+static void compose(char *message, const char *format, va_list arguments)
 {
 	char text[LONGEST_MESSAGE / 4];
 	(void)vsnprintf(text, sizeof text, format, arguments);
 	*write_escaped(message, span_of(text), TERMINAL_ESCAPES) = '\0';
-	return message;
-}
-
-void warn(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	print_message(compose((Message){0}, format, arguments), 0);
-	va_end(arguments);
 }
 
 bool has_warned(const char *topic)
@@ -93,40 +82,24 @@ void share_warnings(const char *directory)
 
 void warn_once(const char *topic, const char *format, ...)
 {
-	if (has_warned(topic) || !claim_topic(topic))
+	if (topic && (has_warned(topic) || !claim_topic(topic)))
 		return;
+	char message[LONGEST_MESSAGE];
 	va_list arguments;
 	va_start(arguments, format);
-	print_message(compose((Message){0}, format, arguments), 0);
+	compose(message, format, arguments);
 	va_end(arguments);
+	print_message(message, 0);
 }
 
-void fail_data(const char *format, ...)
+void fail_with(int status, int error, const char *format, ...)
 {
+	char message[LONGEST_MESSAGE];
 	va_list arguments;
 	va_start(arguments, format);
-	const char *message = compose((Message){0}, format, arguments);
+	compose(message, format, arguments);
 	va_end(arguments);
-	end_with_message(EXIT_DATA, message, 0);
-}
-
-void fail_usage(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = compose((Message){0}, format, arguments);
-	va_end(arguments);
-	end_with_message(EXIT_TROUBLE, message, 0);
-}
-
-void fail_system(const char *format, ...)
-{
-	const int error = errno;
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = compose((Message){0}, format, arguments);
-	va_end(arguments);
-	end_with_message(EXIT_TROUBLE, message, error);
+	end_with_message(status, message, error);
 }
 
 void write_all(int fd, Span bytes, const char *name)

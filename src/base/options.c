@@ -1,7 +1,6 @@
 #include "base/options.h"
 
 #include "base/buffer.h"
-#include "base/ending.h"
 #include "base/message.h"
 
 #include <getopt.h>
@@ -41,7 +40,7 @@ static void describe(Buffer *help, const Option *option)
 		buffer_format(help, "\n%*s%s\n", HELP_COLUMN, "", option->help);
 }
 
-static void add_set(Tables *tables, BoundOptions owner, bool with_help)
+static void add_set(Tables *tables, BoundOptions owner)
 {
 	for (const Option *option = owner.set->options; option->name; option++) {
 		if (tables->count == MOST_OPTIONS)
@@ -54,31 +53,19 @@ static void add_set(Tables *tables, BoundOptions owner, bool with_help)
 			buffer_add_byte(&tables->letters, (char)option->id);
 			buffer_add_text(&tables->letters, option->argument ? ":" : "");
 		}
-		if (with_help && option->help)
+		if (option->help)
 			describe(&tables->help, option);
 	}
 }
 
-static void build(Tables *tables, const Syntax *syntax, bool with_help)
+static _Noreturn void answer(const Syntax *syntax, Tables *tables, int id)
 {
-	buffer_add_text(&tables->letters, syntax->options_first ? "+:" : "-:");
-	for (const BoundOptions *owner = syntax->sets; owner->set; owner++)
-		add_set(tables, *owner, with_help);
-	add_set(tables, (BoundOptions){&about, NULL}, with_help);
-}
-
-static _Noreturn void answer(const Syntax *syntax, int id)
-{
-	static Tables tables;
-	if (id == VERSION) {
-		buffer_format(&tables.help, "%s %s\n", tool_name, MR_VERSION);
-	} else {
-		buffer_format(&tables.help, "%s\noptions:\n", syntax->usage);
-		build(&tables, syntax, true);
-		buffer_format(&tables.help, "\nThe manual is %s(1); mr(7) is an introduction.\n",
-		              tool_name);
-	}
-	write_all(STDOUT_FILENO, buffer_span(&tables.help), "standard output");
+	const char *text =
+		id == VERSION ? format_text("%s %s\n", tool_name, MR_VERSION)
+			      : format_text("%s\noptions:\n%s\nThe manual is %s(1); mr(7) is an "
+	                                    "introduction.\n",
+	                                    syntax->usage, buffer_text(&tables->help), tool_name);
+	write_all(STDOUT_FILENO, span_of(text), "standard output");
 	end_tool(0);
 }
 
@@ -95,7 +82,10 @@ Operands parse_options(const Syntax *syntax, int argc, char **argv)
 {
 	Tables tables = {0};
 	Operands operands = {argv + 1, 0};
-	build(&tables, syntax, false);
+	buffer_add_text(&tables.letters, syntax->options_first ? "+:" : "-:");
+	for (const BoundOptions *owner = syntax->sets; owner->set; owner++)
+		add_set(&tables, *owner);
+	add_set(&tables, (BoundOptions){&about, NULL});
 	optind = 0;
 	for (;;) {
 		const char *word = argv[optind ? optind : 1];
@@ -107,7 +97,7 @@ Operands parse_options(const Syntax *syntax, int argc, char **argv)
 		if (id == '?' || id == ':')
 			refuse(id, word);
 		if (id == HELP || id == VERSION)
-			answer(syntax, id);
+			answer(syntax, &tables, id);
 		if (id == OPERAND) {
 			operands.words[operands.count++] = optarg;
 			continue;
@@ -120,6 +110,7 @@ Operands parse_options(const Syntax *syntax, int argc, char **argv)
 	while (optind < argc)
 		operands.words[operands.count++] = argv[optind++];
 	buffer_free(&tables.letters);
+	buffer_free(&tables.help);
 	return operands;
 }
 

@@ -39,6 +39,11 @@ static inline size_t clamp_size(size_t value, size_t low, size_t high)
 {
 	return min_size(max_size(value, low), high);
 }
+/* As min_size, for what is left of a file. */
+static inline size_t size_within(size_t size, uint64_t left)
+{
+	return left < size ? (size_t)left : size;
+}
 static inline bool is_digit(char byte)
 {
 	return byte >= '0' && byte <= '9';

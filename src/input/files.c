@@ -1,11 +1,9 @@
 #include "input/files.h"
 
-#include "base/ending.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/scan.h"
 #include "sys/io.h"
-#include "sys/limits.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -34,13 +32,6 @@ const char *decompressor_for(Span name)
 	return NULL;
 }
 
-static bool is_counter_file(const char *counters_path, const struct stat *status)
-{
-	struct stat counters;
-	return counters_path && S_ISREG(status->st_mode) && stat(counters_path, &counters) == 0 &&
-	       counters.st_dev == status->st_dev && counters.st_ino == status->st_ino;
-}
-
 void input_close(const Input *input, int fd)
 {
 	if (fd != STDIN_FILENO && !input->is_counter_file)
@@ -55,9 +46,8 @@ bool is_task_stdin(const Input *input)
 bool reads_task_input(void)
 {
 	enum { TASK_INPUT_FD = 9 }; /* where mr.mk keeps a copy of it */
-	struct stat own, task;
-	return fstat(STDIN_FILENO, &own) == 0 && fstat(TASK_INPUT_FD, &task) == 0 &&
-	       own.st_dev == task.st_dev && own.st_ino == task.st_ino &&
+	struct stat own;
+	return fstat(STDIN_FILENO, &own) == 0 && is_same_file(NULL, TASK_INPUT_FD, &own) &&
 	       lseek(STDIN_FILENO, 0, SEEK_CUR) <= 0;
 }
 
@@ -71,9 +61,7 @@ static const char *stdin_name(void)
 static void add_input(Listing *listing, const char *path, const struct stat *status)
 {
 	const bool is_stdin = strcmp(path, "-") == 0;
-	struct stat output;
-	if (S_ISREG(status->st_mode) && fstat(STDOUT_FILENO, &output) == 0 &&
-	    output.st_dev == status->st_dev && output.st_ino == status->st_ino)
+	if (S_ISREG(status->st_mode) && is_same_file(NULL, STDOUT_FILENO, status))
 		fail_usage("%s: the input is also the standard output; use -o to replace a file",
 		           path);
 	Inputs *named = &listing->inputs;
@@ -86,7 +74,7 @@ static void add_input(Listing *listing, const char *path, const struct stat *sta
 		.is_file = S_ISREG(status->st_mode) && !is_stdin,
 		.size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
 		.share_end = UINT64_MAX,
-		.is_counter_file = is_counter_file(listing->counters_path, status),
+		.is_counter_file = is_also_named(listing->counters_path, path),
 	};
 	if (named->items[named->count - 1].is_counter_file)
 		warn_once("counters-as-input",
@@ -98,7 +86,7 @@ static void add_input(Listing *listing, const char *path, const struct stat *sta
 static struct stat status_of(const char *path)
 {
 	struct stat status;
-	if (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status))
+	if (!stat_path_or_fd(path, STDIN_FILENO, &status))
 		fail_system("%s: cannot open", path);
 	return status;
 }
@@ -122,7 +110,7 @@ static void add_directory(Listing *listing, const char *directory)
 			fail_usage("%s: a directory inside an input directory; name the files and "
 			           "directories in it, as in %s%s*",
 			           path, directory, slash);
-		if (is_counter_file(listing->counters_path, &status))
+		if (is_also_named(listing->counters_path, path))
 			free(path);
 		else
 			add_input(listing, path, &status);
@@ -218,9 +206,7 @@ uint64_t input_uncounted_lines(Input *input)
 		const int fd = open_file(input->path, O_RDONLY);
 		char *bytes = allocate(MIB, 1);
 		for (uint64_t offset = 0; offset < input->uncounted; offset += MIB) {
-			const size_t wanted = input->uncounted - offset < MIB
-			                              ? (size_t)(input->uncounted - offset)
-			                              : MIB;
+			const size_t wanted = size_within(MIB, input->uncounted - offset);
 			const Span piece = {bytes, read_at(fd, bytes, wanted, offset, input->name)};
 			input->uncounted_lines +=
 				count_byte(piece, input->has_cr_lines ? '\r' : '\n');

@@ -273,9 +273,7 @@ static bool next_block(Source *source, Block *block)
 	while (in_preamble(reader) || reader->offset < reader->pause_at) {
 		const uint64_t wanted = in_preamble(reader) ? 1 : reader->pause_at - reader->offset;
 		Buffer *bytes = &block->store;
-		take_records(reader, bytes,
-		             wanted < reader->largest_block ? (size_t)wanted
-		                                            : reader->largest_block);
+		take_records(reader, bytes, size_within(reader->largest_block, wanted));
 		count_bytes(reader);
 		if (bytes->size == 0)
 			return false;
@@ -329,8 +327,7 @@ static void skip_to(Reader *reader, uint64_t offset)
 	buffer_free(&block.store);
 }
 
-/* Only a format whose records span lines must be read from its start to tell where a record ends.
- */
+/* Only a format whose records span lines must be read from its start to find their ends. */
 static void skip_to_share(Reader *reader)
 {
 	Input *input = reader->input;

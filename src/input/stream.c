@@ -118,8 +118,7 @@ static void check_not_shrunk(const Stream *stream)
 
 static size_t fetch(Stream *stream, char *to, size_t size)
 {
-	if (stream->end - stream->offset < size)
-		size = (size_t)(stream->end - stream->offset);
+	size = size_within(size, stream->end - stream->offset);
 	if (size == 0)
 		return 0;
 	if (stream->spool)

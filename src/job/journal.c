@@ -1,6 +1,5 @@
 #include "job/journal.h"
 
-#include "base/ending.h"
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -68,8 +67,7 @@ static void append(const char *path, Span lines)
 		/* Half a path would name another directory. */
 		const int error = errno;
 		(void)!ftruncate(fd, end);
-		errno = error;
-		fail_system("%s: cannot write", path);
+		fail_with(EXIT_TROUBLE, error, "%s: cannot write", path);
 	}
 	close_file(fd, path);
 }

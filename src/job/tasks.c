@@ -1,6 +1,5 @@
 #include "job/tasks.h"
 
-#include "base/ending.h"
 #include "base/message.h"
 #include "base/scan.h"
 #include "counters/write/ends.h"
@@ -46,8 +45,7 @@ const OptionSet task_options = {
 	},
 	take_option};
 
-/* A quarter of the memory is for the spools: output and rejects of each task, and each job's input.
- */
+/* A quarter of the memory is for spools: each task's output and rejects, and each job's input. */
 size_t task_spool_memory(void)
 {
 	return memory_budget() / 4 / job_limit() / (2 * LEAD_PER_JOB + 1);

@@ -50,8 +50,7 @@ typedef struct Pool {
 	struct PoolState *state;
 } Pool;
 
-/* Set `runs_tasks` in the stage's report before it opens. A task that fails for good ends the tool.
- */
+/* Set `runs_tasks` before the stage's report opens. A task that fails for good ends the tool. */
 void pool_run(Pool *pool);
 
 /*

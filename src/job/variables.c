@@ -1,7 +1,6 @@
 #include "job/variables.h"
 
 #include "base/message.h"
-#include "sys/limits.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,7 +1,6 @@
 #include "sys/child.h"
 
 #include "base/buffer.h"
-#include "base/ending.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "sys/io.h"
@@ -27,47 +26,36 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc 
 static Guard leader;
 static int lent_terminal = -1;
 
+/* Takes over `entry`; NULL only ends the list. */
+static void add_entry(Variables *variables, char *entry)
+{
+	variables->entries =
+		grow(variables->entries, &variables->capacity, variables->count + 2, sizeof entry);
+	variables->entries[variables->count] = entry;
+	variables->count += entry != NULL;
+	variables->entries[variables->count] = NULL;
+}
+
 void variables_set(Variables *variables, const char *name, const char *value)
 {
-	variables->changes = grow(variables->changes, &variables->capacity, variables->count + 1,
-	                          sizeof(char *));
-	variables->changes[variables->count++] =
-		format_text("%s%s%s", name, value ? "=" : "", value ? value : "");
+	for (char **entry = variables->entries ? NULL : environ; entry && *entry; entry++)
+		add_entry(variables, copy_text(span_of(*entry)));
+	for (size_t i = variables->count; i-- > 0;) {
+		char *entry = variables->entries[i];
+		if (span_is((Span){entry, strcspn(entry, "=")}, name)) {
+			variables->entries[i] = variables->entries[--variables->count];
+			free(entry);
+		}
+	}
+	add_entry(variables, value ? format_text("%s=%s", name, value) : NULL);
 }
 
 void variables_free(Variables *variables)
 {
 	while (variables->count > 0)
-		free(variables->changes[--variables->count]);
-	free(variables->changes);
+		free(variables->entries[--variables->count]);
+	free(variables->entries);
 	*variables = (Variables){0};
-}
-
-static bool is_changed(const char *entry, const Variables *variables, size_t first)
-{
-	const Span name = {entry, strcspn(entry, "=")};
-	for (size_t i = first; i < variables->count; i++)
-		if (span_equal(name,
-		               (Span){variables->changes[i], strcspn(variables->changes[i], "=")}))
-			return true;
-	return false;
-}
-
-static char **changed_environment(const Variables *variables)
-{
-	size_t inherited = 0;
-	while (environ[inherited])
-		inherited++;
-	char **entries = allocate(inherited + variables->count + 1, sizeof *entries);
-	size_t count = 0;
-	for (size_t i = 0; i < inherited; i++)
-		if (!is_changed(environ[i], variables, 0))
-			entries[count++] = environ[i];
-	for (size_t i = 0; i < variables->count; i++)
-		if (strchr(variables->changes[i], '=') &&
-		    !is_changed(variables->changes[i], variables, i + 1))
-			entries[count++] = variables->changes[i];
-	return entries;
 }
 
 /* Group 0 is a new one. Call under lock_exit. */
@@ -205,12 +193,11 @@ static void stop_at_ending(Ending ending)
 
 pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables)
 {
-	char **entries = changed_environment(variables ? variables : &(Variables){0});
+	char **entries = variables && variables->entries ? variables->entries : environ;
 	lock_exit();
 	if (!leader.pid) {
 #if defined(PR_SET_CHILD_SUBREAPER) && !defined(MR_PORTABLE)
-		/* Lets await_group reap grandchildren, which a container's first process may not.
-		 */
+		/* To reap grandchildren, which a container's first process may not. */
 		(void)prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
 		leader = guard_start("kill -s TERM 0; kill -s CONT 0; sleep 1; kill -s KILL 0", "",
@@ -219,7 +206,6 @@ pid_t child_start(const char *const argv[], const int streams[3], const Variable
 	}
 	const pid_t child = spawn(argv, streams, entries, leader.pid);
 	unlock_exit();
-	free(entries);
 	return child;
 }
 

@@ -9,14 +9,14 @@
 
 #include <sys/types.h>
 
-/* Changes to the environment that a child inherits. Zero-initialise it. */
+/* A child's environment. Zero-initialised, it is the tool's own. */
 typedef struct {
-	char **changes; /* "NAME=VALUE" sets, "NAME" unsets */
+	char **entries; /* "NAME=VALUE"; then NULL */
 	size_t count;
 	size_t capacity;
 } Variables;
 
-/* A NULL value unsets. The last change of a name holds. */
+/* A NULL value unsets. */
 void variables_set(Variables *variables, const char *name, const char *value);
 void variables_free(Variables *variables);
 

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -62,6 +61,25 @@ bool is_regular_file(int fd)
 {
 	struct stat status;
 	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool stat_path_or_fd(const char *path, int fd, struct stat *status)
+{
+	return (path && strcmp(path, "-") != 0 ? stat(path, status) : fstat(fd, status)) == 0;
+}
+
+bool is_same_file(const char *path, int fd, const struct stat *status)
+{
+	struct stat other;
+	return stat_path_or_fd(path, fd, &other) && other.st_dev == status->st_dev &&
+	       other.st_ino == status->st_ino;
+}
+
+bool is_also_named(const char *path, const char *other)
+{
+	struct stat status;
+	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	       is_same_file(other, STDIN_FILENO, &status);
 }
 
 /* Children start under lock_exit too, so none inherits an end before it is marked. */

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/message.h"
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 /* Bytes moved to and from regular files, for the file system counters. Callers add to them. */
 extern _Atomic uint64_t file_bytes_read, file_bytes_written;
@@ -21,6 +21,12 @@ int stream_named(const char *path);
 int copy_stream(int fd, const char *name);
 void close_file(int fd, const char *name);
 bool is_regular_file(int fd);
+/* stat, but NULL and "-" stand for the descriptor. False, with errno set, if it fails. */
+bool stat_path_or_fd(const char *path, int fd, struct stat *status);
+/* Whether `path`, taken in the same way, is the file that has this status. */
+bool is_same_file(const char *path, int fd, const struct stat *status);
+/* Whether `path`, if not NULL, is a regular file, and the same as `other` ("-" for stdin). */
+bool is_also_named(const char *path, const char *other);
 /* Both ends are close-on-exec. */
 void make_pipe(int ends[2]);
 
@@ -42,7 +48,7 @@ void write_to_stderr(Span bytes);
 
 /*
  * Sets or, with F_UNLCK, clears an fcntl lock on one byte. False, with errno set, if it cannot.
- * A fatal signal ends the tool during the wait, even if the ending is delayed.
+ * A fatal signal ends the tool during the wait, even under lock_exit.
  */
 bool lock_byte(int fd, int type, off_t offset, bool wait);
 

@@ -1,6 +1,5 @@
 #include "sys/signals.h"
 
-#include "base/ending.h"
 #include "base/message.h"
 #include "sys/child.h"
 #include "sys/io.h"

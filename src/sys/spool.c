@@ -41,7 +41,7 @@ void spool_read(const Spool *spool, char *to, size_t size, uint64_t offset)
 	const uint64_t on_disk = spool->size - spool->tail.size;
 	size_t done = 0;
 	if (offset < on_disk) {
-		done = on_disk - offset < size ? (size_t)(on_disk - offset) : size;
+		done = size_within(size, on_disk - offset);
 		if (read_at(spool->fd, to, done, offset, temp_dir()) != done)
 			fail_usage("%s: a temporary file was cut short", temp_dir());
 		file_bytes_read += done;
@@ -54,8 +54,7 @@ void spool_replay_range(const Spool *spool, uint64_t offset, uint64_t size, Buff
                         Sink *sink)
 {
 	for (const uint64_t end = offset + size; offset < end;) {
-		const size_t step =
-			end - offset < block_size() ? (size_t)(end - offset) : block_size();
+		const size_t step = size_within(block_size(), end - offset);
 		char *fresh = buffer_room(lines, step);
 		spool_read(spool, fresh, step, offset);
 		offset += step;

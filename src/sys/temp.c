@@ -1,7 +1,6 @@
 #include "sys/temp.h"
 
 #include "base/buffer.h"
-#include "base/ending.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -84,9 +83,8 @@ static Temp *create(const char *directory, bool is_directory)
 	if (is_directory ? mkdir(temp->path, 0700) != 0 : temp->fd < 0) {
 		const int error = errno;
 		guard_dismiss(temp->guard);
-		errno = error;
-		fail_system("%s: cannot create a temporary %s", directory,
-		            is_directory ? "directory" : "file");
+		fail_with(EXIT_TROUBLE, error, "%s: cannot create a temporary %s", directory,
+		          is_directory ? "directory" : "file");
 	}
 	temp->next = live_temps;
 	live_temps = temp;

@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "sys/io.h"
-#include "sys/limits.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

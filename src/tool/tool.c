@@ -5,12 +5,11 @@
 #include "base/message.h"
 #include "counters/write/ends.h"
 #include "sys/child.h"
-#include "sys/limits.h"
+#include "sys/io.h"
 #include "sys/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -139,12 +138,10 @@ Inputs filter_inputs(const Filter *filter, Operands operands)
 	                                          : environment("MR_COUNTERS"));
 }
 
-static bool is_same_file(const char *path, const char *other)
+static void refuse_counter_file(const char *option, const char *path)
 {
-	struct stat a, b;
-	return stat(path, &a) == 0 && S_ISREG(a.st_mode) &&
-	       (strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &b) : stat(other, &b)) == 0 &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+	if (counter_file() && is_also_named(path, counter_file()->path))
+		fail_usage("%s: %s is the counter file; name another file", option, path);
 }
 
 /* Neither need exist yet. */
@@ -153,7 +150,7 @@ static bool is_same_output(const char *path, const char *other)
 	if (strncmp(path, "/dev/", 5) == 0 || strncmp(other, "/dev/", 5) == 0)
 		return strcmp(path, other) == 0;
 	char *a = resolve_path(path), *b = resolve_path(other);
-	const bool is_same = strcmp(a, b) == 0 || is_same_file(a, b);
+	const bool is_same = strcmp(a, b) == 0 || is_also_named(a, b);
 	free(a);
 	free(b);
 	return is_same;
@@ -162,12 +159,10 @@ static bool is_same_output(const char *path, const char *other)
 static void open_rejects(Filter *filter)
 {
 	for (size_t i = 0; i < filter->inputs.count; i++)
-		if (is_same_file(filter->rejects_path, filter->inputs.items[i].path))
+		if (is_also_named(filter->rejects_path, filter->inputs.items[i].path))
 			fail_usage("--rejects: %s is also an input; name another file",
 			           filter->rejects_path);
-	if (counter_file() && is_same_file(filter->rejects_path, counter_file()->path))
-		fail_usage("--rejects: %s is the counter file; name another file",
-		           filter->rejects_path);
+	refuse_counter_file("--rejects", filter->rejects_path);
 	if (filter->output_path && is_same_output(filter->rejects_path, filter->output_path))
 		fail_usage("--rejects: %s is also the output; name another file",
 		           filter->rejects_path);
@@ -178,12 +173,8 @@ static void open_rejects(Filter *filter)
 static void note_inputs(Inputs inputs, Tally *tally)
 {
 	Ends ends = {0};
-	for (size_t i = 0; i < inputs.count; i++) {
-		if (strcmp(inputs.items[i].path, "-") == 0)
-			ends_add_fd(&ends, STDIN_FILENO);
-		else
-			ends_add_path(&ends, inputs.items[i].path);
-	}
+	for (size_t i = 0; i < inputs.count; i++)
+		ends_add(&ends, inputs.items[i].path, STDIN_FILENO);
 	ends_note(&ends, tally, "from");
 	if (inputs_size(inputs) > 0)
 		tally_note_number(tally, "size", inputs_size(inputs));
@@ -195,12 +186,10 @@ static void note_output(const Filter *filter)
 	Ends ends = {0};
 	if (filter->output_directory)
 		ends_add_directory(&ends, filter->output_directory);
-	else if (filter->writer.temp)
-		ends_add_path(&ends, filter->writer.temp->path);
-	else if (filter->output_path && strcmp(filter->output_path, "-") != 0)
-		ends_add_path(&ends, filter->output_path);
 	else
-		ends_add_fd(&ends, STDOUT_FILENO);
+		ends_add(&ends,
+		         filter->writer.temp ? filter->writer.temp->path : filter->output_path,
+		         STDOUT_FILENO);
 	ends_note(&ends, filter->stage.tally, "to");
 }
 
@@ -232,9 +221,7 @@ void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 	report_open(report);
 	if (filter->rejects_path)
 		open_rejects(filter);
-	if (filter->output_path && counter_file() &&
-	    is_same_file(filter->output_path, counter_file()->path))
-		fail_usage("-o: %s is the counter file; name another file", filter->output_path);
+	refuse_counter_file("-o", filter->output_path);
 	writer_open(&filter->writer, filter->output_path);
 	if ((role == ROLE_MAP || role == ROLE_PARTITION) && inputs_size(inputs) == 0)
 		filter->writer.is_prompt = true;

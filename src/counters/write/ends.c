@@ -1,8 +1,9 @@
 #include "counters/write/ends.h"
 
+#include "sys/io.h"
+
 #include <dirent.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -15,7 +16,7 @@ static void add_end(Ends *ends, const struct stat *status)
 {
 	const bool is_pipe = S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode);
 	const bool is_file = S_ISREG(status->st_mode) && status->st_size > 0;
-	if (ends->count == MOST_ENDS || !(is_pipe || is_file))
+	if (!is_pipe && !is_file)
 		return;
 	if (ends->count++ > 0)
 		buffer_add_byte(&ends->words, ' ');
@@ -28,17 +29,10 @@ static void add_end(Ends *ends, const struct stat *status)
 		              (long)status->st_mtim.tv_nsec);
 }
 
-void ends_add_fd(Ends *ends, int fd)
+void ends_add(Ends *ends, const char *path, int fd)
 {
 	struct stat status;
-	if (fstat(fd, &status) == 0)
-		add_end(ends, &status);
-}
-
-void ends_add_path(Ends *ends, const char *path)
-{
-	struct stat status;
-	if (ends->count < MOST_ENDS && stat(path, &status) == 0)
+	if (ends->count < MOST_ENDS && stat_path_or_fd(path, fd, &status))
 		add_end(ends, &status);
 }
 
@@ -64,8 +58,8 @@ void ends_note(Ends *ends, Tally *tally, const char *key)
 void note_task_ends(Tally *tally, int to, int from)
 {
 	Ends ends = {0};
-	ends_add_fd(&ends, to);
+	ends_add(&ends, NULL, to);
 	ends_note(&ends, tally, "to");
-	ends_add_fd(&ends, from);
+	ends_add(&ends, NULL, from);
 	ends_note(&ends, tally, "from");
 }

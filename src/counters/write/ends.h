@@ -17,8 +17,7 @@ typedef struct {
 } Ends;
 
 /* These pass over what is no pipe or file, empty files, and whatever is too many for a note. */
-void ends_add_fd(Ends *ends, int fd);
-void ends_add_path(Ends *ends, const char *path);
+void ends_add(Ends *ends, const char *path, int fd); /* as stat_path_or_fd takes them */
 void ends_add_directory(Ends *ends, const char *path);
 
 /* Sets the note `key`, and empties `ends`. */

@@ -48,8 +48,7 @@ static void write_or_undo(const CounterFile *file, Span bytes, uint64_t old_size
 	const int error = errno;
 	if (file->is_regular)
 		(void)!ftruncate(file->fd, (off_t)old_size);
-	errno = error;
-	fail_system("%s: cannot write counters", file->path);
+	fail_with(EXIT_TROUBLE, error, "%s: cannot write counters", file->path);
 }
 
 /* Returns how much of the start there is. */

@@ -1,11 +1,9 @@
 #include "counters/write/report.h"
 
-#include "base/ending.h"
 #include "base/escape.h"
 #include "base/hash.h"
 #include "base/message.h"
 #include "sys/io.h"
-#include "sys/limits.h"
 #include "sys/signals.h"
 
 #include <fcntl.h>
@@ -32,8 +30,7 @@ bool reports_to_stderr(void)
 	return to_stderr;
 }
 
-/* Programs count with the stage that runs them, unless they are stages that report for themselves.
- */
+/* Programs count with the stage that runs them, unless they report for themselves. */
 static uint64_t resource_use(unsigned source, bool with_children)
 {
 #ifdef __APPLE__
@@ -130,9 +127,9 @@ static void write_report(Report *report, State state)
 
 	const bool is_update = state == STATE_RUNNING && report->last_size > 0;
 	/* An attempt's first report stays, so that no torn write can lose the name of its task. */
-	const bool is_kept =
+	const bool must_stay =
 		report->kind != KIND_STAGE && report->last_offset == report->first_offset;
-	const bool fits = is_update && !is_kept && text.size <= report->last_size;
+	const bool fits = is_update && !must_stay && text.size <= report->last_size;
 	if (is_update)
 		pad_to(&text, fits ? report->last_size : 2 * text.size);
 	counter_file_lock(&file, F_WRLCK);

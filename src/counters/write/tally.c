@@ -1,6 +1,5 @@
 #include "counters/write/tally.h"
 
-#include "base/ending.h"
 #include "base/escape.h"
 #include "base/message.h"
 
