@@ -262,13 +262,12 @@ publish() {
 	done
 	: >"$new/_SUCCESS"
 	check_output
-	# Stopping between the renames would leave no output at all.
+	# Stopping from here on would lose the stored parts.
 	trap '' HUP INT TERM
 	rm -f "$work/published" "$work/tasks.mk"
 	cp "$new/_counters" "$work/counters"
 	mv "$work/parts" "$work/tmp/parts"
-	[ ! -e "$out" ] || mv "$out" "$work/tmp/old"
-	mv "$new" "$out"
+	mr-partition --adopt "$new" --force -d "$out"
 	cp "$work/plan" "$work/published"
 	rm -rf "$work/tmp"
 }

@@ -121,3 +121,17 @@ labelled() {
 	fails 2 'mr-partition -p 2 -d . /dev/null' '*current directory*'
 	fails 2 'mr-partition -p 2 -d no/out /dev/null' 'mr-partition: no: *'
 }
+
+@test "--adopt publishes a script's directory as it is, and replaces only an earlier output" {
+	mkdir one two three
+	echo 1 >one/part-00000 && echo 2 >two/part-00001
+	gives 'mr-partition --adopt one -d out && ls out' 'part-00000\n'
+	fails 2 'mr-partition --adopt two -d out' '*not empty*'
+	fails 2 'mr-partition --adopt two' '*needs -d DIR'
+	fails 2 'mr-partition --adopt missing --force -d out' '*cannot move missing*'
+	gives 'mr-partition --adopt two --force -d out && ls out' 'part-00001\n'
+	touch out/mine
+	fails 2 'mr-partition --adopt three --force -d out' "*'mine' is not part of an earlier output*"
+	[[ ! -e one && ! -e two && -d three ]]
+	no_temp_files
+}

@@ -1,20 +1,16 @@
-#include "base/ending.h"
 #include "base/message.h"
-#include "hadoop/partitioners.h"
+#include "hadoop/keys.h"
 #include "job/tasks.h"
-#include "partition/delivery.h"
-#include "partition/files.h"
-#include "partition/range.h"
+#include "partition/partition.h"
 #include "regex/pattern.h"
-#include "sys/limits.h"
 #include "tool/tool.h"
 
-#define USAGE                                                                                      \
-	"usage: mr-partition -p N [options] [FILE...]\n"                                           \
-	"       mr-partition --by-key -d DIR [options] [FILE...]\n"                                \
-	"Shares records out by key. Without -d or -x, prints PART<tab>record.\n"
+static const char usage[] =
+	"usage: mr-partition -p N [options] [FILE...]\n"
+	"       mr-partition --by-key -d DIR [options] [FILE...]\n"
+	"Shares records out by key. Without -d or -x, prints PART<tab>record.\n";
 
-enum { RULE = LONG_ONLY, RANGE, CUTS, TAGGED, BY_KEY, FORCE };
+enum { RULE = LONG_ONLY, RANGE, CUTS, TAGGED, BY_KEY, FORCE, ADOPT };
 
 typedef struct {
 	Filter filter;
@@ -25,6 +21,7 @@ typedef struct {
 	const char *range_option; /* the one that asked for ranges */
 	const char *cuts_path;
 	const char *directory;
+	const char *adopted; /* by --adopt, with which mr.mk and mr-streaming publish */
 	bool is_tagged, is_by_key, force;
 } Options;
 
@@ -50,6 +47,8 @@ static void take_option(void *target, int id, const char *argument)
 		add_rule(options, argument);
 	else if (id == 'd')
 		options->directory = argument;
+	else if (id == ADOPT)
+		options->adopted = argument;
 	else if (id == TAGGED)
 		options->is_tagged = true;
 	else if (id == BY_KEY)
@@ -73,6 +72,7 @@ static const OptionSet own_options = {
 		{BY_KEY, "by-key", NULL, "make a part for each key, named after it"},
 		{'d', "directory", "DIR", "write a file for each part in DIR"},
 		{FORCE, "force", NULL, "replace an earlier output in DIR"},
+		{ADOPT, "adopt", "BUILT", NULL},
 		{0},
 	},
 	take_option};
@@ -127,8 +127,7 @@ static size_t visible_fields(const Options *options)
 	                                                        : SIZE_MAX;
 }
 
-/* NULL for --range, which needs the input. */
-static Partitioner *choose_partitioner(const Options *options, Order *order)
+static Partitioner *choose_partitioner(const Options *options)
 {
 	const Stage *stage = &options->filter.stage;
 	const size_t count = options->part_count, fields = stage->key_fields;
@@ -137,15 +136,13 @@ static Partitioner *choose_partitioner(const Options *options, Order *order)
 	if (options->is_tagged)
 		return tagged_partitioner(count);
 	if (options->rule_count)
-		return rule_partitioner(options->rules, options->rule_count, fields,
-		                        thread_count());
-	if (!options->range_option)
-		return hash_partitioner(count, options->keys,
-		                        options->keys.count ? visible_fields(options) : fields,
-		                        &options->filter.hadoop);
-	*order = order_by_keys(options->keys, 0, '\t', fields);
-	return options->cuts_path ? listed_range_partitioner(count, *order, options->cuts_path)
-	                          : NULL;
+		return rule_partitioner(options->rules, options->rule_count, fields);
+	if (options->range_option)
+		return range_partitioner(count, order_by_keys(options->keys, 0, '\t', fields),
+		                         options->cuts_path);
+	return hash_partitioner(count, options->keys,
+	                        options->keys.count ? visible_fields(options) : fields,
+	                        &options->filter.hadoop);
 }
 
 /* Before these, nothing can have moved the fields of a part's key to the front. */
@@ -160,7 +157,7 @@ static bool starts_with_sort_or_reduce(const char *pipeline)
 static size_t key_width(const Options *options)
 {
 	const Stage *stage = &options->filter.stage;
-	if (options->is_tagged || options->filter.hadoop.is_on || !stage->pipeline)
+	if (options->is_tagged || stage->wire->is_opaque || !stage->pipeline)
 		return 0;
 	/* Such parts have a meaning, so a total for each, or a file of its own, is no mistake. */
 	if ((options->is_by_key || options->rule_count) &&
@@ -181,50 +178,45 @@ static size_t key_width(const Options *options)
 	return has_first_field || starts_with_sort_or_reduce(stage->pipeline) ? width : 0;
 }
 
-static void partition(Options *options, Partitioner *partitioner, Source *source,
-                      Directory *directory)
+static void run(const Options *options, Filter *filter, Operands operands)
 {
-	Filter *filter = &options->filter;
-	const Stage *stage = &filter->stage;
-	if (!options->is_tagged && (directory || stage->pipeline))
-		tally_note(stage->tally, "passes", span_of(stage->pipeline ? "tasks" : "output"));
-	if (options->is_by_key || stage->pipeline)
-		partition_and_deliver((Delivery){stage, &filter->report, key_width(options),
-		                                 directory, &filter->writer.sink},
-		                      partitioner, source);
-	else if (directory)
-		partition_to_files(stage, partitioner, source, directory);
-	else
-		partition_source(stage, partitioner, source, NULL, &filter->meter.sink);
+	Directory directory;
+	const bool has_tasks = filter->stage.pipeline != NULL;
+	check_partitioner(options);
+	const PartitionJob job = {.stage = &filter->stage,
+	                          .report = &filter->report,
+	                          .partitioner = choose_partitioner(options),
+	                          .key_width = key_width(options),
+	                          .directory = options->directory ? &directory : NULL,
+	                          .out = has_tasks ? &filter->writer.sink : &filter->meter.sink};
+	check_output(options);
+	filter->report.runs_tasks = filter->report.runs_stages = has_tasks;
+	filter_begin(filter, ROLE_PARTITION, NULL, filter_inputs(filter, operands));
+	if (job.directory) {
+		directory_begin(&directory, options->directory, options->force);
+		filter->output_directory = directory.temp->path;
+	}
+	partition(&job, &filter->reader.source);
+	filter_finish(filter);
+	if (job.directory)
+		directory_publish(&directory);
 }
 
 int main(int argc, char **argv)
 {
-	static Options options;
-	static Directory directory;
+	Options options = {0};
 	Filter *filter = &options.filter;
 	const BoundOptions sets[] = {{&own_options, &options},
 	                             {&task_options, &filter->stage},
 	                             {&common_options, filter},
 	                             {0}};
 	const Operands operands =
-		filter_parse(filter, "mr-partition", &(Syntax){USAGE, sets, false}, argc, argv);
-	check_partitioner(&options);
-	Order order = {0};
-	Partitioner *partitioner = choose_partitioner(&options, &order);
-	check_output(&options);
-	filter->report.runs_tasks = filter->report.runs_stages = filter->stage.pipeline != NULL;
-	filter_begin(filter, ROLE_PARTITION, NULL, filter_inputs(filter, operands));
-	if (options.directory) {
-		directory_begin(&directory, options.directory, options.force);
-		filter->output_directory = directory.temp->path;
-	}
-	Source *source = &filter->reader.source;
-	if (!partitioner)
-		partitioner = sampled_range_partitioner(options.part_count, order, &source);
-	partition(&options, partitioner, source, options.directory ? &directory : NULL);
-	filter_finish(filter);
-	if (options.directory)
-		directory_publish(&directory);
+		filter_parse(filter, "mr-partition", &(Syntax){usage, sets, false}, argc, argv);
+	if (!options.adopted)
+		run(&options, filter, operands);
+	else if (options.directory)
+		directory_adopt(options.adopted, options.directory, options.force);
+	else
+		fail_usage("--adopt needs -d DIR");
 	end_tool(0);
 }

@@ -1,6 +1,6 @@
 #include "base/ending.h"
 #include "base/message.h"
-#include "hadoop/comparator.h"
+#include "hadoop/keys.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
 #include "sys/limits.h"

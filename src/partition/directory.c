@@ -107,16 +107,16 @@ static bool is_output_name(Span name, const Names *listed)
 {
 	if (listed->count > 0)
 		return is_bookkeeping(name) || names_find(listed, name) != NO_NAME;
-	const Span crc = span_of(".crc"), part = span_of("part-");
+	const Span crc = span_of(".crc");
 	if (name.size > crc.size + 1 && name.data[0] == '.' &&
 	    span_equal(span_after(name, name.size - crc.size), crc))
 		name = (Span){name.data + 1, name.size - crc.size - 1};
-	if (!span_starts_with(name, part))
+	if (!span_skip(&name, "part-"))
 		return is_bookkeeping(name);
-	size_t end = part.size;
+	size_t end = 0;
 	while (end < name.size && is_digit(name.data[end]))
 		end++;
-	return end == part.size + 5 && (end == name.size || name.data[end] == '.');
+	return end == 5 && (end == name.size || name.data[end] == '.');
 }
 
 static void check_entry(const Directory *directory, int fd, const char *name, const Names *listed)
@@ -192,14 +192,6 @@ static int try_open(const Directory *directory, const char *name, bool is_new)
 	return fd;
 }
 
-static int open_in(const Directory *directory, const char *name, bool is_new)
-{
-	const int fd = try_open(directory, name, is_new);
-	if (fd < 0)
-		fail_usage("%s/%s: the file already exists", directory->name, name);
-	return fd;
-}
-
 static void write_part(Sink *sink, Span bytes)
 {
 	const PartFile *file = (PartFile *)sink;
@@ -210,8 +202,10 @@ static void write_part(Sink *sink, Span bytes)
 PartFile part_open(const Directory *directory, const char *name, PartOpening opening)
 {
 	const PartFile file = {{write_part},
-	                       open_in(directory, name, opening == PART_CREATE),
+	                       try_open(directory, name, opening == PART_CREATE),
 	                       format_text("%s/%s", directory->name, name)};
+	if (file.fd < 0)
+		fail_usage("%s: the file already exists", file.shown);
 	if (opening == PART_EMPTY && lseek(file.fd, 0, SEEK_END) != 0 && ftruncate(file.fd, 0) != 0)
 		fail_system("%s: cannot empty", file.shown);
 	return file;
@@ -223,21 +217,18 @@ void part_close(PartFile *file)
 	free(file->shown);
 }
 
-char *directory_claim(const Directory *directory, const char *name)
+void directory_claim(Directory *directory, char **name, bool is_listed)
 {
-	char *claimed = format_text("%s", name);
+	const int size = (int)strlen(*name);
 	int fd;
-	for (size_t number = 2; (fd = try_open(directory, claimed, true)) < 0; number++) {
-		free(claimed);
-		claimed = format_text("%s~%zu", name, number);
+	for (size_t number = 2; (fd = try_open(directory, *name, true)) < 0; number++) {
+		char *next = format_text("%.*s~%zu", size, *name, number);
+		free(*name);
+		*name = next;
 	}
 	close_file(fd, directory->name);
-	return claimed;
-}
-
-void directory_list(Directory *directory, const char *name)
-{
-	buffer_format(&directory->listed, "%s\n", name);
+	if (is_listed)
+		buffer_format(&directory->listed, "%s\n", *name);
 }
 
 static void restore(Ending ending)
@@ -248,13 +239,13 @@ static void restore(Ending ending)
 }
 
 /* If the tool is killed half-way, the journal or else a guard puts the earlier output back. */
-static void replace(Directory *directory)
+static void replace(const Directory *directory, bool joins_attempt)
 {
 	struct stat old;
 	Guard guard = {0};
 	at_ending(restore);
 	aside = format_text("%s-old", directory->temp->path);
-	if (is_journalled())
+	if (joins_attempt)
 		journal_add(directory->target, aside);
 	else
 		guard = guard_start(
@@ -266,25 +257,41 @@ static void replace(Directory *directory)
 	temp_publish(directory->temp, directory->target);
 	home = NULL;
 	inherit_access(directory->target, &old);
-	if (is_journalled())
+	if (joins_attempt)
 		return;
 	remove_displaced(directory->name, aside);
 	guard_dismiss(guard);
 }
 
-void directory_publish(Directory *directory)
+static void put_in_place(const Directory *directory, bool joins_attempt)
 {
-	const char *mark = is_journalled() ? "_PENDING" : "_SUCCESS";
-	const int fd = open_in(directory, mark, true);
-	write_all(fd, buffer_span(&directory->listed), directory->name);
-	close_file(fd, directory->name);
 	lock_exit();
 	if (holds_earlier_output(directory)) {
-		replace(directory);
+		replace(directory, joins_attempt);
 	} else {
-		if (is_journalled())
+		if (joins_attempt)
 			journal_add(directory->target, NULL);
 		temp_publish(directory->temp, directory->target);
 	}
+	unlock_exit();
+}
+
+void directory_publish(Directory *directory)
+{
+	PartFile mark =
+		part_open(directory, is_journalled() ? "_PENDING" : "_SUCCESS", PART_CREATE);
+	write_all(mark.fd, buffer_span(&directory->listed), directory->name);
+	part_close(&mark);
+	put_in_place(directory, is_journalled());
+}
+
+void directory_adopt(const char *built, const char *path, bool may_replace)
+{
+	Directory directory;
+	directory_begin(&directory, path, may_replace);
+	lock_exit();
+	if (rename(built, directory.temp->path) != 0)
+		fail_system("%s: cannot move %s into place", path, built);
+	put_in_place(&directory, false);
 	unlock_exit();
 }

@@ -33,14 +33,17 @@ void part_close(PartFile *file);
 
 /* Fails at once if `path` could not be published. */
 void directory_begin(Directory *directory, const char *path, bool may_replace);
-/* Makes an empty file, and returns a new string: `name` or, if that is taken, name~2, name~3... */
-char *directory_claim(const Directory *directory, const char *name);
-/* Lists a file in _SUCCESS, by which a later run knows it for output whatever its name. */
-void directory_list(Directory *directory, const char *name);
+/*
+ * Makes an empty file. If `*name` is taken, it becomes name~2, name~3... By a file's being listed
+ * in _SUCCESS, a later run knows it for output whatever its name.
+ */
+void directory_claim(Directory *directory, char **name, bool is_listed);
 /*
  * Adds _SUCCESS, and puts it in place. If that fails, an earlier output stays. Inside an attempt it
  * adds _PENDING, and leaves the rest to the journal.
  */
 void directory_publish(Directory *directory);
+/* For scripts: puts `built`, marks and all, in place in the same way. It joins no attempt. */
+void directory_adopt(const char *built, const char *path, bool may_replace);
 
 #endif

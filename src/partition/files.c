@@ -14,7 +14,6 @@ enum { MOST_SHARDS = 64, LEAST_BUFFER = 32, MOST_BUFFER = 128 * KIB, RESERVED_FD
 
 typedef struct {
 	Buffer pending;
-	uint64_t records;
 	PartFile file;
 	bool is_made;
 	bool is_open;
@@ -50,39 +49,6 @@ typedef struct {
 	size_t shard_count;
 	Shard shards[MOST_SHARDS];
 } PartFiles;
-
-/* Half of what is left, as some may have been inherited. */
-static size_t usable_fds(void)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < RESERVED_FDS + 2)
-		return 1;
-	return ((limit.rlim_cur < MIB ? (size_t)limit.rlim_cur : MIB) - RESERVED_FDS) / 2;
-}
-
-static void files_init(PartFiles *files, const Directory *directory, size_t part_count)
-{
-	const size_t threads = thread_count();
-	*files = (PartFiles){
-		.directory = directory,
-		.part_count = part_count,
-		.buffer_size =
-			clamp_size(memory_budget() / 2 / part_count, LEAST_BUFFER, MOST_BUFFER),
-		.threads = threads,
-		.rows = allocate(threads, sizeof(Rows)),
-	};
-	const size_t fds = usable_fds();
-	const size_t most =
-		min_size(min_size(4 * threads - 3, MOST_SHARDS), min_size(part_count, fds));
-	while ((size_t)2 << files->shard_bits <= most)
-		files->shard_bits++;
-	files->shard_count = (size_t)1 << files->shard_bits;
-	const size_t room = ((part_count >> files->shard_bits) + 1) * sizeof(Part) + CACHE_GAP;
-	for (size_t i = 0; i < files->shard_count; i++)
-		files->shards[i] = (Shard){.turn = TURN_INIT,
-		                           .parts = allocate(1, room),
-		                           .spare_fds = (fds >> files->shard_bits) - 1};
-}
 
 static Part *part_numbered(const PartFiles *files, size_t number)
 {
@@ -134,7 +100,6 @@ static void add_to_shard(PartFiles *files, Part *parts, const char *text, const 
 		Part *part = &parts[row->part >> bits];
 		const Span line = {text + row->start, row->size};
 		const size_t size = part->pending.size;
-		part->records++;
 		if (LIKELY(size > 0 && size + line.size < limit)) {
 			part->pending.size = size + line.size;
 			copy_padded(part->pending.data + size, line);
@@ -180,11 +145,6 @@ static void add_block(Parts *self, size_t worker, const Block *block, const Grid
 	}
 }
 
-static uint64_t records_in(const Parts *self, size_t part)
-{
-	return part_numbered((const PartFiles *)self, part)->records;
-}
-
 static void close_shard(void *context, size_t worker, size_t shard)
 {
 	(void)worker;
@@ -197,13 +157,46 @@ static void close_shard(void *context, size_t worker, size_t shard)
 	free(files->shards[shard].parts);
 }
 
+/* Half of what is left, as some may have been inherited. */
+static size_t usable_fds(void)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < RESERVED_FDS + 2)
+		return 1;
+	return ((limit.rlim_cur < MIB ? (size_t)limit.rlim_cur : MIB) - RESERVED_FDS) / 2;
+}
+
+static void files_init(PartFiles *files, const Directory *directory, size_t part_count)
+{
+	const size_t threads = thread_count();
+	*files = (PartFiles){
+		.parts = {add_block},
+		.directory = directory,
+		.part_count = part_count,
+		.buffer_size =
+			clamp_size(memory_budget() / 2 / part_count, LEAST_BUFFER, MOST_BUFFER),
+		.threads = threads,
+		.rows = allocate(threads, sizeof(Rows)),
+	};
+	const size_t fds = usable_fds();
+	const size_t most =
+		min_size(min_size(4 * threads - 3, MOST_SHARDS), min_size(part_count, fds));
+	while ((size_t)2 << files->shard_bits <= most)
+		files->shard_bits++;
+	files->shard_count = (size_t)1 << files->shard_bits;
+	const size_t room = ((part_count >> files->shard_bits) + 1) * sizeof(Part) + CACHE_GAP;
+	for (size_t i = 0; i < files->shard_count; i++)
+		files->shards[i] = (Shard){.turn = TURN_INIT,
+		                           .parts = allocate(1, room),
+		                           .spare_fds = (fds >> files->shard_bits) - 1};
+}
+
 void partition_to_files(const Stage *stage, Partitioner *partitioner, Source *source,
                         const Directory *directory)
 {
 	PartFiles files;
 	files_init(&files, directory, partitioner->part_count);
-	files.parts = (Parts){add_block, records_in};
-	partition_source(stage, partitioner, source, &files.parts, NULL);
+	assign_parts(stage, partitioner, source, &files.parts, NULL);
 	run_jobs(files.shard_count, files.threads, close_shard, &files);
 	for (size_t i = 0; i < files.threads; i++)
 		free(files.rows[i].items);

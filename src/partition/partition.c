@@ -1,181 +1,266 @@
 #include "partition/partition.h"
 
-#include "base/memory.h"
-#include "counters/write/meter.h"
-#include "parallel/lane.h"
-#include "partition/directory.h"
+#include "base/message.h"
+#include "base/scan.h"
+#include "job/tasks.h"
+#include "parallel/pool.h"
+#include "partition/files.h"
 #include "sys/limits.h"
+#include "sys/spool.h"
 
 #include <stdlib.h>
 
-enum { MOST_NOTED_PARTS = 64 };
+enum { MOST_WRITE_BUFFER = 256 * KIB, MOST_COPIERS = 8 /* each holds a descriptor */ };
 
 typedef struct {
-	Grid grid;
-	uint32_t *parts; /* of each row */
-	size_t part_capacity;
-	Buffer untagged;
-	Lane lane;
-	char apart[CACHE_GAP];
-} Worker;
-
-/* A part's number and a tab, ready to be copied as one word. */
-typedef struct {
-	char text[7];
-	uint8_t size;
-} Label;
+	uint64_t offset;
+	uint64_t size; /* of its lines; 0 if there is no such extent */
+} Extent;
 
 typedef struct {
-	Partitioner *partitioner;
-	Parts *parts;
-	Tally *tally;
-	Worker *workers;
-	Label *labels;     /* NULL if no labelled records are wanted */
-	uint64_t *records; /* labelled so far, in each part */
-	Turn turn;
-} Partitioning;
-
-static Label *make_labels(size_t count)
-{
-	Label *labels = allocate(count, sizeof *labels);
-	Buffer text = {0};
-	for (size_t part = 0; part < count; part++) {
-		text.size = 0;
-		buffer_add_count(&text, part);
-		buffer_add_byte(&text, '\t');
-		memcpy(labels[part].text, text.data, text.size);
-		labels[part].size = (uint8_t)text.size;
-	}
-	buffer_free(&text);
-	return labels;
-}
-
-static void write_labelled(Partitioning *job, Worker *worker, const Block *block)
-{
-	const Grid grid = worker->grid;
-	const uint32_t *const parts = worker->parts;
-	const Label *const labels = job->labels;
-	char *to = buffer_room(&worker->lane.buffer, block->text.size + grid.rows * sizeof(Label));
-	for (size_t row = 0; row < grid.rows; row++) {
-		const Label *label = &labels[parts[row]];
-		const Span line = grid_line(&grid, row);
-		memcpy(to, label, sizeof *label);
-		to = copy_padded(to + label->size, (Span){line.data, line.size + 1});
-	}
-	buffer_end_at(&worker->lane.buffer, to);
-	worker->lane.ticket = block->number;
-	lane_flush(&worker->lane);
-	for (size_t row = 0; row < grid.rows; row++)
-		job->records[parts[row]]++;
-	lane_finish(&worker->lane);
-}
-
-static void remove_tags(Buffer *to, const Grid *grid)
-{
-	to->size = 0;
-	for (size_t row = 0; row < grid->rows; row++) {
-		const size_t width = grid_width(grid, row);
-		if (width > 1)
-			buffer_add_padded(to, grid_fields(grid, row, 1, width));
-		buffer_add_byte(to, '\n');
-	}
-}
-
-static void partition_block(void *context, size_t index, const Block *block)
-{
-	Partitioning *job = context;
-	Worker *worker = &job->workers[index];
-	grid_index(&worker->grid, block->text, '\t');
-	worker->parts = grow(worker->parts, &worker->part_capacity, block->lines, sizeof(uint32_t));
-	job->partitioner->assign(job->partitioner, index, block, &worker->grid, worker->parts);
-	job->tally->measures[RECORDS_IN] += block->lines;
-	Block untagged = {.lines = block->lines, .number = block->number};
-	if (job->partitioner->removes_tags) {
-		remove_tags(&worker->untagged, &worker->grid);
-		untagged.text = buffer_span(&worker->untagged);
-		grid_index(&worker->grid, untagged.text, '\t');
-		block = &untagged;
-	}
-	if (job->labels)
-		write_labelled(job, worker, block);
-	if (job->parts) {
-		job->parts->add(job->parts, index, block, &worker->grid, worker->parts);
-		job->tally->measures[RECORDS_OUT] += block->lines;
-		job->tally->measures[BYTES_OUT] += block->text.size;
-	}
-}
-
-static void free_workers(Worker *workers, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		grid_free(&workers[i].grid);
-		free(workers[i].parts);
-		buffer_free(&workers[i].untagged);
-		buffer_free(&workers[i].lane.buffer);
-	}
-	free(workers);
-}
-
-typedef struct {
+	Buffer pending;
 	uint64_t records;
-	size_t part;
-} PartSize;
+	Extent last;
+} Part;
 
-static int largest_first(const void *a, const void *b)
-{
-	const PartSize *first = a, *second = b;
-	if (first->records != second->records)
-		return first->records > second->records ? -1 : 1;
-	return (first->part > second->part) - (first->part < second->part);
-}
+/*
+ * When memory is full, each part's lines go to the spool as one extent. An extent starts with the
+ * place of the part's previous one, so memory does not grow with the input.
+ */
+typedef struct {
+	Parts interface;
+	Turn turn;
+	Spool spool;
+	Part *parts;
+	uint32_t *filled; /* the parts that have pending lines */
+	size_t filled_count;
+	size_t held;
+	size_t limit;
+} PartStore;
 
-/* Shows how evenly records were shared out, by the largest parts. */
-static void note_skew(Tally *tally, const uint64_t *records, size_t part_count, const Names *keys)
+static void spill(PartStore *store)
 {
-	PartSize *sizes = allocate(part_count + 1, sizeof *sizes);
-	for (size_t part = 0; part < part_count; part++)
-		sizes[part] = (PartSize){records[part], part};
-	qsort(sizes, part_count, sizeof *sizes, largest_first);
-	tally_note_number(tally, "parts", part_count);
-	for (size_t i = 0; i < min_size(part_count, MOST_NOTED_PARTS); i++) {
-		char *name = part_name(keys, sizes[i].part);
-		char *key = format_text("part %s", name);
-		tally_note_number(tally, key, sizes[i].records);
-		free(key);
-		free(name);
+	for (size_t i = 0; i < store->filled_count; i++) {
+		Part *part = &store->parts[store->filled[i]];
+		const Extent extent = {store->spool.size, part->pending.size};
+		sink_write(&store->spool.sink, (Span){(const char *)&part->last, sizeof(Extent)});
+		sink_write(&store->spool.sink, buffer_span(&part->pending));
+		part->last = extent;
+		buffer_free(&part->pending);
 	}
-	free(sizes);
+	store->filled_count = 0;
+	store->held = 0;
 }
 
-static void trace_emitted(Sink *sink, Span lines)
+static void make_room(PartStore *store, uint32_t number, size_t room)
 {
-	(void)sink;
-	trace_lines("emit", lines);
+	Buffer *pending = &store->parts[number].pending;
+	/* A buffer grows by no more than this. */
+	if (store->held + pending->capacity + room > store->limit)
+		spill(store);
+	if (pending->size == 0)
+		store->filled[store->filled_count++] = number;
+	store->held -= pending->size ? pending->capacity + PADDING : 0;
+	buffer_grow(pending, room);
+	store->held += pending->capacity + PADDING;
 }
 
-size_t partition_source(const Stage *stage, Partitioner *partitioner, Source *source, Parts *parts,
-                        Sink *labelled)
+static void store_add(Parts *self, size_t worker, const Block *block, const Grid *grid,
+                      const uint32_t *parts)
 {
-	static Sink tracer = {trace_emitted};
-	const size_t threads = thread_count();
-	Partitioning job = {
-		.partitioner = partitioner,
-		.parts = parts,
-		.tally = stage->tally,
-		.workers = allocate(threads, sizeof(Worker)),
-		.labels = !parts || stage->traces ? make_labels(partitioner->part_count) : NULL,
-		.records = allocate(partitioner->part_count, sizeof(uint64_t)),
-		.turn = TURN_INIT,
-	};
-	for (size_t i = 0; i < threads; i++)
-		job.workers[i].lane = (Lane){.sink = parts ? &tracer : labelled, .turn = &job.turn};
-	for_each_block(source, threads, partition_block, &job);
-	const size_t count = partitioner->keys ? partitioner->keys->count : partitioner->part_count;
-	for (size_t part = 0; parts && part < count; part++)
-		job.records[part] = parts->records(parts, part);
-	note_skew(stage->tally, job.records, count, partitioner->keys);
-	free_workers(job.workers, threads);
-	free(job.labels);
-	free(job.records);
-	return count;
+	(void)worker;
+	PartStore *store = (PartStore *)self;
+	turn_wait(&store->turn, block->number);
+	for (size_t row = 0; row < grid->rows; row++) {
+		Part *part = &store->parts[parts[row]];
+		Span line = grid_line(grid, row);
+		line.size++;
+		if (UNLIKELY(part->pending.capacity - part->pending.size <= line.size))
+			make_room(store, parts[row], line.size);
+		buffer_add_padded(&part->pending, line);
+		part->records++;
+	}
+	turn_pass(&store->turn);
+}
+
+/* `lines` carries over what is too little to be worth a write, or no whole line. */
+static void store_replay(const PartStore *store, size_t part, Sink *sink)
+{
+	Extent *extents = NULL;
+	size_t count = 0, capacity = 0;
+	for (Extent extent = store->parts[part].last; extent.size > 0;) {
+		extents = grow(extents, &capacity, count + 1, sizeof *extents);
+		extents[count++] = extent;
+		spool_read(&store->spool, (char *)&extent, sizeof extent, extent.offset);
+	}
+	Buffer lines = {0};
+	while (count-- > 0)
+		spool_replay_range(&store->spool, extents[count].offset + sizeof(Extent),
+		                   extents[count].size, &lines, sink);
+	sink_write(sink, buffer_span(&lines));
+	sink_write(sink, buffer_span(&store->parts[part].pending));
+	buffer_free(&lines);
+	free(extents);
+}
+
+static PartStore store_new(size_t part_count, size_t memory)
+{
+	const size_t write_buffer = min_size(memory / 8, MOST_WRITE_BUFFER);
+	return (PartStore){.interface = {store_add},
+	                   .turn = TURN_INIT,
+	                   .spool = spool_new(write_buffer),
+	                   .parts = allocate(part_count, sizeof(Part)),
+	                   .filled = allocate(part_count, sizeof(uint32_t)),
+	                   .limit = memory - write_buffer};
+}
+
+typedef struct {
+	size_t number;
+	Span key;
+	char *name;
+} PartTask;
+
+typedef struct {
+	const PartitionJob *job;
+	PartStore store;
+	const Names *keys; /* or NULL */
+	size_t count;
+	PartTask *parts; /* in task order */
+} Deliverer;
+
+/* Passes lines on, and counts them. */
+typedef struct {
+	Sink sink;
+	Sink *next;
+	const Program *reader; /* gets no more once it has failed; may be NULL */
+	uint64_t records;
+} CountingSink;
+
+static void write_counted(Sink *sink, Span lines)
+{
+	CountingSink *counting = (CountingSink *)sink;
+	if (counting->reader && program_has_failed(counting->reader))
+		return;
+	counting->records += count_byte(lines, '\n');
+	sink_write(counting->next, lines);
+}
+
+static char *run_pipeline(const Deliverer *self, Task *task, Sink *out)
+{
+	const PartTask *part = task->work;
+	if (self->keys) {
+		char *key = copy_text(part->key);
+		variables_set(&task->variables, "MR_KEY", key);
+		free(key);
+	}
+	const size_t key_width = self->count > 1 ? self->job->key_width : 0;
+	char *width = key_width ? format_text("%zu", key_width) : NULL;
+	variables_set(&task->variables, "MR_PART_KEY", width);
+	free(width);
+	Program pipeline;
+	CountingSink input = {{write_counted}, &pipeline.sink, &pipeline, 0};
+	CountingSink output = {{write_counted}, out, NULL, 0};
+	task_start_pipeline(task, &pipeline, &output.sink);
+	store_replay(&self->store, part->number, &input.sink);
+	char *failure = program_finish(&pipeline);
+	/* Notes, because the stage would add measures to its own. */
+	tally_note_number(task->reporter.tally, "in", self->store.parts[part->number].records);
+	tally_note_number(task->reporter.tally, "out", output.records);
+	return failure;
+}
+
+static char *attempt(void *context, Task *task)
+{
+	const Deliverer *self = context;
+	if (!self->job->directory)
+		return run_pipeline(self, task, &task->out);
+	PartFile file = part_open(self->job->directory, task->name, PART_EMPTY);
+	char *failure = run_pipeline(self, task, &file.sink);
+	part_close(&file);
+	return failure;
+}
+
+static bool plan(void *context, Task *task)
+{
+	Deliverer *self = context;
+	if (task->number == self->count)
+		return false;
+	task->work = &self->parts[task->number];
+	task->name = format_text("%s", self->parts[task->number].name);
+	return true;
+}
+
+static void copy_part(void *context, size_t worker, size_t number)
+{
+	(void)worker;
+	const Deliverer *self = context;
+	PartFile file = part_open(self->job->directory, self->parts[number].name, PART_EMPTY);
+	store_replay(&self->store, self->parts[number].number, &file.sink);
+	part_close(&file);
+}
+
+static int by_key(const void *a, const void *b)
+{
+	return span_compare(((const PartTask *)a)->key, ((const PartTask *)b)->key);
+}
+
+/* Files are made here, in order, so that a clash of names always ends the same way. */
+static PartTask *list_parts(const Deliverer *self)
+{
+	const size_t count = self->count;
+	PartTask *parts = allocate(count + 1, sizeof *parts);
+	for (size_t part = 0; part < count; part++)
+		parts[part] = (PartTask){part, self->keys ? self->keys->names[part] : span_of(""),
+		                         part_name(self->keys, part)};
+	if (self->keys)
+		qsort(parts, count, sizeof *parts, by_key);
+	for (size_t i = 0; self->job->directory && i < count; i++)
+		directory_claim(self->job->directory, &parts[i].name, self->keys != NULL);
+	return parts;
+}
+
+/* Keeps the parts until the input ends, and then gives each to its task or its file. */
+static void store_and_deliver(const PartitionJob *job, Source *source)
+{
+	Deliverer self = {.job = job,
+	                  .store = store_new(job->partitioner->part_count, memory_budget() / 4),
+	                  .keys = job->partitioner->keys};
+	self.count =
+		assign_parts(job->stage, job->partitioner, source, &self.store.interface, NULL);
+	self.parts = list_parts(&self);
+	if (job->stage->pipeline)
+		pool_run(&(Pool){.role = ROLE_REDUCE,
+		                 .count = self.count,
+		                 .stage = job->stage,
+		                 .report = job->report,
+		                 .out = job->out,
+		                 .context = &self,
+		                 .plan = plan,
+		                 .attempt = attempt});
+	else if (self.count > 0)
+		run_jobs(self.count, min_size(thread_count(), MOST_COPIERS), copy_part, &self);
+	for (size_t i = 0; i < self.count; i++) {
+		free(self.parts[i].name);
+		buffer_free(&self.store.parts[i].pending);
+	}
+	spool_clear(&self.store.spool);
+	free(self.store.parts);
+	free(self.store.filled);
+	free(self.parts);
+}
+
+void partition(const PartitionJob *job, Source *source)
+{
+	const Stage *stage = job->stage;
+	Partitioner *partitioner = job->partitioner;
+	if (partitioner->sample)
+		source = partitioner->sample(partitioner, source);
+	if (!partitioner->removes_tags && (job->directory || stage->pipeline))
+		tally_note(stage->tally, "passes", span_of(stage->pipeline ? "tasks" : "output"));
+	if (partitioner->keys || stage->pipeline)
+		store_and_deliver(job, source);
+	else if (job->directory)
+		partition_to_files(stage, partitioner, source, job->directory);
+	else
+		assign_parts(stage, partitioner, source, NULL, job->out);
 }

@@ -1,26 +1,22 @@
-/* Sends each record to its part, in parallel. Within a part, records keep their input order. */
+/* The whole of mr-partition's work: from records to labelled lines, files or reduce tasks. */
 #ifndef MR_PARTITION_PARTITION_H
 #define MR_PARTITION_PARTITION_H
 
-#include "base/sink.h"
+#include "counters/write/report.h"
 #include "job/stage.h"
+#include "partition/directory.h"
 #include "partition/partitioner.h"
 
-/* Where records go: files.h or delivery.h. The first member of whatever implements it. */
-typedef struct Parts {
-	/* Adds each row to `parts[row]`. Every block comes, and their numbers keep them in order.
-	 */
-	void (*add)(struct Parts *self, size_t worker, const Block *block, const Grid *grid,
-	            const uint32_t *parts);
-	uint64_t (*records)(const struct Parts *self, size_t part);
-} Parts;
+typedef struct {
+	const Stage *stage; /* if it has a pipeline, each part goes through a task */
+	Report *report;     /* the stage's */
+	Partitioner *partitioner;
+	size_t key_width;     /* a reducer with fewer key fields is warned; may be 0 */
+	Directory *directory; /* begun, for the caller to publish; or NULL, to write to `out` */
+	Sink *out;
+} PartitionJob;
 
-/*
- * Fills `parts` or, if that is NULL, writes PART<tab>record to `labelled`. The stage's tally gets
- * the records read, those put in `parts`, and notes of how large the parts are. Returns the number
- * of parts.
- */
-size_t partition_source(const Stage *stage, Partitioner *partitioner, Source *source, Parts *parts,
-                        Sink *labelled);
+/* Parts go in the order of their keys, if they have any, or else of their numbers. */
+void partition(const PartitionJob *job, Source *source);
 
 #endif

@@ -12,34 +12,25 @@ typedef struct {
 	Partitioner partitioner;
 	const char *const *rules;
 	size_t key_fields;
-	Pattern **patterns[]; /* of each worker, compiled when it first runs */
+	Pattern *patterns[]; /* a set for each worker, compiled when it first runs */
 } RulePartitioner;
-
-static Pattern **patterns_of(RulePartitioner *self, size_t worker)
-{
-	const size_t count = self->partitioner.part_count - 1;
-	if (!self->patterns[worker]) {
-		self->patterns[worker] = (Pattern **)allocate(count, sizeof(Pattern *));
-		for (size_t i = 0; i < count; i++)
-			self->patterns[worker][i] = pattern_new(self->rules[i]);
-	}
-	return self->patterns[worker];
-}
 
 static void assign_by_rule(Partitioner *partitioner, size_t worker, const Block *block,
                            const Grid *grid, uint32_t *parts)
 {
 	(void)block;
 	RulePartitioner *self = (RulePartitioner *)partitioner;
-	Pattern **patterns = patterns_of(self, worker);
+	const size_t count = partitioner->part_count - 1;
+	Pattern **patterns = self->patterns + worker * count;
+	for (size_t i = 0; i < count && !patterns[i]; i++)
+		patterns[i] = pattern_new(self->rules[i]);
 	Span previous = {0};
 	uint32_t part = 0;
 	for (size_t row = 0; row < grid->rows; row++) {
 		const Span key = grid_key(grid, row, self->key_fields);
 		if (row == 0 || !span_equal(key, previous)) {
 			part = 0;
-			while (part + 1 < partitioner->part_count &&
-			       !pattern_matches(patterns[part], key))
+			while (part < count && !pattern_matches(patterns[part], key))
 				part++;
 		}
 		previous = key;
@@ -47,10 +38,10 @@ static void assign_by_rule(Partitioner *partitioner, size_t worker, const Block 
 	}
 }
 
-Partitioner *rule_partitioner(const char *const *rules, size_t rule_count, size_t key_fields,
-                              size_t workers)
+Partitioner *rule_partitioner(const char *const *rules, size_t rule_count, size_t key_fields)
 {
-	RulePartitioner *self = allocate(1, sizeof *self + workers * sizeof(Pattern **));
+	RulePartitioner *self =
+		allocate(1, sizeof *self + thread_count() * rule_count * sizeof(Pattern *));
 	self->partitioner = (Partitioner){.part_count = rule_count + 1, .assign = assign_by_rule};
 	self->rules = rules;
 	self->key_fields = key_fields;
@@ -103,7 +94,6 @@ Partitioner *keyed_partitioner(size_t key_fields, bool are_variables)
 	*self = (KeyedPartitioner){.partitioner = {.part_count = MOST_PARTS,
 	                                           .assign = assign_by_key,
 	                                           .keys = &self->keys},
-
 	                           .key_fields = key_fields,
 	                           .are_variables = are_variables,
 	                           .turn = TURN_INIT};

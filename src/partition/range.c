@@ -1,4 +1,5 @@
-#include "partition/range.h"
+/* Parts that are ranges of keys. A cut is the key at which one range ends and the next begins. */
+#include "partition/partitioner.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -18,12 +19,12 @@ enum {
 	LONGEST_KEY = 4 * KIB,
 };
 
-/* Where an input starts in the copy that sampling makes. */
+/* Blocks that have been read once: each Block, so that messages name its place, and its text. */
 typedef struct {
-	Input *input;
-	uint64_t copied;  /* lines of the copy before it */
-	uint64_t skipped; /* lines of the input before its first record */
-} Origin;
+	Source source;
+	Spool spool;
+	uint64_t offset; /* of the next to be read again */
+} BlockCopy;
 
 typedef struct {
 	Partitioner partitioner;
@@ -32,13 +33,8 @@ typedef struct {
 	uint64_t *prefixes; /* of the keys: most comparisons need no more */
 	size_t count, key_capacity, prefix_capacity;
 	Arena arena;
-	Turn warning; /* so that the first line is the one named */
-
-	/* If the cuts were sampled. */
-	Spool copy;
-	Reader copy_reader;
-	Origin *origins;
-	size_t origin_count;
+	Turn warning;   /* so that the first line is the one named */
+	BlockCopy copy; /* if the cuts were sampled */
 } Cuts;
 
 static uint64_t prefix_of(Span padded)
@@ -63,19 +59,6 @@ static size_t cuts_up_to(const Cuts *cuts, Span key)
 	return passed;
 }
 
-/* A block of the sampled copy does not know its input. */
-static void warn_at_origin(const Cuts *cuts, const Block *block, Span misread)
-{
-	Block placed = *block;
-	const uint64_t line = block_line_at(block, misread.data);
-	for (size_t i = 0; i < cuts->origin_count && cuts->origins[i].copied < line; i++)
-		placed = (Block){.text = misread,
-		                 .input = cuts->origins[i].input,
-		                 .before = cuts->origins[i].skipped + line - 1 -
-		                           cuts->origins[i].copied};
-	warn_of_cut_number(&placed, misread);
-}
-
 static void assign(Partitioner *partitioner, size_t worker, const Block *block, const Grid *grid,
                    uint32_t *parts)
 {
@@ -96,18 +79,8 @@ static void assign(Partitioner *partitioner, size_t worker, const Block *block, 
 	if (order->is_plain)
 		return;
 	turn_wait(&cuts->warning, block->number);
-	if (misread.size > 0)
-		warn_at_origin(cuts, block, misread);
+	warn_of_cut_number(block, misread);
 	turn_pass(&cuts->warning);
-}
-
-static Cuts *cuts_new(size_t part_count, Order order)
-{
-	Cuts *cuts = allocate(1, sizeof *cuts);
-	*cuts = (Cuts){.partitioner = {.part_count = part_count, .assign = assign},
-	               .order = order,
-	               .warning = TURN_INIT};
-	return cuts;
 }
 
 static void cuts_add(Cuts *cuts, Span key)
@@ -119,13 +92,6 @@ static void cuts_add(Cuts *cuts, Span key)
 	cuts->prefixes[cuts->count] = prefix_of(cuts->keys[cuts->count]);
 	cuts->count++;
 }
-
-typedef struct {
-	Cuts *cuts;
-	Buffer record;
-	Buffer key;
-	Grid grid;
-} CutsFile;
 
 /* Whether sorting reads all of it, where it would take 1e6 or 1,000 for 1 and a word for 0. */
 static bool is_number(Span text, bool general)
@@ -140,17 +106,15 @@ static bool is_number(Span text, bool general)
 }
 
 /* A line with no tab stands for the field of the only key, wherever that is in a record. */
-static void make_record(CutsFile *file, Span line)
+static void make_record(Buffer *record, const KeyDefs *keys, Span line)
 {
-	const KeyDefs *keys = &file->cuts->order.keys;
-	file->record.size = 0;
+	record->size = 0;
 	if (keys->count == 1 && keys->items->first_byte == 1 && !span_has(line, '\t') &&
 	    keys->items->first_field <= MIB)
 		for (size_t field = 1; field < keys->items->first_field; field++)
-			buffer_add_byte(&file->record, '\t');
-	buffer_add(&file->record, line);
-	buffer_add_byte(&file->record, '\n');
-	grid_index(&file->grid, buffer_span(&file->record), '\t');
+			buffer_add_byte(record, '\t');
+	buffer_add(record, line);
+	buffer_add_byte(record, '\n');
 }
 
 static void check_key(const KeyDef *key, const Grid *grid, const Block *block, Span line)
@@ -170,52 +134,47 @@ static void check_key(const KeyDef *key, const Grid *grid, const Block *block, S
 		           block_place(block, line.data), excerpt(first));
 }
 
-static void take_cut(CutsFile *file, const Block *block, Span line)
+static void take_cuts(Cuts *cuts, const Block *block)
 {
-	Cuts *cuts = file->cuts;
 	const Order *order = &cuts->order;
-	make_record(file, line);
-	for (size_t i = 0; i < order->keys.count; i++)
-		check_key(&order->keys.items[i], &file->grid, block, line);
-	file->key.size = 0;
-	order_add_key(order, &file->grid, 0, &file->key);
-	const Span key = buffer_span(&file->key);
-	if (cuts->count > 0 && span_compare(cuts->keys[cuts->count - 1], key) >= 0)
-		fail_usage("%s: the cut '%s' does not sort after the one before it; numbers need "
-		           "a key with n, as in -k1,1n",
-		           block_place(block, line.data), excerpt(line));
-	cuts_add(cuts, key);
+	Buffer record = {0}, key = {0};
+	Grid grid = {0};
+	for (Span rest = block->text; rest.size > 0; key.size = 0) {
+		const Span line = span_cut(&rest, '\n');
+		make_record(&record, &order->keys, line);
+		grid_index(&grid, buffer_span(&record), '\t');
+		for (size_t i = 0; i < order->keys.count; i++)
+			check_key(&order->keys.items[i], &grid, block, line);
+		order_add_key(order, &grid, 0, &key);
+		if (cuts->count > 0 &&
+		    span_compare(cuts->keys[cuts->count - 1], buffer_span(&key)) >= 0)
+			fail_usage("%s: the cut '%s' does not sort after the one before it; "
+			           "numbers need a key with n, as in -k1,1n",
+			           block_place(block, line.data), excerpt(line));
+		cuts_add(cuts, buffer_span(&key));
+	}
+	buffer_free(&record);
+	buffer_free(&key);
+	grid_free(&grid);
 }
 
-static void take_file(CutsFile *file, Input *input)
+static void read_cuts(Cuts *cuts, const char *path)
 {
-	Reader reader;
-	Block block = {0};
-	reader_open(&reader, input, NULL);
-	while (reader.source.next(&reader.source, &block))
-		for (Span rest = block.text; rest.size > 0;)
-			take_cut(file, &block, span_cut(&rest, '\n'));
-	reader_close(&reader);
-	buffer_free(&block.store);
-}
-
-Partitioner *listed_range_partitioner(size_t part_count, Order order, const char *path)
-{
-	Cuts *cuts = cuts_new(part_count, order);
 	Input input = {.path = path,
 	               .name = path,
 	               .dialect = dialect_of(NULL),
 	               .decompressor = decompressor_for(span_of(path)),
 	               .share_end = UINT64_MAX};
-	CutsFile file = {.cuts = cuts};
-	take_file(&file, &input);
-	buffer_free(&file.record);
-	buffer_free(&file.key);
-	grid_free(&file.grid);
-	if (cuts->count + 1 != part_count)
+	Reader reader;
+	Block block = {0};
+	reader_open(&reader, &input, NULL);
+	while (reader.source.next(&reader.source, &block))
+		take_cuts(cuts, &block);
+	reader_close(&reader);
+	buffer_free(&block.store);
+	if (cuts->count + 1 != cuts->partitioner.part_count)
 		fail_usage("%s: its cuts, one on each line, make -p %zu, not -p %zu", path,
-		           cuts->count + 1, part_count);
-	return &cuts->partitioner;
+		           cuts->count + 1, cuts->partitioner.part_count);
 }
 
 /*
@@ -326,27 +285,41 @@ static void choose_cuts(Cuts *cuts, const Sample *sample, size_t part_count)
 	}
 }
 
-static void note_origin(Cuts *cuts, const Block *block, uint64_t copied)
+static bool next_copied(Source *source, Block *block)
 {
-	const Origin *last = cuts->origin_count ? &cuts->origins[cuts->origin_count - 1] : NULL;
-	if (last && last->input == block->input)
-		return;
-	cuts->origins = reallocate(cuts->origins, cuts->origin_count + 1, sizeof(Origin));
-	cuts->origins[cuts->origin_count++] = (Origin){block->input, copied, block->before};
+	BlockCopy *copy = (BlockCopy *)source;
+	if (copy->offset == copy->spool.size)
+		return false;
+	Block saved;
+	spool_read(&copy->spool, (char *)&saved, sizeof saved, copy->offset);
+	saved.number = block->number;
+	saved.store = block->store;
+	saved.store.size = 0;
+	char *text = buffer_room(&saved.store, saved.text.size);
+	spool_read(&copy->spool, text, saved.text.size, copy->offset + sizeof saved);
+	saved.text.data = text;
+	copy->offset += sizeof saved + saved.text.size;
+	*block = saved;
+	return true;
 }
 
-static void sample_cuts(Cuts *cuts, size_t part_count, Source *source)
+/* No record can be placed before the last is seen, so they all wait in a spool. */
+static Source *sample_cuts(Partitioner *partitioner, Source *source)
 {
+	Cuts *cuts = (Cuts *)partitioner;
+	const size_t part_count = partitioner->part_count;
 	const size_t limit = clamp_size(part_count * KEYS_PER_PART, FEWEST_KEYS, MOST_KEYS);
 	Sample sample = {.order = &cuts->order,
 	                 .keys = allocate(limit, sizeof(Span)),
 	                 .limit = limit,
 	                 .stride = 1};
 	Block block = {0};
+	cuts->copy = (BlockCopy){
+		{next_copied}, spool_new(min_size(memory_budget() / 8, 8 * (size_t)MIB)), 0};
 	while (source->next(source, &block)) {
-		note_origin(cuts, &block, sample.seen);
 		take_block(&sample, &block);
-		sink_write(&cuts->copy.sink, block.text);
+		sink_write(&cuts->copy.spool.sink, (Span){(const char *)&block, sizeof block});
+		sink_write(&cuts->copy.spool.sink, block.text);
 	}
 	sort_keys(&sample);
 	choose_cuts(cuts, &sample, part_count);
@@ -354,18 +327,16 @@ static void sample_cuts(Cuts *cuts, size_t part_count, Source *source)
 	buffer_free(&sample.bytes);
 	grid_free(&sample.grid);
 	free(sample.keys);
+	return &cuts->copy.source;
 }
 
-Partitioner *sampled_range_partitioner(size_t part_count, Order order, Source **source)
+Partitioner *range_partitioner(size_t part_count, Order order, const char *path)
 {
-	Cuts *cuts = cuts_new(part_count, order);
-	if (part_count == 1)
-		return &cuts->partitioner;
-	/* No record can be placed before the last is seen, so they all wait in a spool. */
-	cuts->copy = spool_new(min_size(memory_budget() / 8, 8 * (size_t)MIB));
-	sample_cuts(cuts, part_count, *source);
-	reader_reopen(&cuts->copy_reader, stream_of_spool(&cuts->copy, 0, cuts->copy.size), NULL, 0,
-	              NULL);
-	*source = &cuts->copy_reader.source;
+	Cuts *cuts = allocate(1, sizeof *cuts);
+	*cuts = (Cuts){{part_count, .assign = assign}, .order = order, .warning = TURN_INIT};
+	if (path)
+		read_cuts(cuts, path);
+	else if (part_count > 1)
+		cuts->partitioner.sample = sample_cuts;
 	return &cuts->partitioner;
 }

@@ -1,10 +1,12 @@
-/* Hadoop's partitioners, bit for bit. Which part a key goes to is a stored format. */
-#ifndef MR_HADOOP_PARTITIONERS_H
-#define MR_HADOOP_PARTITIONERS_H
+/* Hadoop's comparator and partitioners, bit for bit. A key's part is a stored format. */
+#ifndef MR_HADOOP_KEYS_H
+#define MR_HADOOP_KEYS_H
 
-#include "field/keydef.h"
 #include "hadoop/wire.h"
 #include "partition/partitioner.h"
+
+/* KeyFieldBasedComparator, on a pair's unpacked key; with no keys, all of that is one. */
+Order order_of_pairs(KeyDefs keys, unsigned flags, char separator);
 
 /*
  * HashPartitioner over the first `key_fields` fields or, if there are `keys`, which see only those
