@@ -20,11 +20,10 @@ void at_ending(EndingHook *hook);
 /*
  * Between these no other thread can begin the ending, so hooks never meet half-made state.
  * They nest, and the holder may fail. Do not wait for another thread inside.
+ * A thread that is about to end the tool need not unlock.
  */
 void lock_exit(void);
 void unlock_exit(void);
-/* For a thread that is about to end the tool, and will never unlock. */
-#define claim_ending lock_exit
 
 /* For a signal handler: the next thread to call lock_exit ends the tool instead. */
 void note_fatal_signal(int number);

@@ -130,15 +130,25 @@ static inline uint64_t load_big(const char *bytes)
 	return __builtin_bswap64(load_little(bytes));
 }
 
+/* The two may overlap, as the paddings of neighbours in an arena do. memmove would be a call. */
+ALWAYS_INLINE void copy_32(char *to, const char *from)
+{
+	char front __attribute__((vector_size(16))), back __attribute__((vector_size(16)));
+	memcpy(&front, from, 16);
+	memcpy(&back, from + 16, 16);
+	memcpy(to, &front, 16);
+	memcpy(to + 16, &back, 16);
+}
+
 /* Copies a padded span to padded room; returns the end of the copy. */
 ALWAYS_INLINE char *copy_padded(char *to, Span from)
 {
-	memcpy(to, from.data, 32);
+	copy_32(to, from.data);
 	if (from.size > 32) {
-		memcpy(to + 32, from.data + 32, 32);
+		copy_32(to + 32, from.data + 32);
 		if (from.size > 64) {
 			if (from.size <= 96)
-				memcpy(to + 64, from.data + 64, 32);
+				copy_32(to + 64, from.data + 64);
 			else
 				memcpy(to + 64, from.data + 64, from.size - 64);
 		}

@@ -17,7 +17,7 @@ enum {
 	LEAD_PER_JOB = 3,
 };
 
-struct PoolState {
+struct TaskQueue {
 	pthread_mutex_t planning; /* over the next two */
 	size_t planned;
 	bool is_planned;
@@ -97,7 +97,7 @@ static void write_output(Sink *sink, Span lines)
 	sink_write(task_catch_up(task) ? task->pool->out : &task->output.sink, lines);
 }
 
-static char *attempt_once(Pool *pool, Task *task, size_t attempt)
+static char *attempt_once(TaskPool *pool, Task *task, size_t attempt)
 {
 	Tally tally = {0};
 	tally_note_number(&tally, "task", task->number);
@@ -125,7 +125,7 @@ static char *attempt_once(Pool *pool, Task *task, size_t attempt)
 	return failure;
 }
 
-static void run_task(Pool *pool, Task *task)
+static void run_task(TaskPool *pool, Task *task)
 {
 	const char *kind = pool->role == ROLE_MAP ? "map" : "reduce";
 	char *failure;
@@ -142,7 +142,7 @@ static void run_task(Pool *pool, Task *task)
 }
 
 /* Parks the task, then writes every finished one whose turn has come. */
-static void hand_in(struct PoolState *state, Task *task)
+static void hand_in(struct TaskQueue *state, Task *task)
 {
 	pthread_mutex_lock(&state->parking);
 	state->parked[task->number % state->lead] = task;
@@ -160,9 +160,9 @@ static void hand_in(struct PoolState *state, Task *task)
 	pthread_mutex_unlock(&state->parking);
 }
 
-static Task *next_task(Pool *pool)
+static Task *next_task(TaskPool *pool)
 {
-	struct PoolState *state = pool->state;
+	struct TaskQueue *state = pool->state;
 	Task *task = allocate(1, sizeof *task);
 	pthread_mutex_lock(&state->planning);
 	*task = (Task){.out = {write_output},
@@ -185,17 +185,17 @@ static void run_tasks(void *context, size_t worker, size_t job)
 {
 	(void)worker;
 	(void)job;
-	Pool *pool = context;
+	TaskPool *pool = context;
 	for (Task *task; (task = next_task(pool));) {
 		run_task(pool, task);
 		hand_in(pool->state, task);
 	}
 }
 
-void pool_run(Pool *pool)
+void task_pool_run(TaskPool *pool)
 {
 	const size_t jobs = job_limit(), lead = LEAD_PER_JOB * jobs;
-	struct PoolState state = {.planning = PTHREAD_MUTEX_INITIALIZER,
+	struct TaskQueue state = {.planning = PTHREAD_MUTEX_INITIALIZER,
 	                          .writing = TURN_INIT,
 	                          .parking = PTHREAD_MUTEX_INITIALIZER,
 	                          .parked = allocate(lead, sizeof(Task *)),

@@ -27,13 +27,13 @@ typedef struct Task {
 	Variables variables; /* Hadoop's task variables; add to them */
 	Reporter reporter;   /* its tally is merged into the stage's if the attempt ends well */
 
-	struct Pool *pool;
+	struct TaskPool *pool;
 	Report report;
 	Spool output;
 	Spool rejects;
 } Task;
 
-typedef struct Pool {
+typedef struct TaskPool {
 	Role role;    /* ROLE_MAP or ROLE_REDUCE */
 	size_t count; /* of tasks, or 0 if not known beforehand */
 	const Stage *stage;
@@ -47,11 +47,11 @@ typedef struct Pool {
 	/* Frees `work` once the task has succeeded; may be NULL. */
 	void (*release)(void *context, Task *task);
 
-	struct PoolState *state;
-} Pool;
+	struct TaskQueue *state;
+} TaskPool;
 
 /* Set `runs_tasks` before the stage's report opens. A task that fails for good ends the tool. */
-void pool_run(Pool *pool);
+void task_pool_run(TaskPool *pool);
 
 /*
  * The first unfinished task needs no spool, unless it may be done again. Returns whether this is

@@ -239,12 +239,12 @@ static void release(void *context, Task *task)
 void map_in_tasks(const Stage *stage, MapJob job, Inputs inputs, Report *report, Sink *out)
 {
 	Planner planner = {.stage = stage, .job = job, .inputs = inputs, .returns = TURN_INIT};
-	pool_run(&(Pool){.role = ROLE_MAP,
-	                 .stage = stage,
-	                 .report = report,
-	                 .out = out,
-	                 .context = &planner,
-	                 .plan = plan,
-	                 .attempt = attempt,
-	                 .release = release});
+	task_pool_run(&(TaskPool){.role = ROLE_MAP,
+	                          .stage = stage,
+	                          .report = report,
+	                          .out = out,
+	                          .context = &planner,
+	                          .plan = plan,
+	                          .attempt = attempt,
+	                          .release = release});
 }

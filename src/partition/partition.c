@@ -229,14 +229,14 @@ static void store_and_deliver(const PartitionJob *job, Source *source)
 		assign_parts(job->stage, job->partitioner, source, &self.store.interface, NULL);
 	self.parts = list_parts(&self);
 	if (job->stage->pipeline)
-		pool_run(&(Pool){.role = ROLE_REDUCE,
-		                 .count = self.count,
-		                 .stage = job->stage,
-		                 .report = job->report,
-		                 .out = job->out,
-		                 .context = &self,
-		                 .plan = plan,
-		                 .attempt = attempt});
+		task_pool_run(&(TaskPool){.role = ROLE_REDUCE,
+		                          .count = self.count,
+		                          .stage = job->stage,
+		                          .report = job->report,
+		                          .out = job->out,
+		                          .context = &self,
+		                          .plan = plan,
+		                          .attempt = attempt});
 	else if (self.count > 0)
 		run_jobs(self.count, min_size(thread_count(), MOST_COPIERS), copy_part, &self);
 	for (size_t i = 0; i < self.count; i++) {

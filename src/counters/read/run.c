@@ -210,7 +210,7 @@ void run_attempt(const char *counters_path, const RunOptions *options, const cha
 	if (attempt->forwards_counts)
 		forward_counts(&attempt->totals);
 	/* From here on, a signal would part the counts from the output. */
-	claim_ending();
+	lock_exit();
 	journal_mark();
 	report_succeed(&attempt->report);
 	writer_publish(&attempt->output);

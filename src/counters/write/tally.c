@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-Tally stage_tally;
-
 static void add_to_counter(Tally *tally, Span key, int64_t amount)
 {
 	const size_t known = tally->counters.count;

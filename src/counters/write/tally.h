@@ -34,9 +34,6 @@ typedef struct {
 	size_t note_capacity;
 } Tally;
 
-/* The whole tool's. */
-extern Tally stage_tally;
-
 /* Adds to a named counter; fails on overflow, and past MOST_COUNTERS. */
 void tally_count(Tally *tally, Span group, Span name, int64_t amount);
 /* Sets a fact that is not added up, such as a status text. */
