@@ -1,12 +1,9 @@
-#include "base/ending.h"
 #include "base/message.h"
 #include "counters/write/program.h"
 #include "group/external.h"
 #include "group/hashing.h"
 #include "hadoop/aggregate.h"
-#include "group/verify.h"
 #include "job/program.h"
-#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { MISSING = LONG_ONLY, VERIFY };
@@ -37,10 +34,9 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
-static const char usage[] =
-	"usage: mr-combine [options] AGGREGATES|-e CMD [FILE...]\n"
-		 "Shrinks records in any order, leaving mr-reduce's result as it "
-		 "is.\n" AGGREGATES_HELP;
+static const char usage[] = "usage: mr-combine [options] AGGREGATES|-e CMD [FILE...]\n"
+			    "Shrinks records in any order, leaving mr-reduce's result as it "
+			    "is.\n" AGGREGATES_HELP;
 
 /* It opens no report, as trial runs are no part of a job. */
 static _Noreturn void verify(Filter *filter, const CombineOptions *own, Operands operands)
@@ -76,20 +72,20 @@ int main(int argc, char **argv)
 	Filter filter = {0};
 	const Stage *stage = &filter.stage;
 	CombineOptions own = {0};
-	const BoundOptions sets[] = {{&own_options, &own},
-                                       {&program_options, &filter.stage},
-                                       {&bad_record_options, &filter},
-                                       {&refused_dialect_options, NULL},
-                                       {&common_options, &filter},
-                                       {0}};
-	Operands operands = filter_parse(&filter, "mr-combine", &(Syntax){usage, sets, false}, argc, argv);
+	const BoundOptions sets[] = {
+		{&own_options, &own},           {&program_options, &filter.stage},
+		{&bad_record_options, &filter}, {&refused_dialect_options, NULL},
+		{&common_options, &filter},     {0}};
+	Operands operands =
+		filter_parse(&filter, "mr-combine", &(Syntax){usage, sets, false}, argc, argv);
 	if (own.command)
 		plan_refuse_options(&own.plan);
 	if (own.reducer)
 		verify(&filter, &own, operands);
-	const char *what = own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
-	if (!own.command && !plan_hadoop_aggregate(&own.plan, stage, span_of(what)))
-		plan_parse(&own.plan, stage, span_of(what));
+	const char *what =
+		own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
+	if (!own.command)
+		plan_parse_or_hadoop(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_COMBINE, what, filter_inputs(&filter, operands));
 	if (own.command)
 		note_program(stage->tally, own.command);

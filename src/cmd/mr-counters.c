@@ -1,12 +1,27 @@
-#include "base/ending.h"
+/* Each command checks its operands, and returns the exit status. */
 #include "base/message.h"
-#include "counters/read/commands.h"
+#include "counters/read/add.h"
+#include "counters/read/audit.h"
+#include "counters/read/format.h"
+#include "counters/read/run.h"
+#include "counters/read/views.h"
 #include "sys/limits.h"
 #include "tool/tool.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 enum { COUNTERS = LONG_ONLY, FORMAT, DEFAULT, TASK, CHECK };
+
+typedef struct {
+	const char *counters_path; /* of --counters, or NULL */
+	bool has_format;           /* for show */
+	TotalsFormat format;
+	bool has_default; /* for get */
+	int64_t default_value;
+	RunOptions run;
+	size_t check_capacity;
+} CommandOptions;
 
 typedef struct {
 	const char *name;
@@ -16,11 +31,161 @@ typedef struct {
 	int (*run)(const CommandOptions *options, Operands operands);
 } Command;
 
-typedef struct {
-	CommandOptions options;
-	bool has_format;
-	size_t check_capacity;
-} Arguments;
+static const char *named_counter_file(const CommandOptions *options)
+{
+	return options->counters_path ? options->counters_path : environment("MR_COUNTERS");
+}
+
+/* Reads `files` or, if there are none, the named counter file. */
+static Reports load_reports(const CommandOptions *options, Operands files)
+{
+	Reports reports = {0};
+	if (files.count == 0 && !named_counter_file(options))
+		fail_usage("no counter file is named; set MR_COUNTERS or use --counters FILE");
+	if (files.count == 0)
+		reports_read_path(&reports, named_counter_file(options));
+	for (size_t i = 0; i < files.count; i++)
+		reports_read_path(&reports, files.words[i]);
+	reports_trust_attempts(&reports, environment("MR_ATTEMPT"));
+	reports_resolve(&reports);
+	return reports;
+}
+
+/* Warns of the reports that they leave out; false if there are any. */
+static bool load_totals(Totals *totals, const CommandOptions *options)
+{
+	Reports reports = load_reports(options, (Operands){0});
+	const bool is_complete = warn_of_problems(&reports) == 0;
+	*totals = totals_of(&reports);
+	reports_free(&reports);
+	return is_complete;
+}
+
+static void refuse_operands(Operands operands)
+{
+	if (operands.count > 0)
+		fail_usage("unexpected '%s'; put options first, and quote a name that has spaces",
+		           operands.words[0]);
+}
+
+static void print_and_free(Buffer *text)
+{
+	write_all(STDOUT_FILENO, buffer_span(text), "standard output");
+	buffer_free(text);
+}
+
+static int show_command(const CommandOptions *options, Operands operands)
+{
+	for (size_t i = 0; i < operands.count; i++)
+		if (span_starts_with(span_of(operands.words[i]), span_of("--")) &&
+		    access(operands.words[i], F_OK) != 0)
+			fail_usage("%s: no such file; put options first", operands.words[i]);
+	Reports reports = load_reports(options, operands);
+	Totals totals = totals_of(&reports);
+	Buffer text = {0};
+	format_totals(&text, &totals, options->format);
+	/* First, so that a reader which stops early cannot suppress the warning. */
+	warn_of_problems(&reports);
+	print_and_free(&text);
+	totals_free(&totals);
+	reports_free(&reports);
+	return 0;
+}
+
+static bool is_missing(const char *path)
+{
+	return !path || (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && errno == ENOENT);
+}
+
+static int64_t value_of(const CommandOptions *options, const char *counter)
+{
+	int64_t value = options->default_value;
+	if (options->has_default && is_missing(named_counter_file(options)))
+		return value;
+	Totals totals;
+	load_totals(&totals, options);
+	if (options->has_default)
+		totals_find(&totals, counter, &value);
+	else
+		value = totals_get(&totals, counter);
+	totals_free(&totals);
+	return value;
+}
+
+static int get_command(const CommandOptions *options, Operands operands)
+{
+	const char *counter = take_operand(&operands, "COUNTER");
+	refuse_operands(operands);
+	Buffer text = {0};
+	buffer_format(&text, "%" PRId64 "\n", value_of(options, counter));
+	print_and_free(&text);
+	return 0;
+}
+
+static int add_command(const CommandOptions *options, Operands operands)
+{
+	const char *counter = take_operand(&operands, "GROUP,NAME");
+	Addition addition = {.name = span_of(counter), .amount = 1};
+	addition.group = span_cut(&addition.name, ',');
+	if (addition.group.size == 0 || addition.name.size == 0)
+		fail_usage("add: '%s' is not GROUP,NAME", counter);
+	if (operands.count > 0)
+		addition.amount = parse_counter_value(take_operand(&operands, "N"), "add");
+	refuse_operands(operands);
+	add_to_counter(options->counters_path, addition);
+	return 0;
+}
+
+static int check_command(const CommandOptions *options, Operands operands)
+{
+	const Check check = check_of(operands);
+	Totals totals;
+	const bool is_complete = load_totals(&totals, options);
+	const bool holds = check_holds(&check, &totals);
+	totals_free(&totals);
+	if (holds && !is_complete)
+		warn("check failed: the totals are incomplete");
+	return holds && is_complete ? 0 : EXIT_DATA;
+}
+
+static int run_command(const CommandOptions *options, Operands operands)
+{
+	const char *pipeline = take_operand(&operands, "PIPELINE");
+	if (operands.count > 0)
+		fail_usage("run: unexpected '%s'; put options first, and quote the whole pipeline",
+		           operands.words[0]);
+	run_attempt(options->counters_path, &options->run, pipeline);
+	return 0;
+}
+
+static int tasks_command(const CommandOptions *options, Operands operands)
+{
+	Reports reports = load_reports(options, operands);
+	Buffer text = {0};
+	draw_tasks(&text, &reports);
+	print_and_free(&text);
+	reports_free(&reports);
+	return 0;
+}
+
+static int flow_command(const CommandOptions *options, Operands operands)
+{
+	Reports reports = load_reports(options, operands);
+	Buffer text = {0};
+	draw_flow(&text, &reports);
+	warn_of_problems(&reports);
+	print_and_free(&text);
+	reports_free(&reports);
+	return 0;
+}
+
+static int audit_command(const CommandOptions *options, Operands operands)
+{
+	Reports reports = load_reports(options, operands);
+	const bool fits = combiners_fit(&reports);
+	reports_free(&reports);
+	return fits ? 0 : EXIT_DATA;
+}
 
 static const Option shared_options[] = {
 	{COUNTERS, "counters", "FILE", "the counter file (default $MR_COUNTERS)"},
@@ -78,14 +243,13 @@ static TotalsFormat parse_format(const char *name)
 
 static void take_option(void *target, int id, const char *argument)
 {
-	Arguments *arguments = target;
-	CommandOptions *options = &arguments->options;
+	CommandOptions *options = target;
 	RunOptions *run = &options->run;
 	if (id == COUNTERS) {
 		options->counters_path = argument;
 	} else if (id == FORMAT) {
 		options->format = parse_format(argument);
-		arguments->has_format = true;
+		options->has_format = true;
 	} else if (id == DEFAULT) {
 		options->default_value = parse_counter_value(argument, "--default");
 		options->has_default = true;
@@ -94,7 +258,7 @@ static void take_option(void *target, int id, const char *argument)
 			fail_usage("--task: the name is empty");
 		run->task_name = argument;
 	} else if (id == CHECK) {
-		run->checks = grow(run->checks, &arguments->check_capacity, run->check_count + 1,
+		run->checks = grow(run->checks, &options->check_capacity, run->check_count + 1,
 		                   sizeof(Check));
 		run->checks[run->check_count++] = check_parse(argument);
 	} else if (id == 'o') {
@@ -104,11 +268,10 @@ static void take_option(void *target, int id, const char *argument)
 	}
 }
 
-static Operands parse(Arguments *arguments, Buffer *usage, const Option *own, Operands words)
+static Operands parse(CommandOptions *options, Buffer *usage, const Option *own, Operands words)
 {
 	const OptionSet shared_set = {shared_options, take_option}, own_set = {own, take_option};
-	const BoundOptions sets[] = {
-		{&shared_set, arguments}, {own ? &own_set : NULL, arguments}, {0}};
+	const BoundOptions sets[] = {{&shared_set, options}, {own ? &own_set : NULL, options}, {0}};
 	const Operands operands = parse_options(&(Syntax){buffer_text(usage), sets, true},
 	                                        (int)words.count, words.words);
 	buffer_free(usage);
@@ -116,7 +279,7 @@ static Operands parse(Arguments *arguments, Buffer *usage, const Option *own, Op
 }
 
 /* Before the command word, an option can only be the default command's. */
-static Operands parse_up_to_command(Arguments *arguments, Operands words)
+static Operands parse_up_to_command(CommandOptions *options, Operands words)
 {
 	Buffer usage = {0};
 	buffer_add_text(&usage, "usage: mr-counters [COMMAND] [options] [OPERAND...]\n"
@@ -125,18 +288,18 @@ static Operands parse_up_to_command(Arguments *arguments, Operands words)
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		buffer_format(&usage, "  %s %s\n      %s\n", commands[i].name, commands[i].synopsis,
 		              commands[i].summary);
-	return parse(arguments, &usage, commands[0].options, words);
+	return parse(options, &usage, commands[0].options, words);
 }
 
 /* `words` start with the command's name. */
-static Operands parse_command(Arguments *arguments, const Command *command, Operands words)
+static Operands parse_command(CommandOptions *options, const Command *command, Operands words)
 {
-	if (arguments->has_format && command != commands)
+	if (options->has_format && command != commands)
 		fail_usage("only --counters may come before '%s'", command->name);
 	Buffer usage = {0};
 	buffer_format(&usage, "usage: mr-counters %s %s\n%s\n", command->name, command->synopsis,
 	              command->summary);
-	return parse(arguments, &usage, command->options, words);
+	return parse(options, &usage, command->options, words);
 }
 
 /* NULL if the word is a file for the default command. */
@@ -153,11 +316,11 @@ static const Command *command_named(const char *word)
 int main(int argc, char **argv)
 {
 	tool_start("mr-counters");
-	Arguments arguments = {0};
-	Operands operands = parse_up_to_command(&arguments, (Operands){argv, (size_t)argc});
+	CommandOptions options = {0};
+	Operands operands = parse_up_to_command(&options, (Operands){argv, (size_t)argc});
 	const Command *command = operands.count > 0 ? command_named(operands.words[0]) : NULL;
 	if (command)
-		operands = parse_command(&arguments, command, operands);
+		operands = parse_command(&options, command, operands);
 	limits_set((Limits){0});
-	end_tool((command ? command : commands)->run(&arguments.options, operands));
+	end_tool((command ? command : commands)->run(&options, operands));
 }

@@ -1,4 +1,3 @@
-#include "base/ending.h"
 #include "base/message.h"
 #include "input/header.h"
 #include "job/tasks.h"

@@ -1,12 +1,10 @@
-#include "base/ending.h"
 #include "base/message.h"
 #include "counters/write/program.h"
 #include "group/external.h"
 #include "group/hashing.h"
-#include "hadoop/aggregate.h"
 #include "group/reducer.h"
+#include "hadoop/aggregate.h"
 #include "job/program.h"
-#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
@@ -47,8 +45,8 @@ static const OptionSet own_options = {
 
 static const char usage[] =
 	"usage: mr-reduce [options] AGGREGATES|-e CMD [FILE...]\n"
-		 "Prints each key and its aggregates. Equal keys must be adjacent, or use "
-		 "-s.\n" AGGREGATES_HELP;
+	"Prints each key and its aggregates. Equal keys must be adjacent, or use "
+	"-s.\n" AGGREGATES_HELP;
 
 static void check_part_key(const Filter *filter)
 {
@@ -65,7 +63,8 @@ static void check_part_key(const Filter *filter)
 static void reduce_with_aggregates(Filter *filter, const ReduceOptions *own)
 {
 	WireAdaptor joiner = {0};
-	Sink *out = wire_adapt(filter->stage.wire, RECORDS_TO_RESULTS, &joiner, &filter->meter.sink);
+	Sink *out =
+		wire_adapt(filter->stage.wire, RECORDS_TO_RESULTS, &joiner, &filter->meter.sink);
 	check_part_key(filter);
 	tally_note(filter->stage.tally, "aggregates", buffer_span(&own->plan.signature));
 	if (own->sorts)
@@ -80,18 +79,18 @@ int main(int argc, char **argv)
 	Filter filter = {0};
 	const Stage *stage = &filter.stage;
 	ReduceOptions own = {.counts = &filter.stage.counts};
-	const BoundOptions sets[] = {{&own_options, &own},
-                                       {&program_options, &filter.stage},
-                                       {&bad_record_options, &filter},
-                                       {&refused_dialect_options, NULL},
-                                       {&common_options, &filter},
-                                       {0}};
-	Operands operands = filter_parse(&filter, "mr-reduce", &(Syntax){usage, sets, false}, argc, argv);
-	const char *what = own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
+	const BoundOptions sets[] = {
+		{&own_options, &own},           {&program_options, &filter.stage},
+		{&bad_record_options, &filter}, {&refused_dialect_options, NULL},
+		{&common_options, &filter},     {0}};
+	Operands operands =
+		filter_parse(&filter, "mr-reduce", &(Syntax){usage, sets, false}, argc, argv);
+	const char *what =
+		own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (own.command)
 		plan_refuse_options(&own.plan);
-	else if (!plan_hadoop_aggregate(&own.plan, stage, span_of(what)))
-		plan_parse(&own.plan, stage, span_of(what));
+	else
+		plan_parse_or_hadoop(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
 	if (own.command)
 		note_program(stage->tally, own.command);

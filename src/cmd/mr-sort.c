@@ -1,9 +1,7 @@
-#include "base/ending.h"
 #include "base/message.h"
 #include "hadoop/keys.h"
 #include "sort/runs.h"
 #include "sort/sorter.h"
-#include "sys/limits.h"
 #include "tool/tool.h"
 
 enum { HEAD = LONG_ONLY };
@@ -66,13 +64,14 @@ static const OptionSet own_options = {
 
 static const char usage[] =
 	"usage: mr-sort [options] [FILE...]\n"
-		 "Sorts records by key, in byte order. Equal keys keep their input order.\n";
+	"Sorts records by key, in byte order. Equal keys keep their input order.\n";
 
 /* Whether the order depends on where a tab is. */
 static bool has_field_key(KeyDefs keys)
 {
 	for (size_t i = 0; i < keys.count; i++)
-		if (keys.items[i].first_field > 1 || keys.items[i].last_field > (keys.items[i].last_byte > 0))
+		if (keys.items[i].first_field > 1 ||
+		    keys.items[i].last_field > (keys.items[i].last_byte > 0))
 			return true;
 	return keys.count == 0;
 }
@@ -90,20 +89,27 @@ static Order choose_order(const Filter *filter, const SortOptions *own)
 int main(int argc, char **argv)
 {
 	Filter filter = {0};
-	SortOptions own = {.separator = '\t', .rules = {.stage = &filter.stage, .head = UINT64_MAX}};
+	SortOptions own = {.separator = '\t',
+	                   .rules = {.stage = &filter.stage, .head = UINT64_MAX}};
 	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
-	const Operands operands = filter_parse(&filter, "mr-sort", &(Syntax){usage, sets, false}, argc, argv);
+	const Operands operands =
+		filter_parse(&filter, "mr-sort", &(Syntax){usage, sets, false}, argc, argv);
 	const bool checks = own.action == 'c' || own.action == 'C';
 	own.rules.order = choose_order(&filter, &own);
 	own.rules.traces = filter.stage.traces;
 	if (checks && filter.output_path)
 		fail_usage("-%c writes nothing, so it takes no -o", own.action);
-	filter_begin(&filter, ROLE_SORT, checks ? "-c" : own.action ? "-m" : NULL, filter_inputs(&filter, operands));
+	filter_begin(&filter, ROLE_SORT,
+	             checks       ? "-c"
+	             : own.action ? "-m"
+	                          : NULL,
+	             filter_inputs(&filter, operands));
 	if (!checks && !own.rules.unique && own.rules.head == UINT64_MAX)
 		tally_note(filter.stage.tally, "passes", span_of("output"));
 	filter.dialect.keys_by_tabs &= own.separator == '\t' && has_field_key(own.keys);
 	if (checks)
-		check_sorted(&own.rules, own.action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD, &filter.reader.source);
+		check_sorted(&own.rules, own.action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD,
+		             &filter.reader.source);
 	else if (own.action)
 		merge_inputs(filter.inputs, &own.rules, &filter.meter.sink);
 	else

@@ -2,7 +2,6 @@
 
 #include "base/cpu.h"
 #include "base/memory.h"
-#include "base/scan.h"
 
 #include <stdlib.h>
 

@@ -4,11 +4,9 @@
 #include "base/message.h"
 #include "counters/write/meter.h"
 #include "group/adjacent.h"
-#include "input/rejects.h"
 #include "job/program.h"
 #include "job/variables.h"
 #include "sort/sorter.h"
-#include "sys/limits.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 #ifndef MR_GROUP_EXTERNAL_H
 #define MR_GROUP_EXTERNAL_H
 
-#include "base/sink.h"
 #include "job/stage.h"
 
 /* Runs it once, even on no input. `checks` makes a key that comes back an error. */
@@ -15,5 +14,13 @@ void sort_and_reduce_with_program(const Stage *stage, const char *command, Sourc
 
 /* Runs it once for each memoryful of records, sorted by key. */
 void combine_with_program(const Stage *stage, const char *command, Source *source, Sink *out);
+
+/*
+ * Reduces the source after 0, 1 and 2 passes of the combiner, and writes one line to `out` if the
+ * results agree. Fails if they do not, or if that proves nothing. The trials add to the stage's
+ * tally, so do not report it.
+ */
+void verify_combiner(const Stage *stage, const char *combiner, const char *reducer, Source *source,
+                     Sink *out);
 
 #endif

@@ -1,6 +1,5 @@
 #include "group/hashing.h"
 
-#include "counters/write/matches.h"
 #include "group/emit.h"
 #include "group/records.h"
 #include "group/reducer.h"
@@ -62,7 +61,8 @@ static void write_group(const Hashing *hashing, Emitter *emitter, const Group *g
 	const Span key = group_key(group, room);
 	if (UNLIKELY(hashing->traces_groups))
 		trace_group(key, group->states);
-	emitter->wrote_plain |= write_combined(&emitter->partials, hashing->plan, key, group->states, &emitter->lane);
+	emitter->wrote_plain |= write_combined(&emitter->partials, hashing->plan, key,
+	                                       group->states, &emitter->lane);
 	if (UNLIKELY(hashing->traces_groups))
 		lane_flush(&emitter->lane);
 }
@@ -293,8 +293,7 @@ static bool can_sort_in_place(const Hashing *hashing)
 
 void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 {
-	Sorter *overflow = sorter_new(by_key(plan->stage),
-	                             memory_budget() / 4);
+	Sorter *overflow = sorter_new(by_key(plan->stage), memory_budget() / 4);
 	Hashing hashing = {.plan = plan,
 	                   .reserve = SORTING_RESERVE,
 	                   .feeds_sorter = true,
@@ -307,7 +306,7 @@ void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 	for (size_t i = 0; i < hashing.shard_count && !is_in_place; i++)
 		flush_table(&hashing, hashing.workers, &hashing.shards[i].table);
 	release(&hashing);
-	if (!is_in_place) 
+	if (!is_in_place)
 		reduce_sorter(plan, overflow, out);
 	sorter_free(overflow);
 }

@@ -1,7 +1,5 @@
 #include "group/table.h"
 
-#include "group/records.h"
-
 enum {
 	FIRST_SLOTS = 4 * FOLD_ROWS,
 	/* Up to here the slots fit a core's cache, and are kept sparse so that few probes collide.

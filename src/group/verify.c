@@ -1,15 +1,12 @@
-#include "group/verify.h"
+/* Whether a user's combiner leaves a reducer's result as it is. */
+#include "group/external.h"
 
 #include "base/message.h"
-#include "field/grid.h"
-#include "group/external.h"
 #include "input/reader.h"
 #include "sort/sorter.h"
-#include "sys/limits.h"
 #include "sys/spool.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_SPLITS = 5, MOST_PASSES = 2, SPOOLS_PER_MEMORY = 32, SHOWN_BEFORE_DIFFERENCE = 20 };
 

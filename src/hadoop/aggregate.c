@@ -262,14 +262,14 @@ static Span without_function(Span key)
 	return key;
 }
 
-bool plan_hadoop_aggregate(Plan *plan, const Stage *stage, Span list)
+void plan_parse_or_hadoop(Plan *plan, const Stage *stage, Span list)
 {
 	static const RecordAggregate reducer = {
 		{"aggregate", &accumulator, finish, false}, check, without_function};
 	if (!span_equal_folded(list, span_of(reducer.aggregate.name)))
-		return false;
-	if (stage->key_fields != 1)
+		plan_parse(plan, stage, list);
+	else if (stage->key_fields == 1)
+		plan_of_records(plan, stage, &reducer);
+	else
 		fail_usage("aggregate has a key of one field, so it takes no -K");
-	plan_of_records(plan, stage, &reducer);
-	return true;
 }

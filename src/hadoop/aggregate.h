@@ -4,7 +4,7 @@
 
 #include "aggregate/plan.h"
 
-/* As plan_parse if `list` is the word aggregate; otherwise returns false. */
-bool plan_hadoop_aggregate(Plan *plan, const Stage *stage, Span list);
+/* As plan_parse, but `list` may also be the word aggregate. */
+void plan_parse_or_hadoop(Plan *plan, const Stage *stage, Span list);
 
 #endif

@@ -1,8 +1,6 @@
 #include "hadoop/keys.h"
 
-#include "base/memory.h"
 #include "base/message.h"
-#include "base/scan.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>

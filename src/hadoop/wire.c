@@ -126,11 +126,6 @@ static Sink *adapt(const Wire *wire, Crossing crossing, WireAdaptor *adaptor, Si
 	return &adaptor->sink;
 }
 
-const Wire *hadoop_wire(const HadoopOptions *hadoop)
-{
-	return hadoop->is_on ? &hadoop->wire : &plain_wire;
-}
-
 static const HadoopOptions defaults = {
 	.wire = {adapt, .is_opaque = true, .ends_lines_at_crs = true, .mutes_idle_reducer = true},
 	.is_on = true,

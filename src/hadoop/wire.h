@@ -5,7 +5,7 @@
 #ifndef MR_HADOOP_WIRE_H
 #define MR_HADOOP_WIRE_H
 
-#include "job/wire.h"
+#include "job/stage.h"
 
 typedef struct {
 	Wire wire;
@@ -22,9 +22,6 @@ typedef struct {
 
 /* Takes an argument of --hadoop, which must last; fails if it is no setting. Start with zeros. */
 void hadoop_set(HadoopOptions *hadoop, const char *setting);
-
-/* Pairs if --hadoop was given, or else the plain wire. It borrows `hadoop`. */
-const Wire *hadoop_wire(const HadoopOptions *hadoop);
 
 /* `out` has room for as many bytes as `packed`. Returns the end of the key. */
 char *unpack_key(char *out, Span packed);

@@ -1,6 +1,5 @@
 #include "input/block.h"
 
-#include "base/scan.h"
 #include "parallel/pool.h"
 
 #include <inttypes.h>

@@ -1,8 +1,6 @@
 #include "input/files.h"
 
-#include "base/memory.h"
 #include "base/message.h"
-#include "base/scan.h"
 #include "sys/io.h"
 
 #include <dirent.h>

@@ -4,7 +4,6 @@
 #include "input/hints.h"
 #include "input/reader.h"
 #include "input/warnings.h"
-#include "sys/limits.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,6 @@
 #include "input/reader.h"
 
 #include "base/message.h"
-#include "base/scan.h"
 #include "base/utf8.h"
 #include "input/warnings.h"
 #include "sys/io.h"

@@ -1,7 +1,6 @@
 #include "input/warnings.h"
 
 #include "base/message.h"
-#include "base/scan.h"
 #include "base/utf8.h"
 #include "input/csv.h"
 #include "input/hints.h"

@@ -5,7 +5,6 @@
 #include "base/message.h"
 #include "sys/io.h"
 #include "sys/limits.h"
-#include "sys/temp.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,6 @@
 #include "job/program.h"
 
 #include "base/message.h"
-#include "base/scan.h"
 #include "counters/write/report.h"
 #include "input/reader.h"
 #include "input/rejects.h"

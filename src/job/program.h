@@ -7,7 +7,6 @@
 #define MR_JOB_PROGRAM_H
 
 #include "base/options.h"
-#include "base/sink.h"
 #include "job/stage.h"
 #include "sys/child.h"
 

@@ -1,7 +1,6 @@
 #include "job/tasks.h"
 
 #include "base/message.h"
-#include "base/scan.h"
 #include "counters/write/ends.h"
 #include "job/variables.h"
 #include "parallel/pool.h"

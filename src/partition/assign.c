@@ -1,6 +1,5 @@
 #include "partition/assign.h"
 
-#include "base/memory.h"
 #include "counters/write/meter.h"
 #include "parallel/lane.h"
 #include "partition/directory.h"

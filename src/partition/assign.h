@@ -2,8 +2,8 @@
 #ifndef MR_PARTITION_ASSIGN_H
 #define MR_PARTITION_ASSIGN_H
 
-#include "base/sink.h"
 #include "job/stage.h"
+#include "partition/directory.h"
 #include "partition/partitioner.h"
 
 /* Where records go: files, or a store. The first member of whatever implements it. */
@@ -20,5 +20,10 @@ typedef struct Parts {
  */
 size_t assign_parts(const Stage *stage, Partitioner *partitioner, Source *source, Parts *parts,
                     Sink *labelled);
+
+/* Fills a file for each part, the empty ones too. The partitioner must know its parts beforehand.
+ */
+void partition_to_files(const Stage *stage, Partitioner *partitioner, Source *source,
+                        const Directory *directory);
 
 #endif

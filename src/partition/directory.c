@@ -1,6 +1,5 @@
 #include "partition/directory.h"
 
-#include "base/ending.h"
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/utf8.h"
@@ -160,9 +159,8 @@ static bool holds_earlier_output(const Directory *directory)
 
 static bool is_current_directory(const char *path)
 {
-	struct stat it, here;
-	return stat(path, &it) == 0 && stat(".", &here) == 0 && it.st_dev == here.st_dev &&
-	       it.st_ino == here.st_ino;
+	struct stat status;
+	return stat(path, &status) == 0 && is_same_file(".", -1, &status);
 }
 
 void directory_begin(Directory *directory, const char *path, bool may_replace)

@@ -1,8 +1,9 @@
 /*
+ * A file for each part, filled by several threads, however few descriptors there are.
  * Parts are dealt out to shards by their low bits. A block visits each shard in its turn, so
  * threads copy and write at once, each in a different shard.
  */
-#include "partition/files.h"
+#include "partition/assign.h"
 
 #include "parallel/pool.h"
 #include "sys/limits.h"

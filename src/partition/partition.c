@@ -1,10 +1,8 @@
 #include "partition/partition.h"
 
-#include "base/message.h"
-#include "base/scan.h"
 #include "job/tasks.h"
 #include "parallel/pool.h"
-#include "partition/files.h"
+#include "partition/assign.h"
 #include "sys/limits.h"
 #include "sys/spool.h"
 

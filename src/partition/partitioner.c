@@ -1,6 +1,5 @@
 #include "partition/partitioner.h"
 
-#include "base/memory.h"
 #include "base/message.h"
 #include "parallel/pool.h"
 #include "regex/pattern.h"

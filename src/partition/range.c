@@ -6,7 +6,6 @@
 #include "base/message.h"
 #include "input/reader.h"
 #include "parallel/pool.h"
-#include "sys/limits.h"
 
 #include <stdlib.h>
 

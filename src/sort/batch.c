@@ -1,7 +1,5 @@
 #include "sort/batch.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 ALWAYS_INLINE Entry entry_for(const char *text, size_t offset, size_t key_size, size_t body_size)

@@ -1,13 +1,9 @@
 #include "sort/merge.h"
 
-#include "base/ending.h"
-#include "base/memory.h"
 #include "base/message.h"
 #include "counters/write/meter.h"
-#include "input/block.h"
 #include "parallel/pool.h"
 #include "sort/batch.h"
-#include "sort/order.h"
 #include "sort/radix.h"
 #include "sys/limits.h"
 

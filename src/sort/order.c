@@ -1,6 +1,5 @@
 #include "sort/order.h"
 
-#include "base/memory.h"
 #include "base/message.h"
 
 #include <float.h>

@@ -1,7 +1,5 @@
 #include "sort/radix.h"
 
-#include "base/memory.h"
-#include "base/scan.h"
 #include "parallel/pool.h"
 
 #include <stdlib.h>
@@ -247,8 +245,8 @@ static void add_piece(Schedule *schedule, Piece piece)
 	if (piece.count == 0)
 		return;
 	pthread_mutex_lock(&schedule->lock);
-	Pieces *pieces =
-		piece.count > LARGEST_PIECE && !piece.is_sorted ? &schedule->large : &schedule->ready;
+	Pieces *pieces = piece.count > LARGEST_PIECE && !piece.is_sorted ? &schedule->large
+	                                                                 : &schedule->ready;
 	pieces->items = grow(pieces->items, &pieces->capacity, pieces->count + 1, sizeof piece);
 	pieces->items[pieces->count++] = piece;
 	pthread_mutex_unlock(&schedule->lock);

@@ -1,9 +1,7 @@
 #include "sort/sorter.h"
 
-#include "base/scan.h"
 #include "counters/write/meter.h"
 #include "parallel/lane.h"
-#include "sort/order.h"
 #include "sort/radix.h"
 #include "sort/runs.h"
 #include "sys/limits.h"

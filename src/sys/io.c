@@ -1,7 +1,5 @@
 #include "sys/io.h"
 
-#include "base/ending.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -3,7 +3,6 @@
 #define MR_SYS_LIMITS_H
 
 #include "base/memory.h"
-#include "base/process.h"
 
 /* -S, -T and -j; zero where the user did not choose. */
 typedef struct {

@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "base/message.h"
 #include "counters/write/ends.h"
-#include "sys/child.h"
 #include "sys/io.h"
 #include "sys/signals.h"
 
@@ -124,7 +123,7 @@ Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, in
 	filter->rejects = rejects_new();
 	filter->stage.bad.rejects = &filter->rejects.sink;
 	filter->stage.tally = &filter->tally;
-	filter->stage.wire = hadoop_wire(&filter->hadoop);
+	filter->stage.wire = filter->hadoop.is_on ? &filter->hadoop.wire : &plain_wire;
 	if (filter->stage.traces)
 		filter->limits.jobs = 1;
 	limits_set(filter->limits);

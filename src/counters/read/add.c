@@ -1,10 +1,8 @@
 #include "counters/read/add.h"
 
-#include "base/ending.h"
 #include "base/message.h"
 #include "counters/read/totals.h"
 #include "sys/io.h"
-#include "sys/limits.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

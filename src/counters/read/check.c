@@ -4,7 +4,6 @@
 #include "number/wide.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_WORDS = 4, LONGEST_PERCENTAGE = 1000 };
 

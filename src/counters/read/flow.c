@@ -1,4 +1,4 @@
-#include "counters/read/flow.h"
+#include "counters/read/views.h"
 
 #include "counters/read/format.h"
 #include "counters/read/graph.h"

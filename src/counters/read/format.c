@@ -1,6 +1,5 @@
 #include "counters/read/format.h"
 
-#include "base/escape.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 #include "counters/read/reports.h"
 
-#include "base/ending.h"
 #include "base/message.h"
 #include "sys/io.h"
 

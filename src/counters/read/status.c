@@ -1,8 +1,7 @@
-#include "counters/read/status.h"
+#include "counters/read/views.h"
 
 #include "counters/read/format.h"
 #include "counters/read/graph.h"
-#include "sys/io.h"
 #include "sys/signals.h"
 
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 #include "counters/read/totals.h"
 
-#include "base/escape.h"
 #include "base/message.h"
 
 #include <stdlib.h>

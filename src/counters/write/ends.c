@@ -3,7 +3,6 @@
 #include "sys/io.h"
 
 #include <dirent.h>
-#include <inttypes.h>
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec

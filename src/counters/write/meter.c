@@ -1,7 +1,6 @@
 #include "counters/write/meter.h"
 
 #include "base/escape.h"
-#include "base/message.h"
 #include "base/scan.h"
 #include "sys/io.h"
 

@@ -1,9 +1,11 @@
-/* How far a job has got: the table of its tasks, and the progress line on a terminal. */
-#ifndef MR_COUNTERS_READ_STATUS_H
-#define MR_COUNTERS_READ_STATUS_H
+/* Views of a job: where its records went (flow.c), and how far it has got (status.c). */
+#ifndef MR_COUNTERS_READ_VIEWS_H
+#define MR_COUNTERS_READ_VIEWS_H
 
 #include "counters/read/reports.h"
 
+/* Like pipelines are added up into one. Leaves out what was replaced, or is nested too deep. */
+void draw_flow(Buffer *to, const Reports *reports);
 void draw_tasks(Buffer *to, const Reports *reports);
 
 /* Draws over the last line of stderr, in at most 79 columns. The reports are of one job. */
