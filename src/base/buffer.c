@@ -28,16 +28,6 @@ void buffer_release(Buffer *buffer)
 		buffer_free(buffer);
 }
 
-/* The eight digits of a number below 10^8, the first in the lowest byte. */
-static uint64_t spread_digits(uint64_t number)
-{
-	const uint64_t fours = number / 10000 | number % 10000 << 32;
-	const uint64_t hundreds = (fours * 5243 >> 19) & UINT64_C(0x0000007f0000007f);
-	const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-	const uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-	return tens | (twos - 10 * tens) << 8;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): three deep at most */
 void buffer_add_count(Buffer *buffer, uint64_t count)
 {

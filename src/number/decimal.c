@@ -1,26 +1,28 @@
 #include "number/decimal.h"
 
-enum { MOST_PLACES = 18, NARROW_DIGITS = 17 };
+enum { EIGHT_DIGITS = 100000000 };
 
-static const int64_t powers[MOST_PLACES + 1] = {1,
-                                                10,
-                                                100,
-                                                1000,
-                                                10000,
-                                                100000,
-                                                1000000,
-                                                10000000,
-                                                100000000,
-                                                1000000000,
-                                                10000000000,
-                                                100000000000,
-                                                1000000000000,
-                                                10000000000000,
-                                                100000000000000,
-                                                1000000000000000,
-                                                10000000000000000,
-                                                100000000000000000,
-                                                1000000000000000000};
+const int64_t powers_of_ten[NARROW_PLACES + 1] = {
+	1,
+	10,
+	100,
+	1000,
+	10000,
+	100000,
+	1000000,
+	10000000,
+	100000000,
+	1000000000,
+	10000000000,
+	100000000000,
+	1000000000000,
+	10000000000000,
+	100000000000000,
+	1000000000000000,
+	10000000000000000,
+	100000000000000000,
+	1000000000000000000,
+};
 
 /* A Wide with no more limbs than it needs. */
 typedef struct {
@@ -35,15 +37,6 @@ static Stored *stored_of(Decimal number)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the word is a tagged pointer */
 	return (Stored *)(uintptr_t)((uint64_t)number >> TAG_BITS << 3);
-}
-
-static int64_t mantissa_of(Decimal number)
-{
-	return (number - decimal_tag(number)) / (1 << TAG_BITS);
-}
-static int32_t places_of(Decimal number)
-{
-	return number == NO_DECIMAL ? 0 : (int32_t)decimal_tag(number) - 1;
 }
 
 static void store(Decimal *to, const Wide *value, Arena *arena)
@@ -75,6 +68,17 @@ void decimal_widen(Wide *to, Decimal number)
 	memcpy(to->limbs, stored->limbs, (size_t)stored->count * sizeof(uint32_t));
 }
 
+Decimal decimal_of_wide(const Wide *wide, Arena *arena)
+{
+	const int32_t places = wide_places(wide);
+	int64_t mantissa;
+	if (places <= NARROW_PLACES && wide_mantissa(wide, NARROW_DIGITS, &mantissa))
+		return narrow_decimal(mantissa, (size_t)places);
+	Decimal number = NO_DECIMAL;
+	store(&number, wide, arena);
+	return number;
+}
+
 static Span take_digits(Span *text)
 {
 	Span digits = {text->data, 0};
@@ -100,7 +104,7 @@ static bool take_sign(Span *text)
 /* Appends digits to `value`; stops growing at a size that no limit allows. */
 static int64_t append_digits(int64_t value, Span digits)
 {
-	for (size_t i = 0; i < digits.size && value < powers[NARROW_DIGITS]; i++)
+	for (size_t i = 0; i < digits.size && value < powers_of_ten[NARROW_DIGITS]; i++)
 		value = value * 10 + (digits.data[i] - '0');
 	return value;
 }
@@ -128,9 +132,9 @@ NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal 
 	const int64_t mantissa = append_digits(append_digits(0, whole), fraction);
 	const int64_t places = (int64_t)fraction.size - power;
 	const int64_t zeros = places < 0 ? -places : 0;
-	if (places <= MOST_PLACES && zeros <= NARROW_DIGITS &&
-	    mantissa < powers[NARROW_DIGITS - zeros]) {
-		*number = narrow_decimal((negative ? -mantissa : mantissa) * powers[zeros],
+	if (places <= NARROW_PLACES && zeros <= NARROW_DIGITS &&
+	    mantissa < powers_of_ten[NARROW_DIGITS - zeros]) {
+		*number = narrow_decimal((negative ? -mantissa : mantissa) * powers_of_ten[zeros],
 		                         (size_t)(places + zeros));
 		return NUMBER_OK;
 	}
@@ -144,8 +148,9 @@ NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal 
 bool decimal_retag(Decimal *number, int64_t tag)
 {
 	int64_t scaled;
-	if (tag == WIDE_TAG || __builtin_mul_overflow(*number - decimal_tag(*number),
-	                                              powers[tag - decimal_tag(*number)], &scaled))
+	if (tag == WIDE_TAG ||
+	    __builtin_mul_overflow(*number - decimal_tag(*number),
+	                           powers_of_ten[tag - decimal_tag(*number)], &scaled))
 		return false;
 	*number = scaled + tag;
 	return true;
@@ -195,7 +200,7 @@ void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena)
 void decimal_add_square(Decimal *sum, Decimal value, Arena *arena)
 {
 	int64_t square;
-	if (!is_wide(value) && 2 * places_of(value) <= MOST_PLACES &&
+	if (!is_wide(value) && 2 * places_of(value) <= NARROW_PLACES &&
 	    !__builtin_mul_overflow(value - decimal_tag(value), mantissa_of(value), &square)) {
 		decimal_add(sum, square + 2 * (int64_t)places_of(value) + 1, arena);
 		return;
@@ -216,32 +221,77 @@ int decimal_compare_unlike(Decimal a, Decimal b)
 	return wide_compare(&wide_a, &wide_b);
 }
 
-void decimal_format(Buffer *to, Decimal number)
+static const uint64_t eight_zeros = UINT64_C(0x3030303030303030);
+
+/* Writes the last `count` of eight spread digits, from 1 to 8 of them. */
+ALWAYS_INLINE char *write_last_digits(char *to, uint64_t digits, uint32_t count)
+{
+	store_little(to, (digits | eight_zeros) >> (64 - 8 * count));
+	return to + count;
+}
+
+static char *write_long_magnitude(char *to, uint64_t magnitude, uint32_t places)
+{
+	char digits[3 * 8 + PADDING] = {0};
+	for (size_t i = 3; i-- > 0; magnitude /= EIGHT_DIGITS)
+		write_last_digits(digits + 8 * i, spread_digits(magnitude % EIGHT_DIGITS), 8);
+	const char *first = digits, *end = digits + (ptrdiff_t)3 * 8, *const point = end - places;
+	while (first < point - 1 && *first == '0')
+		first++;
+	while (end > point && end[-1] == '0')
+		end--;
+	copy_32(to, first);
+	to += point - first;
+	*to = '.';
+	copy_32(to + 1, point);
+	return to + (end > point) + (end - point);
+}
+
+char *write_narrow_decimal(char *to, Decimal number)
 {
 	if (number == NO_DECIMAL)
-		return;
-	if (is_wide(number)) {
-		Wide wide;
-		decimal_widen(&wide, number);
-		wide_format(to, &wide);
+		return to;
+	*to = '-';
+	to += number < 0;
+	const uint64_t magnitude = magnitude_of(number);
+	const uint32_t places = (uint32_t)places_of(number);
+	if (UNLIKELY(places >= 8 || magnitude >= (uint64_t)EIGHT_DIGITS * EIGHT_DIGITS))
+		return write_long_magnitude(to, magnitude, places);
+	const uint64_t low = spread_digits(magnitude % EIGHT_DIGITS);
+	uint32_t zeros = 0;
+	if (magnitude >= EIGHT_DIGITS) {
+		const uint64_t high = spread_digits(magnitude / EIGHT_DIGITS);
+		to = write_last_digits(to, high, 8 - lowest_bit(high) / 8);
+	} else {
+		zeros = lowest_bit(low | UINT64_C(1) << (56 - 8 * places)) / 8;
+	}
+	to = write_last_digits(to, low, 8 - zeros) - places;
+	/* The first byte is left for the point, which goes too if only zeros follow it. */
+	const uint64_t fraction = low >> (56 - 8 * places) & ~UINT64_C(0xff);
+	store_little(to, (fraction | eight_zeros) - ('0' - '.'));
+	return to + (fraction ? 8 - __builtin_clzll(fraction) / 8 : 0);
+}
+
+Span decimal_text(Decimal number, Arena *arena)
+{
+	if (!is_wide(number)) {
+		char *const text = arena_take(arena, LONGEST_NARROW_DECIMAL);
+		return span_between(text, write_narrow_decimal(text, number));
+	}
+	Wide wide;
+	decimal_widen(&wide, number);
+	char *const text = arena_take(arena, (size_t)wide_digits(&wide) + 2);
+	return span_between(text, wide_write(text, &wide));
+}
+
+void decimal_format(Buffer *to, Decimal number)
+{
+	if (!is_wide(number)) {
+		buffer_end_at(
+			to, write_narrow_decimal(buffer_room(to, LONGEST_NARROW_DECIMAL), number));
 		return;
 	}
-	const int64_t mantissa = mantissa_of(number);
-	const uint64_t magnitude = (uint64_t)(mantissa < 0 ? -mantissa : mantissa);
-	if (mantissa < 0)
-		buffer_add_byte(to, '-');
-	if (places_of(number) == 0) {
-		buffer_add_count(to, magnitude);
-		return;
-	}
-	const uint64_t unit = (uint64_t)powers[places_of(number)];
-	buffer_add_count(to, magnitude / unit);
-	if (magnitude % unit == 0)
-		return;
-	/* The unit keeps the leading zeros; the point then takes the place of its 1. */
-	const size_t point = to->size;
-	buffer_add_count(to, unit + magnitude % unit);
-	to->data[point] = '.';
-	while (to->data[to->size - 1] == '0')
-		to->size--;
+	Wide wide;
+	decimal_widen(&wide, number);
+	wide_format(to, &wide);
 }

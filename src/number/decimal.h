@@ -17,12 +17,18 @@ enum {
 	TAG_BITS = 5,
 	TAG_MASK = (1 << TAG_BITS) - 1,
 	WIDE_TAG = TAG_MASK,
+	/* A narrow decimal has no more places than this, and has room for any 17 digits. */
+	NARROW_PLACES = 18,
+	NARROW_DIGITS = 17,
+	LONGEST_NARROW_DECIMAL = NARROW_PLACES + 3,
 	/* Limits on what users write. */
 	MOST_DIGITS = 1000,
 	MOST_EXPONENT = 999,
 };
 
 typedef enum { NUMBER_OK, NUMBER_MALFORMED, NUMBER_TOO_LONG } NumberStatus;
+
+extern const int64_t powers_of_ten[NARROW_PLACES + 1];
 
 static inline int64_t decimal_tag(Decimal number)
 {
@@ -31,6 +37,25 @@ static inline int64_t decimal_tag(Decimal number)
 static inline bool is_wide(Decimal number)
 {
 	return decimal_tag(number) == WIDE_TAG;
+}
+
+static inline bool is_narrow(Decimal number)
+{
+	return (uint64_t)decimal_tag(number) - 1 <= NARROW_PLACES;
+}
+
+/* The parts of a decimal that is not wide. */
+static inline int64_t mantissa_of(Decimal number)
+{
+	return (number & ~(int64_t)TAG_MASK) / (1 << TAG_BITS);
+}
+static inline uint64_t magnitude_of(Decimal number)
+{
+	return (uint64_t)(number < 0 ? -mantissa_of(number) : mantissa_of(number));
+}
+static inline int32_t places_of(Decimal number)
+{
+	return number == NO_DECIMAL ? 0 : (int32_t)decimal_tag(number) - 1;
 }
 
 static inline Decimal narrow_decimal(int64_t mantissa, size_t places)
@@ -106,7 +131,15 @@ ALWAYS_INLINE void decimal_keep_extreme(Decimal *kept, Decimal value, bool great
 /* Gives a narrow decimal the places of a tag no lower than its own; false if it will not fit. */
 bool decimal_retag(Decimal *number, int64_t tag);
 void decimal_widen(Wide *to, Decimal number);
-/* With no exponent and no trailing zeros; NO_DECIMAL adds nothing. */
+/* Narrow if it fits. */
+Decimal decimal_of_wide(const Wide *wide, Arena *arena);
+
+/*
+ * These three print with no exponent and no trailing zeros, and NO_DECIMAL as nothing. The first
+ * takes padded room for LONGEST_NARROW_DECIMAL bytes, and returns the end.
+ */
+char *write_narrow_decimal(char *to, Decimal number);
+Span decimal_text(Decimal number, Arena *arena);
 void decimal_format(Buffer *to, Decimal number);
 
 #endif

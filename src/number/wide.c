@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum {
-	SIGNIFICANT_DIGITS = 15,
 	/* A root needs twice the digits that it gives: 17 of them, one past the rounding. */
 	QUOTIENT_LIMBS = 5,
 	/* Each divisor takes up to two limbs off a quotient. */
@@ -208,6 +207,20 @@ static double digits_from(const Wide *number, int32_t power)
 	return (double)digits;
 }
 
+/*
+ * The size of a / b as a mantissa times 10^power. It comes from floating point and is a little
+ * low: 12 digits, but none below 10^last.
+ */
+static int64_t estimate_ratio(const Wide *a, const Wide *b, int32_t last, int32_t *power)
+{
+	const int32_t a_top = leading_power(a), b_top = leading_power(b);
+	const double ratio = digits_from(a, a_top) / digits_from(b, b_top);
+	int64_t mantissa = (int64_t)(ratio * (1 - 1e-12) * 1e14);
+	for (*power = a_top - b_top - 14; *power < last && mantissa > 0; ++*power)
+		mantissa /= 10;
+	return mantissa;
+}
+
 /* A square root that is not too high, and what its square leaves of the number. */
 typedef struct {
 	Wide doubled;
@@ -228,17 +241,13 @@ static bool raise_root(Root *root, int64_t mantissa, int32_t power)
 	return true;
 }
 
-/* Newton's step, from floating point and a little low: 12 more digits, but none below 10^last. */
+/* Newton's step. */
 static bool refine_root(Root *root, int32_t last)
 {
 	if (root->rest.count == 0)
 		return false;
-	const int32_t rest_top = leading_power(&root->rest), top = leading_power(&root->doubled);
-	const double ratio = digits_from(&root->rest, rest_top) / digits_from(&root->doubled, top);
-	int64_t step = (int64_t)(ratio * (1 - 1e-12) * 1e14);
-	int32_t power = rest_top - top - 14;
-	for (; power < last && step > 0; power++)
-		step /= 10;
+	int32_t power;
+	const int64_t step = estimate_ratio(&root->rest, &root->doubled, last, &power);
 	return step > 0 && raise_root(root, step, power);
 }
 
@@ -266,43 +275,122 @@ bool wide_root(Wide *number)
 	return idle_limbs > 0 || root.rest.count > 0;
 }
 
+void wide_round(Wide *number, int32_t last, Rounding rounding)
+{
+	Wide dropped, half;
+	wide_copy(&dropped, number);
+	for (int32_t i = 0; i < number->count && number->exponent + i <= limb_of(last); i++) {
+		const int32_t digits = last - (number->exponent + i) * LIMB_DIGITS;
+		number->limbs[i] -=
+			digits < LIMB_DIGITS ? number->limbs[i] % powers[digits] : number->limbs[i];
+	}
+	wide_copy(number, number);
+	wide_subtract(&dropped, &dropped, number);
+	wide_set(&half, dropped.negative ? -5 : 5, last - 1);
+	if (dropped.count > 0 &&
+	    rounds_away(rounding, dropped.negative, compare_magnitudes(&dropped, &half),
+	                digit_at(number, last) % 2 == 1)) {
+		wide_add(&half, &half, &half);
+		wide_add(number, number, &half);
+	}
+}
+
+static void round_significant(Wide *number, bool cut_off)
+{
+	if (number->count > 0)
+		wide_round(number, lower(0, leading_power(number) - SIGNIFICANT_DIGITS + 1),
+		           cut_off ? ROUND_HALF_AWAY : ROUND_HALF_EVEN);
+}
+
+/* Moves mantissa * 10^power divisors from the rest to the quotient, if the rest has as many. */
+static bool raise_quotient(Wide *quotient, Wide *rest, const Wide *divisor, int64_t mantissa,
+                           int32_t power)
+{
+	Wide step, cost;
+	wide_set(&step, rest->negative == divisor->negative ? mantissa : -mantissa, power);
+	wide_multiply(&cost, &step, divisor);
+	if (compare_magnitudes(&cost, rest) > 0)
+		return false;
+	wide_subtract(rest, rest, &cost);
+	wide_add(quotient, quotient, &step);
+	return true;
+}
+
+void wide_divide_down_to(Wide *quotient, Wide *rest, const Wide *divisor, int32_t last)
+{
+	wide_set(quotient, 0, 0);
+	while (rest->count > 0) {
+		int32_t power;
+		const int64_t step = estimate_ratio(rest, divisor, last, &power);
+		if (!(step > 0 && raise_quotient(quotient, rest, divisor, step, power)) &&
+		    !raise_quotient(quotient, rest, divisor, 1, last))
+			return;
+	}
+}
+
+void wide_quotient(Wide *quotient, const Wide *a, const Wide *b)
+{
+	Wide rest;
+	wide_copy(&rest, a);
+	const int32_t top = a->count ? leading_power(a) - leading_power(b) : 0;
+	wide_divide_down_to(quotient, &rest, b, lower(-1, top - SIGNIFICANT_DIGITS - 1));
+	round_significant(quotient, rest.count > 0);
+}
+
+int32_t wide_places(const Wide *number)
+{
+	if (number->exponent >= 0)
+		return 0;
+	int32_t places = -number->exponent * LIMB_DIGITS;
+	for (uint32_t limb = number->limbs[0]; limb % 10 == 0; limb /= 10)
+		places--;
+	return places;
+}
+
+int32_t wide_digits(const Wide *number)
+{
+	return (number->count ? higher(leading_power(number), 0) : 0) + 1 + wide_places(number);
+}
+
+bool wide_mantissa(const Wide *number, int32_t most_digits, int64_t *mantissa)
+{
+	const int32_t last = -wide_places(number), top = number->count ? leading_power(number) : 0;
+	if (top - last >= most_digits)
+		return false;
+	int64_t digits = 0;
+	for (int32_t power = top; power >= last; power--)
+		digits = digits * 10 + digit_at(number, power);
+	*mantissa = number->negative ? -digits : digits;
+	return true;
+}
+
+char *wide_write(char *to, const Wide *number)
+{
+	*to = '-';
+	to += number->negative;
+	char *const end = to + wide_digits(number) + (number->exponent < 0);
+	const int32_t top = number->count ? higher(leading_power(number), 0) : 0;
+	size_t zeros = LIMB_DIGITS - 1 - (size_t)top % LIMB_DIGITS;
+	for (int32_t place = limb_of(top); to < end; place--, zeros = 0) {
+		if (place == -1)
+			*to++ = '.';
+		uint32_t limb = limb_at(number, place);
+		for (size_t i = LIMB_DIGITS - zeros; i-- > 0; limb /= 10)
+			to[i] = (char)('0' + limb % 10);
+		to += LIMB_DIGITS - zeros;
+	}
+	return end;
+}
+
 void wide_format(Buffer *to, const Wide *number)
 {
-	if (number->negative)
-		buffer_add_byte(to, '-');
-	const int32_t top = higher(limb_end(number), 1) - 1;
-	buffer_add_count(to, limb_at(number, top));
-	for (int32_t place = top; place-- > lower(number->exponent, 0);) {
-		if (place == -1)
-			buffer_add_byte(to, '.');
-		char *digits = buffer_room(to, LIMB_DIGITS);
-		uint32_t limb = limb_at(number, place);
-		for (size_t i = LIMB_DIGITS; i-- > 0; limb /= 10)
-			digits[i] = (char)('0' + limb % 10);
-		to->size += LIMB_DIGITS;
-	}
-	while (number->exponent < 0 && to->data[to->size - 1] == '0')
-		to->size--;
+	buffer_end_at(to, wide_write(buffer_room(to, (size_t)wide_digits(number) + 2), number));
 }
 
 void wide_format_rounded(Buffer *to, const Wide *number, bool cut_off)
 {
-	const int32_t last =
-		number->count ? lower(0, leading_power(number) - SIGNIFICANT_DIGITS + 1) : 0;
-	Wide kept, dropped, half;
+	Wide kept;
 	wide_copy(&kept, number);
-	for (int32_t i = 0; i < kept.count && kept.exponent + i <= limb_of(last); i++) {
-		const int32_t digits = last - (kept.exponent + i) * LIMB_DIGITS;
-		kept.limbs[i] -=
-			digits < LIMB_DIGITS ? kept.limbs[i] % powers[digits] : kept.limbs[i];
-	}
-	wide_copy(&kept, &kept);
-	wide_subtract(&dropped, number, &kept);
-	wide_set(&half, number->negative ? -5 : 5, last - 1);
-	const int order = compare_magnitudes(&dropped, &half);
-	if (order > 0 || (order == 0 && (cut_off || digit_at(&kept, last) % 2 == 1))) {
-		wide_add(&half, &half, &half);
-		wide_add(&kept, &kept, &half);
-	}
+	round_significant(&kept, cut_off);
 	wide_format(to, &kept);
 }

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 
 enum {
+	/* What a quotient or a root is rounded to, unless its whole part is longer. */
+	SIGNIFICANT_DIGITS = 15,
 	LIMB_DIGITS = 9,
 	LIMB_BASE = 1000000000,
 	/* The longest plain number that a Wide is made from: a sum of squares of any input. */
@@ -23,6 +25,19 @@ typedef struct {
 	bool negative;
 	uint32_t limbs[WIDE_LIMBS];
 } Wide;
+
+typedef enum { ROUND_HALF_EVEN, ROUND_HALF_AWAY, ROUND_FLOOR, ROUND_CEILING } Rounding;
+
+/*
+ * Whether a number that loses digits moves away from zero. `order` compares what it loses, which
+ * is not 0, with half of its last place.
+ */
+static inline bool rounds_away(Rounding rounding, bool negative, int order, bool is_odd)
+{
+	if (rounding == ROUND_FLOOR || rounding == ROUND_CEILING)
+		return negative == (rounding == ROUND_FLOOR);
+	return order + (rounding == ROUND_HALF_AWAY || is_odd) > 0;
+}
 
 /* mantissa * 10^power */
 void wide_set(Wide *to, int64_t mantissa, int32_t power);
@@ -43,7 +58,24 @@ bool wide_divide(Wide *number, uint64_t a, uint64_t b);
 /* Takes the square root of a positive number or zero; returns whether something was cut off. */
 bool wide_root(Wide *number);
 
-/* With no exponent and no trailing zeros. */
+/* Rounds to a multiple of 10^last. */
+void wide_round(Wide *number, int32_t last, Rounding rounding);
+/*
+ * Divides `rest` by any number but zero, toward zero and down to the digit of 10^last, and leaves
+ * the remainder there. Here the three must be different objects.
+ */
+void wide_divide_down_to(Wide *quotient, Wide *rest, const Wide *divisor, int32_t last);
+/* a / b, rounded as by wide_format_rounded. `b` is not zero, and is not `quotient`. */
+void wide_quotient(Wide *quotient, const Wide *a, const Wide *b);
+
+/* How many digits it prints with: after the point, and in all. */
+int32_t wide_places(const Wide *number);
+int32_t wide_digits(const Wide *number);
+/* Its digits without the point; false if there are more than `most_digits`, which is 18 at most. */
+bool wide_mantissa(const Wide *number, int32_t most_digits, int64_t *mantissa);
+
+/* With no exponent and no trailing zeros. `to` is padded room for wide_digits + 2 bytes. */
+char *wide_write(char *to, const Wide *number);
 void wide_format(Buffer *to, const Wide *number);
 /*
  * Rounds to 15 significant digits or to a whole number, whichever keeps more; a tie goes to the
