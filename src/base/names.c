@@ -2,7 +2,10 @@
 
 #include "base/hash.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+
+enum { LONGEST_COMPARED = 64 };
 
 /* A slot holds a name's number plus one, or 0. */
 static uint32_t *slot_for(const Names *names, Span name)
@@ -43,4 +46,40 @@ void names_free(Names *names)
 	free(names->slots);
 	arena_free(&names->arena);
 	*names = (Names){0};
+}
+
+static bool is_alike(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* How many bytes must be added, dropped, changed or swapped with a neighbour; case is free. */
+static size_t edit_distance(Span a, Span b)
+{
+	uint8_t edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+	for (size_t i = 0; i <= a.size; i++) {
+		for (size_t j = 0; j <= b.size; j++) {
+			size_t least = i + j;
+			if (i > 0 && j > 0)
+				least = min_size(min_size(edits[i - 1][j], edits[i][j - 1]) + 1,
+				                 (size_t)edits[i - 1][j - 1] +
+				                         !is_alike(a.data[i - 1], b.data[j - 1]));
+			if (i > 1 && j > 1 && is_alike(a.data[i - 1], b.data[j - 2]) &&
+			    is_alike(a.data[i - 2], b.data[j - 1]))
+				least = min_size(least, (size_t)edits[i - 2][j - 2] + 1);
+			edits[i][j] = (uint8_t)least;
+		}
+	}
+	return edits[a.size][b.size];
+}
+
+void nearest_try(Nearest *nearest, Span name)
+{
+	const Span typo = nearest->typo;
+	if (max_size(typo.size, name.size) > LONGEST_COMPARED)
+		return;
+	const size_t distance = edit_distance(typo, name);
+	if (3 * distance <= max_size(typo.size, name.size) &&
+	    (!nearest->name.data || distance < nearest->distance))
+		*nearest = (Nearest){typo, name, distance};
 }

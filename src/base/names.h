@@ -21,4 +21,13 @@ size_t names_add(Names *names, Span name);
 size_t names_find(const Names *names, Span name);
 void names_free(Names *names);
 
+/* Finds the name that was probably meant. Set `typo`, and try each candidate. */
+typedef struct {
+	Span typo;
+	Span name; /* the nearest so far; its data is NULL while none is near */
+	size_t distance;
+} Nearest;
+
+void nearest_try(Nearest *nearest, Span name);
+
 #endif

@@ -15,7 +15,9 @@ typedef enum {
 	SELECT_NAMED, /* until a Schema makes it a numbered one */
 	SELECT_CONSTANT,
 	SELECT_FILE,
-	SELECT_LINE, /* the whole record; no list spells it */
+	/* No list spells these. */
+	SELECT_LINE, /* the whole record */
+	SELECT_LAST, /* each row's last field */
 } SelectorKind;
 
 typedef struct {
@@ -52,9 +54,17 @@ static inline bool selects_several(const Selector *selector)
 	return selector->kind == SELECT_LINE || selector->fields.end > selector->fields.first + 1;
 }
 
+/* Whether it gives every row its `text`, once that is resolved. */
+static inline bool is_fixed_text(const Selector *selector)
+{
+	return selector->kind == SELECT_CONSTANT || selector->kind == SELECT_FILE;
+}
+
 /* How many fields a row must have. */
 static inline size_t width_needed(const Selector *selector)
 {
+	if (selector->kind == SELECT_LAST)
+		return 1;
 	return selector->fields.end == SIZE_MAX ? selector->fields.first + 1 : selector->fields.end;
 }
 

@@ -211,7 +211,7 @@ void records_free(Records *records)
 	free(records->columns);
 	free(records->rows);
 	free(records->kinds);
-	free(records->bad.items);
+	bad_free(&records->bad);
 	grid_free(&records->grid);
 	arena_free(&records->arena);
 	buffer_free(&records->scratch);

@@ -8,10 +8,31 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+bool bad_is_earliest(const BadRecords *bad, Span record)
+{
+	return bad->count == 0 || record.data < bad->earliest;
+}
+
 void bad_add(BadRecords *bad, BadRecord record)
 {
+	if (bad_is_earliest(bad, record.record)) {
+		bad->earliest = record.record.data;
+		bad->explanation.size = 0;
+	}
 	bad->items = grow(bad->items, &bad->capacity, bad->count + 1, sizeof record);
 	bad->items[bad->count++] = record;
+}
+
+Buffer *bad_explanation(BadRecords *bad)
+{
+	const bool is_earliest = bad->items[bad->count - 1].record.data == bad->earliest;
+	return is_earliest && bad->explanation.size == 0 ? &bad->explanation : NULL;
+}
+
+void bad_free(BadRecords *bad)
+{
+	free(bad->items);
+	buffer_free(&bad->explanation);
 }
 
 /* Sorted input has another order. */
@@ -122,6 +143,9 @@ void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Ta
 	if (bad->count == 0)
 		return;
 	qsort(bad->items, bad->count, sizeof *bad->items, by_place);
+	if (!policy->skips && bad->explanation.size > 0)
+		fail_data("%s: %s", block_place(block, bad->earliest),
+		          buffer_text(&bad->explanation));
 	if (!policy->skips)
 		stop(&bad->items[0], block);
 	if (policy->rejects_path)

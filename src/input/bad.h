@@ -20,15 +20,22 @@ typedef struct {
 	Span value;
 } BadRecord;
 
-/* Those of one block, in any order. Zero-initialise it; free `items`. */
+/* Those of one block, in any order. Zero-initialise it. */
 typedef struct {
 	BadRecord *items;
 	size_t count;
 	size_t capacity;
+	const char *earliest; /* where the first of them starts */
+	Buffer explanation;   /* of that one; empty if its reason says enough */
 } BadRecords;
 
 void bad_add(BadRecords *bad, BadRecord record);
+/* Whether a message would be about this record, if it were added. */
+bool bad_is_earliest(const BadRecords *bad, Span record);
+/* Room to say what is wrong with the record just added; NULL if no message can be about it. */
+Buffer *bad_explanation(BadRecords *bad);
 /* Applies the policy and empties the list. Call for blocks in input order. */
 void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Tally *tally);
+void bad_free(BadRecords *bad);
 
 #endif

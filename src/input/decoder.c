@@ -112,10 +112,12 @@ static Span cell_of_fields(Decoder *decoder, const Selector *selector)
 	const Fields *fields = &decoder->fields;
 	if (selector->kind == SELECT_LINE)
 		return join_fields(decoder, (Range){0, SIZE_MAX}, true);
-	if (selector->kind != SELECT_NUMBERED)
+	if (is_fixed_text(selector))
 		return selector->text;
 	if (fields->count < width_needed(selector))
 		return (Span){0};
+	if (selector->kind == SELECT_LAST)
+		return fields->items[fields->count - 1];
 	return selects_several(selector) ? join_fields(decoder, selector->fields, false)
 	                                 : fields->items[selector->fields.first];
 }
@@ -242,12 +244,17 @@ static void gather_column(Decoder *decoder, Cells *column, size_t count)
 		const char separator = separator_byte(decoder->fields.dialect);
 		for (size_t i = 0; i < count && separator != '\t'; i++)
 			cells[i] = with_tabs(cells[i], separator, &decoder->fields.arena);
-	} else if (selector.kind != SELECT_NUMBERED) {
+	} else if (is_fixed_text(&selector)) {
 		for (size_t i = 0; i < count; i++)
 			cells[i] = selector.text;
 	} else {
-		for (size_t i = 0; i < count; i++)
-			cells[i] = grid_field(&grid, first + i, selector.fields.first);
+		if (selector.kind == SELECT_LAST)
+			for (size_t i = 0; i < count; i++)
+				cells[i] = grid_field(&grid, first + i,
+				                      grid_width(&grid, first + i) - 1);
+		else
+			for (size_t i = 0; i < count; i++)
+				cells[i] = grid_field(&grid, first + i, selector.fields.first);
 		if (decoder->fields.is_quoted)
 			decoder->fields.dialect->format->unquote(&decoder->fields, cells, count);
 	}
@@ -298,7 +305,7 @@ static void finish_column(Decoder *decoder, Cells *column)
 {
 	const NumberStyle *numbers = &decoder->fields.dialect->numbers;
 	const Range range = column->selector.characters;
-	if (column->selector.kind != SELECT_NUMBERED) {
+	if (is_fixed_text(&column->selector)) {
 		const Span text = column->selector.text;
 		decoder->rows.is_plain &=
 			!span_has(text, '\t') && !span_has(text, '\n') && !span_has(text, '\r');
@@ -340,7 +347,7 @@ bool decoder_next(Decoder *decoder)
 void decoder_free(Decoder *decoder)
 {
 	free(decoder->rows.columns);
-	free(decoder->bad.items);
+	bad_free(&decoder->bad);
 	fields_free(&decoder->headers);
 	fields_free(&decoder->fields);
 	schema_free(&decoder->schema);

@@ -36,7 +36,8 @@ static locale_t enter_mode(Mode mode)
 	return uselocale(mode == CHARACTERS ? utf8_locale() : LC_GLOBAL_LOCALE);
 }
 
-static void compile(Pattern *pattern, Mode mode)
+/* Returns NULL, or what is wrong. */
+static const char *compile(Pattern *pattern, Mode mode)
 {
 	const locale_t outer = enter_mode(mode);
 	const int error =
@@ -45,13 +46,14 @@ static void compile(Pattern *pattern, Mode mode)
 	if (error) {
 		char reason[128];
 		regerror(error, &pattern->compiled[mode], reason, sizeof reason);
-		fail_usage("bad regular expression '%s': %s%s", pattern->expression, reason,
-		           error == REG_ECOLLATE ? "; for a range beyond ASCII, list the "
-		                                   "characters or use [[:alpha:]]"
-		                                 : "");
+		return format_text("%s%s", reason,
+		                   error == REG_ECOLLATE ? "; for a range beyond ASCII, list the "
+		                                           "characters or use [[:alpha:]]"
+		                                         : "");
 	}
 	pattern->is_compiled[mode] = true;
 	pattern->group_count = pattern->compiled[mode].re_nsub;
+	return NULL;
 }
 
 /* The plain text that the expression starts with, if no alternative can do without it. */
@@ -82,7 +84,7 @@ static const char *bracket_end(const char *at)
 }
 
 /* The C library may take these in silence, and match something else: \d as the letter d. */
-static void refuse_perl_syntax(const char *expression)
+static const char *perl_syntax_problem(const char *expression)
 {
 	for (const char *at = expression; at[0] && at[1]; at++) {
 		const char *cure = NULL;
@@ -93,13 +95,13 @@ static void refuse_perl_syntax(const char *expression)
 		else if (strchr("*+", *at) && at[1] == '?')
 			cure = "to stop at the first x, write [^x]*";
 		if (cure)
-			fail_usage("bad regular expression '%s': %.2s is not supported; %s",
-			           expression, at, cure);
+			return format_text("%.2s is not supported; %s", at, cure);
 		if (*at == '[')
 			at = bracket_end(at);
 		else if (*at == '\\')
 			at++;
 	}
+	return NULL;
 }
 
 /* POSIX takes a backslash in brackets for itself, so that [^\t] would stop at the letter t. */
@@ -135,16 +137,38 @@ static void translate(Pattern *pattern)
 	}
 }
 
-Pattern *pattern_new(const char *expression)
+static const char *build(Pattern *pattern, const char *expression)
 {
-	refuse_perl_syntax(expression);
-	Pattern *pattern = allocate(1, sizeof *pattern);
+	const char *problem = perl_syntax_problem(expression);
+	if (problem)
+		return problem;
 	*pattern = (Pattern){.expression = expression, .is_utf8 = true};
 	for (Span rest = span_of(expression); rest.size > 0;)
 		if (utf8_take(&rest) == UTF8_INVALID)
 			pattern->is_utf8 = false;
 	translate(pattern);
-	compile(pattern, pattern->is_utf8 && !is_ascii(span_of(expression)) ? CHARACTERS : BYTES);
+	return compile(pattern,
+	               pattern->is_utf8 && !is_ascii(span_of(expression)) ? CHARACTERS : BYTES);
+}
+
+static void fail_on(const char *problem, const char *expression)
+{
+	if (problem)
+		fail_usage("bad regular expression '%s': %s", expression, problem);
+}
+
+const char *pattern_problem(const char *expression)
+{
+	Pattern *pattern = allocate(1, sizeof *pattern);
+	const char *problem = build(pattern, expression);
+	pattern_free(pattern);
+	return problem;
+}
+
+Pattern *pattern_new(const char *expression)
+{
+	Pattern *pattern = allocate(1, sizeof *pattern);
+	fail_on(build(pattern, expression), expression);
 	pattern->groups = allocate(pattern->group_count + 1, sizeof *pattern->groups);
 	find_required(pattern);
 	return pattern;
@@ -183,7 +207,7 @@ static void prepare_copy(Pattern *pattern)
 	pattern->mode =
 		pattern->is_utf8 && !(ascii && pattern->is_compiled[BYTES]) ? CHARACTERS : BYTES;
 	if (!pattern->is_compiled[pattern->mode])
-		compile(pattern, pattern->mode);
+		fail_on(compile(pattern, pattern->mode), pattern->expression);
 	buffer_add(&pattern->copy, text);
 	buffer_add_byte(&pattern->copy, '\0');
 	if (ascii && !span_has(text, '\0'))

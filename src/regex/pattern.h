@@ -7,6 +7,8 @@
 /* For one thread: the C library serialises threads that share a compiled expression. */
 typedef struct Pattern Pattern;
 
+/* What is wrong with an expression, or NULL. */
+const char *pattern_problem(const char *expression);
 /* Fails with a usage error if `expression`, which must outlive it, is not valid. */
 Pattern *pattern_new(const char *expression);
 void pattern_free(Pattern *pattern);

@@ -30,15 +30,20 @@ const Builtin builtins[] = {
 	{FRAMEWORK_GROUP, "Peak Reduce Physical memory (bytes)", "REDUCE_PHYSICAL_MEMORY_BYTES_MAX",
          ROLE_SORT | ROLE_REDUCE, FROM_PEAK_MEMORY},
 	{SKIPPED_GROUP, "Empty lines", "EMPTY_LINES", ANY_ROLE, EMPTY_LINES},
+	{SKIPPED_GROUP, "Filtered groups", "FILTERED_GROUPS", ROLE_REDUCE, FILTERED_GROUPS},
+	{SKIPPED_GROUP, "Filtered records", "FILTERED_RECORDS", ANY_ROLE, FILTERED_RECORDS},
 	{SKIPPED_GROUP, "Header lines", "HEADER_LINES", ROLE_MAP, HEADER_LINES},
 	{SKIPPED_GROUP, "Missing values", "MISSING_VALUES", ANY_ROLE, MISSING_VALUES},
+	{SKIPPED_GROUP, "No elements", "NO_ELEMENTS", ANY_ROLE, NO_ELEMENTS},
 	{INPUT_FORMAT_GROUP, "Bytes Read", "BYTES_READ", ROLE_MAP, BYTES_IN},
 	{OUTPUT_FORMAT_GROUP, "Bytes Written", "BYTES_WRITTEN", ROLE_REDUCE, BYTES_OUT},
 	{0},
 };
 
-const char *const bad_reasons[] = {MISSING_FIELD, NOT_A_NUMBER, LONG_NUMBER,      BROKEN_QUOTING,
-                                   EXTRA_FIELD,   NO_MATCH,     UNKNOWN_FUNCTION, NULL};
+const char *const bad_reasons[] = {
+	MISSING_FIELD, NOT_A_NUMBER,     LONG_NUMBER, BROKEN_QUOTING,   EXTRA_FIELD,
+	NO_MATCH,      UNKNOWN_FUNCTION, NOT_A_TRUTH, DIVISION_BY_ZERO, NULL,
+};
 
 const Builtin *builtin_named(Span group, Span name)
 {

@@ -54,6 +54,8 @@ const Builtin *builtin_named(Span group, Span name);
 #define EXTRA_FIELD "Extra field"
 #define NO_MATCH "No match"
 #define UNKNOWN_FUNCTION "Unknown function"
+#define NOT_A_TRUTH "Not true or false"
+#define DIVISION_BY_ZERO "Division by zero"
 
 /* All of those, and then NULL. */
 extern const char *const bad_reasons[];

@@ -1,0 +1,109 @@
+#include "expr/batch.h"
+
+#include "expr/explain.h"
+#include "input/hints.h"
+#include "number/arithmetic.h"
+
+/* Only a row's first fault counts. The row goes on with a missing value until it is dropped. */
+static bool mark_failed(Evaluator *evaluator, size_t row, BadRecord bad)
+{
+	if (evaluator->failed[row])
+		return false;
+	evaluator->failed[row] = true;
+	evaluator->failures++;
+	bad.record = evaluator->rows->records[row];
+	bad_add(evaluator->bad, bad);
+	return true;
+}
+
+Value fail_row(Evaluator *evaluator, const Node *node, size_t row, const Fault *fault)
+{
+	Buffer *explanation = mark_failed(evaluator, row, (BadRecord){.reason = fault->reason})
+	                              ? bad_explanation(evaluator->bad)
+	                              : NULL;
+	if (explanation)
+		explain_fault(explanation, fault, node, evaluator->rows, row);
+	return missing_value(node->type);
+}
+
+void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	const Rows *rows = evaluator->rows;
+	const Cells *column = &rows->columns[node->column];
+	const Names *missing = evaluator->scope->missing;
+	FOR_EACH_ROW(row, picks)
+	room[row].text = column->cells[row];
+	if (rows->has_short_rows)
+		FOR_EACH_ROW(row, picks)
+	if (!room[row].text.data) {
+		mark_failed(evaluator, row,
+		            (BadRecord){.reason = MISSING_FIELD,
+		                        .field = missing_field(rows, column, row)});
+		room[row].text = missing_text();
+	}
+	if (missing && missing->count > 0 && !column->is_joined)
+		FOR_EACH_ROW(row, picks)
+	if (names_find(missing, span_trim(room[row].text)) != NO_NAME)
+		room[row].text.size = 0;
+}
+
+static Decimal read_rare_number(Evaluator *evaluator, const Node *node, size_t row, Span text)
+{
+	static const Fault too_long = {LONG_NUMBER, "too long a number",
+	                               "the limits are 1000 digits and an exponent of 999"};
+	Decimal number = NO_DECIMAL;
+	if (span_trim(text).size == 0)
+		return NO_DECIMAL;
+	const NumberStatus status = decimal_parse(text, MOST_DIGITS, &evaluator->arena, &number);
+	if (status == NUMBER_TOO_LONG)
+		return fail_row(evaluator, node, row, &too_long).number;
+	if (status == NUMBER_OK)
+		return number;
+	const char *hint = bad_is_earliest(evaluator->bad, evaluator->rows->records[row])
+	                           ? number_hint(dialect_of(NULL), text, false)
+	                           : NULL;
+	return fail_row(evaluator, node, row, &(Fault){NOT_A_NUMBER, "not a number", hint}).number;
+}
+
+void parse_numbers(Evaluator *evaluator, const Node *node, const Picks *picks, const Value *texts,
+                   Value *room)
+{
+	FOR_EACH_ROW(row, picks)
+	{
+		const Span text = texts[row].text;
+		const Decimal number = decimal_parse_short(text);
+		room[row].number = LIKELY(number != NO_DECIMAL)
+		                           ? number
+		                           : read_rare_number(evaluator, node, row, text);
+	}
+}
+
+Value read_truth(Evaluator *evaluator, const Node *node, size_t row, Span text)
+{
+	static const Fault fault = {NOT_A_TRUTH, "not true or false",
+	                            "compare it with something, as in {x} != \"\""};
+	text = span_trim(text);
+	if (text.size == 0)
+		return (Value){.truth = TRUTH_MISSING};
+	if (span_equal_folded(text, span_of("true")))
+		return (Value){.truth = TRUTH_TRUE};
+	if (span_equal_folded(text, span_of("false")))
+		return (Value){.truth = TRUTH_FALSE};
+	return fail_row(evaluator, node, row, &fault);
+}
+
+void print_numbers(Evaluator *evaluator, const Value *numbers, const Picks *picks, Value *room)
+{
+	char *to = arena_take(&evaluator->arena, picks->count * LONGEST_NARROW_DECIMAL);
+	FOR_EACH_ROW(row, picks)
+	{
+		const Decimal number = numbers[row].number;
+		if (UNLIKELY(is_wide(number))) {
+			room[row].text = decimal_text(number, &evaluator->arena);
+			continue;
+		}
+		char *const end = write_narrow_decimal(to, number);
+		room[row].text = span_between(to, end);
+		to = end;
+	}
+}

@@ -1,0 +1,395 @@
+#include "expr/evaluate.h"
+
+#include "input/hints.h"
+#include "number/arithmetic.h"
+
+#include <stdlib.h>
+
+/* What an operator needs while its operands are worked out. Too large for a deep stack. */
+typedef struct Frame {
+	Value values[BATCH_ROWS];
+	Picks picks;
+	struct Frame *next;
+} Frame;
+
+typedef struct CallState {
+	Pattern *pattern;
+	void *state;
+} CallState;
+
+typedef struct NumberColumn {
+	Value *values;
+	uint64_t batch; /* for which they were read */
+} NumberColumn;
+
+static const Value *work_out(Evaluator *evaluator, const Node *node, const Picks *picks,
+                             Value *room);
+
+static Frame *take_frame(Evaluator *evaluator)
+{
+	Frame *frame = evaluator->spare_frames;
+	if (!frame)
+		return allocate(1, sizeof *frame);
+	evaluator->spare_frames = frame->next;
+	return frame;
+}
+
+static void return_frame(Evaluator *evaluator, Frame *frame)
+{
+	frame->next = evaluator->spare_frames;
+	evaluator->spare_frames = frame;
+}
+
+static bool is_missing(Value value, Type type)
+{
+	return type == TYPE_TEXT     ? value.text.size == 0
+	       : type == TYPE_NUMBER ? value.number == NO_DECIMAL
+	                             : value.truth == TRUTH_MISSING;
+}
+
+static const Value *read_numbers(Evaluator *evaluator, const Node *node, const Picks *picks,
+                                 Value *room)
+{
+	const Node *operand = node->operands[0];
+	NumberColumn *known =
+		operand->kind == NODE_FIELD ? &evaluator->numbers[operand->column] : NULL;
+	if (known && known->batch == evaluator->batch)
+		return known->values;
+	if (known && evaluator->choices == 0) {
+		if (!known->values)
+			known->values = allocate(BATCH_ROWS, sizeof(Value));
+		known->batch = evaluator->batch;
+		room = known->values;
+	}
+	parse_numbers(evaluator, node, picks, work_out(evaluator, operand, picks, room), room);
+	return room;
+}
+
+static const Value *convert(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	static const char words[2][PADDING + 8] = {"false", "true"};
+	if (node->type == TYPE_NUMBER)
+		return read_numbers(evaluator, node, picks, room);
+	const Value *values = work_out(evaluator, node->operands[0], picks, room);
+	if (node->type == TYPE_TRUTH)
+		FOR_EACH_ROW(row, picks)
+	room[row] = read_truth(evaluator, node, row, values[row].text);
+	else if (node->operands[0]->type == TYPE_NUMBER)
+		print_numbers(evaluator, values, picks, room);
+	else FOR_EACH_ROW(row, picks) room[row].text = span_of(words[values[row].truth & 1]);
+	return room;
+}
+
+static Decimal calculate_rarely(Evaluator *evaluator, const Node *node, size_t row, char sign,
+                                Decimal a, Decimal b)
+{
+	static const Fault by_zero = {DIVISION_BY_ZERO, "division by zero",
+	                              "test the divisor with if(), or " SKIP_HINT};
+	static const Fault too_long = {LONG_NUMBER, "a result of more than 1000 digits", NULL};
+	Decimal result = NO_DECIMAL;
+	if (a == NO_DECIMAL || b == NO_DECIMAL)
+		return NO_DECIMAL;
+	const Calculation outcome = decimal_calculate(sign, a, b, &evaluator->arena, &result);
+	if (outcome == CALCULATED)
+		return result;
+	return fail_row(evaluator, node, row, outcome == BY_ZERO ? &by_zero : &too_long).number;
+}
+
+ALWAYS_INLINE void calculate_rows(Evaluator *evaluator, const Node *node, const Picks *picks,
+                                  char sign, const Value *left, const Value *right, Value *room)
+{
+	FOR_EACH_ROW(row, picks)
+	{
+		const Decimal a = left[row].number, b = right[row].number;
+		Decimal result = NO_DECIMAL;
+		if (UNLIKELY(!decimal_calculate_narrow(sign, a, b, &result)))
+			result = calculate_rarely(evaluator, node, row, sign, a, b);
+		room[row].number = result;
+	}
+}
+
+static void calculate(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	const Value *left = work_out(evaluator, node->operands[0], picks, room);
+	Frame *frame = take_frame(evaluator);
+	for (size_t i = 1; i < node->count; i++, left = room) {
+		const Value *right = work_out(evaluator, node->operands[i], picks, frame->values);
+		const char sign = node->operands[i]->sign;
+		/* A loop for each of the common signs. */
+		if (sign == '+')
+			calculate_rows(evaluator, node, picks, '+', left, right, room);
+		else if (sign == '-')
+			calculate_rows(evaluator, node, picks, '-', left, right, room);
+		else if (sign == '*')
+			calculate_rows(evaluator, node, picks, '*', left, right, room);
+		else
+			calculate_rows(evaluator, node, picks, sign, left, right, room);
+	}
+	return_frame(evaluator, frame);
+}
+
+/* As span_compare, on padded texts, which mostly differ or end within a few words. */
+ALWAYS_INLINE int compare_texts(Span a, Span b)
+{
+	const size_t shared = min_size(a.size, b.size);
+	for (size_t at = 0; at < shared; at += 8) {
+		const uint64_t difference = load_little(a.data + at) ^ load_little(b.data + at);
+		if (!difference)
+			continue;
+		at += lowest_bit(difference) / 8;
+		if (at < shared)
+			return (unsigned char)a.data[at] - (unsigned char)b.data[at];
+	}
+	return (a.size > b.size) - (a.size < b.size);
+}
+
+ALWAYS_INLINE unsigned outcome_of(Type type, Value a, Value b)
+{
+	if (type == TYPE_NUMBER && UNLIKELY(a.number == NO_DECIMAL || b.number == NO_DECIMAL))
+		return IS_UNORDERED;
+	const int order = type == TYPE_NUMBER ? decimal_compare(a.number, b.number)
+	                  : type == TYPE_TEXT ? compare_texts(a.text, b.text)
+	                                      : (int)(a.truth & 1) - (int)(b.truth & 1);
+	return 1U << ((order > 0) + (order >= 0));
+}
+
+static void compare(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	const Value *left = work_out(evaluator, node->operands[0], picks, room);
+	Frame *frame = take_frame(evaluator);
+	const Value *right = work_out(evaluator, node->operands[1], picks, frame->values);
+	const Type type = node->operands[0]->type;
+	const unsigned outcomes = node->outcomes;
+	if (type == TYPE_NUMBER)
+		FOR_EACH_ROW(row, picks)
+	room[row].truth = (outcome_of(TYPE_NUMBER, left[row], right[row]) & outcomes) != 0;
+	else FOR_EACH_ROW(row, picks) room[row].truth =
+		(outcome_of(type, left[row], right[row]) & outcomes) != 0;
+	return_frame(evaluator, frame);
+}
+
+static bool is_listed(const Node *node, Value value)
+{
+	const Type type = node->operands[0]->type;
+	for (size_t low = 1, end = node->count; low < end;) {
+		const size_t middle = (low + end) / 2;
+		const unsigned outcome = outcome_of(type, value, node->operands[middle]->value);
+		if (outcome == IS_EQUAL)
+			return true;
+		if (outcome == IS_GREATER)
+			low = middle + 1;
+		else
+			end = middle;
+	}
+	return false;
+}
+
+static CallState *state_of(Evaluator *evaluator, const Node *node)
+{
+	CallState *own = &evaluator->states[node->state];
+	if (node->ere && !own->pattern)
+		own->pattern = pattern_new(node->ere);
+	if (node->function && node->function->state_size > 0 && !own->state)
+		own->state = allocate(1, node->function->state_size);
+	return own;
+}
+
+/* The operators that look at their first operand alone. */
+static void apply_operator(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	const Value *values = work_out(evaluator, node->operands[0], picks, room);
+	Pattern *pattern = node->ere ? state_of(evaluator, node)->pattern : NULL;
+	FOR_EACH_ROW(row, picks)
+	{
+		if (node->kind == NODE_NOT)
+			room[row].truth = !(values[row].truth & 1);
+		else if (node->kind == NODE_NEGATE)
+			room[row].number = decimal_negated(values[row].number, &evaluator->arena);
+		else if (node->kind == NODE_IN)
+			room[row].truth = is_listed(node, values[row]);
+		else
+			room[row].truth = pattern_matches(pattern, values[row].text);
+	}
+}
+
+static void call_function(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	const Function *function = node->function;
+	const size_t count = node->count;
+	Frame *frames[MOST_ARGUMENTS];
+	const Value *arguments[MOST_ARGUMENTS];
+	for (size_t i = 0; i < count; i++) {
+		frames[i] = take_frame(evaluator);
+		arguments[i] = work_out(evaluator, node->operands[i], picks, frames[i]->values);
+	}
+	const CallState *own = state_of(evaluator, node);
+	Call call = {.count = count, &evaluator->arena, own->pattern, node->prepared, own->state};
+	FOR_EACH_ROW(row, picks)
+	{
+		bool lacks_number = false;
+		for (size_t i = 0; i < count; i++) {
+			call.arguments[i] = arguments[i][row];
+			lacks_number |= node->operands[i]->type == TYPE_NUMBER &&
+			                call.arguments[i].number == NO_DECIMAL;
+		}
+		room[row] = missing_value(node->type);
+		const Fault *fault = lacks_number && !function->takes_missing
+		                             ? NULL
+		                             : function->apply(&call, &room[row]);
+		if (UNLIKELY(fault))
+			room[row] = fail_row(evaluator, node, row, fault);
+	}
+	for (size_t i = 0; i < count; i++)
+		return_frame(evaluator, frames[i]);
+}
+
+/* For an operand that some rows do not reach. */
+static void work_out_some(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room,
+                          bool is_choice)
+{
+	evaluator->choices += is_choice;
+	const Value *values = work_out(evaluator, node, picks, room);
+	evaluator->choices -= is_choice;
+	if (values != room)
+		FOR_EACH_ROW(row, picks)
+	room[row] = values[row];
+}
+
+/* and, or and coalesce: each operand gets the rows that those before it left undecided. */
+static void try_in_turn(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	Frame *frame = take_frame(evaluator);
+	const Picks *open = picks;
+	for (size_t i = 0; i < node->count && open->count > 0; i++, open = &frame->picks) {
+		work_out_some(evaluator, node->operands[i], open, room, i > 0);
+		size_t count = 0;
+		FOR_EACH_ROW(row, open)
+		{
+			frame->picks.rows[count] = (uint16_t)row;
+			if (node->kind == NODE_COALESCE)
+				count += is_missing(room[row], node->type);
+			else
+				count += (room[row].truth &= 1) == (node->kind == NODE_AND);
+		}
+		frame->picks.count = count;
+	}
+	return_frame(evaluator, frame);
+}
+
+static void pick_where(Picks *to, const Picks *from, const Value *tests, bool wanted)
+{
+	size_t count = 0;
+	FOR_EACH_ROW(row, from)
+	{
+		to->rows[count] = (uint16_t)row;
+		count += (tests[row].truth & 1) == wanted;
+	}
+	to->count = count;
+}
+
+static void choose(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+{
+	Frame *frame = take_frame(evaluator);
+	const Value *tests = work_out(evaluator, node->operands[0], picks, frame->values);
+	for (size_t branch = 1; branch <= 2; branch++) {
+		pick_where(&frame->picks, picks, tests, branch == 1);
+		work_out_some(evaluator, node->operands[branch], &frame->picks, room, true);
+	}
+	return_frame(evaluator, frame);
+}
+
+/* Writes to `room` only at the picked rows, and may return other values in its place. */
+static const Value *work_out(Evaluator *evaluator, const Node *node, const Picks *picks,
+                             Value *room)
+{
+	switch (node->kind) {
+	case NODE_CONVERT:
+		return convert(evaluator, node, picks, room);
+	case NODE_LITERAL:
+		FOR_EACH_ROW(row, picks)
+		room[row] = node->value;
+		break;
+	case NODE_FIELD:
+		read_field(evaluator, node, picks, room);
+		break;
+	case NODE_CALL:
+		call_function(evaluator, node, picks, room);
+		break;
+	case NODE_ARITHMETIC:
+		calculate(evaluator, node, picks, room);
+		break;
+	case NODE_COMPARE:
+		compare(evaluator, node, picks, room);
+		break;
+	case NODE_IF:
+		choose(evaluator, node, picks, room);
+		break;
+	case NODE_AND:
+	case NODE_OR:
+	case NODE_COALESCE:
+		try_in_turn(evaluator, node, picks, room);
+		break;
+	default:
+		apply_operator(evaluator, node, picks, room);
+	}
+	return room;
+}
+
+void evaluator_begin(Evaluator *evaluator, const Rows *rows, BadRecords *bad, Picks *picks)
+{
+	if (!evaluator->states) {
+		evaluator->states = allocate(evaluator->scope->state_count + 1, sizeof(CallState));
+		evaluator->numbers =
+			allocate(evaluator->scope->columns->count + 1, sizeof(NumberColumn));
+	}
+	evaluator->rows = rows;
+	evaluator->bad = bad;
+	evaluator->batch++;
+	memset(evaluator->failed, 0, sizeof evaluator->failed);
+	arena_reset(&evaluator->arena);
+	picks->count = rows->count;
+	for (size_t row = 0; row < BATCH_ROWS; row++)
+		picks->rows[row] = (uint16_t)row;
+}
+
+const Value *evaluate(Evaluator *evaluator, const Node *node, Picks *picks, Value room[BATCH_ROWS])
+{
+	evaluator->failures = 0;
+	const Value *values = work_out(evaluator, node, picks, room);
+	if (evaluator->failures == 0)
+		return values;
+	size_t count = 0;
+	FOR_EACH_ROW(row, picks)
+	{
+		picks->rows[count] = (uint16_t)row;
+		count += !evaluator->failed[row];
+	}
+	picks->count = count;
+	return values;
+}
+
+size_t evaluate_filter(Evaluator *evaluator, const Node *test, Picks *picks)
+{
+	Frame *frame = take_frame(evaluator);
+	const Value *tests = evaluate(evaluator, test, picks, frame->values);
+	const size_t sound = picks->count;
+	pick_where(picks, picks, tests, true);
+	return_frame(evaluator, frame);
+	return sound - picks->count;
+}
+
+void evaluator_free(Evaluator *evaluator)
+{
+	for (size_t i = 0; evaluator->states && i < evaluator->scope->state_count; i++) {
+		if (evaluator->states[i].pattern)
+			pattern_free(evaluator->states[i].pattern);
+		free(evaluator->states[i].state);
+	}
+	for (size_t i = 0; evaluator->numbers && i < evaluator->scope->columns->count; i++)
+		free(evaluator->numbers[i].values);
+	while (evaluator->spare_frames)
+		free(take_frame(evaluator));
+	free(evaluator->states);
+	free(evaluator->numbers);
+	arena_free(&evaluator->arena);
+}
