@@ -55,12 +55,32 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
+static void take_abbreviation(void *target, int id, const char *argument)
+{
+	MapOptions *options = target;
+	if (id == COUNT)
+		take_option(options, id, argument);
+	else
+		common_options.take(&options->filter, id, argument);
+}
+
+/* Released abbreviations that later options would make ambiguous. */
+static const OptionSet abbreviations = {(const Option[]){
+						{COUNT, "co", "", NULL},
+						{COUNT, "cou", "", NULL},
+						{COUNT, "coun", "", NULL},
+						{'S', "m", "", NULL},
+						{0},
+					},
+                                        take_abbreviation};
+
 static const char usage[] =
 	"usage: mr-map [options] MAPPER [FILE...]\n"
 	"Turns lines into records. MAPPER is one of:\n"
 	"  words        WORD<tab>1 for each word\n"
 	"  lines        each line\n"
 	"  fields LIST  the chosen fields, such as 3,5-7,9- or NAME,2:1-7,=TEXT,@file\n"
+	"  select LIST  a field for each expression, such as '$1, $2 * $3'; see mr-expr(7)\n"
 	"  match ERE    the groups of each match, or MATCH<tab>1\n"
 	"  parse ERE    the groups of each line, which must match\n"
 	"  -e CMD       what a program prints\n";
@@ -79,19 +99,21 @@ static Operands read_options(MapOptions *options, int argc, char **argv)
 	Filter *filter = &options->filter;
 	MapJob *job = &options->job;
 	const BoundOptions sets[] = {{dialect_options(), &filter->dialect},
+	                             {&step_options, &job->plan.steps},
 	                             {&own_options, options},
 	                             {&program_options, &filter->stage},
 	                             {&task_options, &filter->stage},
 	                             {&bad_record_options, filter},
 	                             {&common_options, filter},
+	                             {&abbreviations, options},
 	                             {0}};
 	Operands operands =
 		filter_parse(filter, "mr-map", &(Syntax){usage, sets, false}, argc, argv);
 	settle_dialect(filter);
 	if (filter->stage.retries > 0 && !job->command && !filter->stage.pipeline)
 		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");
-	job->plan.mapper = job->command ? mapper_new(&lines_mapper, NULL) : take_mapper(&operands);
-	check_wanted(&job->plan.mapper.columns, &filter->dialect);
+	job->plan.mapper = job->command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
+	map_plan_settle(&job->plan, &filter->dialect);
 	return operands;
 }
 
@@ -100,6 +122,7 @@ static void map_inputs(Filter *filter, const MapJob *job, Inputs inputs)
 	const Stage *stage = &filter->stage;
 	filter->report.runs_tasks = job->command || stage->pipeline;
 	filter->report.runs_stages = stage->pipeline && !job->command;
+	steps_declare(&job->plan.steps, stage->tally);
 	filter_begin(filter, ROLE_MAP, job->command ? "-e" : job->plan.mapper.type->name, inputs);
 	if (filter->report.runs_tasks)
 		map_in_tasks(stage, *job, inputs, &filter->report, &filter->writer.sink);
@@ -112,7 +135,6 @@ static void map_inputs(Filter *filter, const MapJob *job, Inputs inputs)
 int main(int argc, char **argv)
 {
 	MapOptions options = {.job.split_size = USUAL_SPLIT_SIZE};
-	const Mapper *mapper = &options.job.plan.mapper;
 	Inputs inputs = filter_inputs(&options.filter, read_options(&options, argc, argv));
 	if (options.filter.hadoop.largest_first)
 		inputs_put_largest_first(inputs);
@@ -120,8 +142,8 @@ int main(int argc, char **argv)
 	if (options.share_count > 0)
 		inputs_keep_share(&inputs, options.share, options.share_count);
 	map_inputs(&options.filter, &options.job, inputs);
-	check_headers(mapper->type->ignores_columns ? &(Selectors){0} : &mapper->columns, inputs,
-	              first);
+	const Selectors placed = map_plan_placed_columns(&options.job.plan);
+	check_headers(&placed, inputs, first);
 	filter_finish(&options.filter);
 	end_tool(0);
 }

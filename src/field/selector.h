@@ -16,8 +16,9 @@ typedef enum {
 	SELECT_CONSTANT,
 	SELECT_FILE,
 	/* No list spells these. */
-	SELECT_LINE, /* the whole record */
-	SELECT_LAST, /* each row's last field */
+	SELECT_LINE,    /* the whole record */
+	SELECT_LAST,    /* each row's last field */
+	SELECT_ELEMENT, /* a name that --each gives; a step fills its cells */
 } SelectorKind;
 
 typedef struct {
@@ -57,7 +58,8 @@ static inline bool selects_several(const Selector *selector)
 /* Whether it gives every row its `text`, once that is resolved. */
 static inline bool is_fixed_text(const Selector *selector)
 {
-	return selector->kind == SELECT_CONSTANT || selector->kind == SELECT_FILE;
+	return selector->kind == SELECT_CONSTANT || selector->kind == SELECT_FILE ||
+	       selector->kind == SELECT_ELEMENT;
 }
 
 /* How many fields a row must have. */

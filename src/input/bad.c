@@ -100,11 +100,14 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 	fail_data("%s: %s: '%s'; " SKIP_HINT, place, bad->reason, excerpt(bad->record));
 }
 
+/* The repeats that --each makes of a record have one place. */
 static int by_place(const void *a, const void *b)
 {
-	const char *first = ((const BadRecord *)a)->record.data;
-	const char *second = ((const BadRecord *)b)->record.data;
-	return (first > second) - (first < second);
+	const BadRecord *first = a, *second = b;
+	if (first->record.data != second->record.data)
+		return first->record.data > second->record.data ? 1 : -1;
+	const int order = strcmp(first->reason, second->reason);
+	return order ? order : (first->field > second->field) - (first->field < second->field);
 }
 
 /* As input/rejects.h takes it. */

@@ -87,6 +87,17 @@ ALWAYS_INLINE bool is_all_marks(const bool *marks, Span record)
 	return at == size;
 }
 
+static bool rewrites_fields(const Dialect *dialect)
+{
+	return dialect->numbers.decimal_mark || dialect->missing.count > 0;
+}
+
+static bool is_missing(const Dialect *dialect, Span field)
+{
+	return dialect->missing.count > 0 &&
+	       names_find(&dialect->missing, span_trim(field)) != NO_NAME;
+}
+
 static Span join_fields(Decoder *decoder, Range range, bool is_line)
 {
 	Fields *fields = &decoder->fields;
@@ -99,7 +110,9 @@ static Span join_fields(Decoder *decoder, Range range, bool is_line)
 	char *const start = arena_take(&fields->arena, size), *to = start;
 	for (size_t i = range.first; i < end; i++) {
 		Span text = fields->items[i];
-		if (dialect->numbers.decimal_mark)
+		if (!is_line && is_missing(dialect, text))
+			text.size = 0;
+		else if (dialect->numbers.decimal_mark)
 			text = number_rewritten(&dialect->numbers, text, &fields->arena);
 		to = is_as_written ? copy_padded(to, text) : write_field(to, text);
 		*to++ = '\t';
@@ -266,7 +279,7 @@ static void take_grid_rows(Decoder *decoder)
 	Rows *rows = &decoder->rows;
 	const Fields *fields = &decoder->fields;
 	const bool is_plain = decoder->is_plain && !fields->is_quoted;
-	const bool joins_as_written = is_plain && !fields->dialect->numbers.decimal_mark;
+	const bool joins_as_written = is_plain && !rewrites_fields(fields->dialect);
 	const size_t count = decoder->joins && !joins_as_written ? 0 : list_ordinary_rows(decoder);
 	rows->is_plain &= is_plain;
 	if (count == 0) {
@@ -300,10 +313,10 @@ static void take_from_rest(Decoder *decoder)
 	decoder->rest = span_after(rest, size);
 }
 
-/* Applies --numbers and ranges of characters to a column of single fields. */
+/* Applies --missing, --numbers and ranges of characters to a column of single fields. */
 static void finish_column(Decoder *decoder, Cells *column)
 {
-	const NumberStyle *numbers = &decoder->fields.dialect->numbers;
+	const Dialect *dialect = decoder->fields.dialect;
 	const Range range = column->selector.characters;
 	if (is_fixed_text(&column->selector)) {
 		const Span text = column->selector.text;
@@ -311,12 +324,14 @@ static void finish_column(Decoder *decoder, Cells *column)
 			!span_has(text, '\t') && !span_has(text, '\n') && !span_has(text, '\r');
 		return;
 	}
-	if (column->is_joined || (!numbers->decimal_mark && range.end == 0))
+	if (column->is_joined || (!rewrites_fields(dialect) && range.end == 0))
 		return;
 	for (Span *cell = column->cells; cell < column->cells + decoder->rows.count; cell++) {
 		if (!cell->data)
 			continue;
-		*cell = number_rewritten(numbers, *cell, &decoder->fields.arena);
+		if (is_missing(dialect, *cell))
+			cell->size = 0;
+		*cell = number_rewritten(&dialect->numbers, *cell, &decoder->fields.arena);
 		const Span rest = utf8_skip(*cell, range.first);
 		if (range.end > 0)
 			*cell = span_between(rest.data,

@@ -1,6 +1,6 @@
 /*
  * Turns blocks into Rows, for just the columns that are wanted. The Format finds the fields; all
- * that formats share is here: headers, names, blank and short rows, and --numbers.
+ * that formats share is here: headers, names, blank and short rows, --missing and --numbers.
  */
 #ifndef MR_INPUT_DECODER_H
 #define MR_INPUT_DECODER_H

@@ -21,7 +21,7 @@ static const struct {
 	char letter;
 } formats[] = {FORMATS(LIST)};
 
-enum { SKIP_LINES = LONG_ONLY, ENCODING, NUMBERS, FIRST_FORMAT };
+enum { SKIP_LINES = LONG_ONLY, ENCODING, NUMBERS, MISSING, FIRST_FORMAT };
 
 static int format_id(size_t row)
 {
@@ -66,6 +66,8 @@ static void take_option(void *target, int id, const char *argument)
 		dialect->title_lines = parse_count(argument, 0, INT32_MAX, "--skip-lines");
 	else if (id == NUMBERS)
 		dialect->numbers = number_style_of(argument);
+	else if (id == MISSING)
+		names_add(&dialect->missing, span_trim(span_of(argument)));
 	else if (id != ENCODING)
 		choose_format(dialect, id);
 	else if (*argument)
@@ -82,6 +84,7 @@ const OptionSet *dialect_options(void)
 		{SKIP_LINES, "skip-lines", "N", "pass over the first N lines of each file"},
 		{ENCODING, "encoding", "NAME", "convert the input from this encoding to UTF-8"},
 		{NUMBERS, "numbers", "EXAMPLE", "rewrite numbers like 1.234,5 or 1,234.5 plainly"},
+		{MISSING, "missing", "TEXT", "a field that is TEXT is empty; may be repeated"},
 		{0},
 	};
 	static Option options[COUNT_OF(formats) + COUNT_OF(others)];

@@ -2,7 +2,7 @@
 #ifndef MR_INPUT_FORMAT_H
 #define MR_INPUT_FORMAT_H
 
-#include "base/memory.h"
+#include "base/names.h"
 #include "base/options.h"
 #include "field/grid.h"
 #include "input/numbers.h"
@@ -70,6 +70,7 @@ struct Dialect {
 	size_t title_lines;
 	const char *encoding;
 	NumberStyle numbers;
+	Names missing; /* what a field may hold in place of nothing */
 
 	bool wants_text;   /* UTF-16 and compressed data are refused */
 	bool keys_by_tabs; /* so a CSV file is misread */

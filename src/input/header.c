@@ -33,19 +33,35 @@ static const char *path_of(const Input *input)
 	return file && strcmp(input->path, "-") == 0 ? file : input->path;
 }
 
+static _Noreturn void fail_unknown(Span name, const Schema *schema, const Input *input)
+{
+	const char *hint = name_hint(input, schema, name);
+	Nearest nearest = {.typo = name};
+	for (size_t i = 0; i < schema->count; i++)
+		nearest_try(&nearest, schema_name(schema, i));
+	if (!*hint && nearest.name.data)
+		hint = format_text("; did you mean '%s'?", excerpt(nearest.name));
+	schema_fail_unknown(schema, name, hint);
+}
+
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 {
 	if (selector.kind == SELECT_NAMED && !schema_resolve(schema, &selector))
-		schema_fail_unknown(schema, selector.text, name_hint(input, schema, selector.text));
+		fail_unknown(selector.text, schema, input);
 	if (selector.kind == SELECT_FILE)
 		selector.text = span_of(path_of(input));
 	return selector;
 }
 
+bool gives_names(const Dialect *dialect)
+{
+	return dialect->has_header;
+}
+
 void check_wanted(const Selectors *wanted, const Dialect *dialect)
 {
 	for (size_t i = 0; i < wanted->count; i++)
-		if (wanted->items[i].kind == SELECT_NAMED && !dialect->has_header)
+		if (wanted->items[i].kind == SELECT_NAMED && !gives_names(dialect))
 			fail_usage("fields: '%s' is not a field number; a name needs -H, which "
 			           "reads the first line as a header",
 			           excerpt(wanted->items[i].spelling));

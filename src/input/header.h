@@ -10,7 +10,10 @@ void read_schema(Schema *schema, const Input *input);
 /* What a selector means in this input. Fails, with a hint, if no column has its name. */
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input);
 
-/* Fails with a usage error if a name is wanted and the dialect gives none. */
+/* Whether fields may be chosen by name. */
+bool gives_names(const Dialect *dialect);
+/* For a list of `fields`: fails with a usage error if a name is wanted and the dialect gives none.
+ */
 void check_wanted(const Selectors *wanted, const Dialect *dialect);
 /*
  * Call once the inputs are read, so that files without a record are checked too. Fails if a header

@@ -31,6 +31,10 @@ static const struct {
 		{"empty-group",
                  "the only group is empty, so empty lines were printed, which are no records "
                  "to mr-reduce; end the expression with () to keep them, as ,=1 does for fields"},
+	[WARN_EMPTY_VALUE] =
+		{"empty-value",
+                 "the only value is empty, so empty lines were printed, which are no records "
+                 "to mr-reduce; add ,1 to the list to keep them"},
 };
 
 bool is_warned(Warning kind)
@@ -42,7 +46,8 @@ void warnings_give(const Warnings *warnings, const Block *block)
 {
 	for (Warning kind = 0; kind < WARN_COUNT; kind++) {
 		const bool is_idle = block->input->dialect->has_empty_records &&
-		                     (kind == WARN_EMPTY_FIELD || kind == WARN_EMPTY_GROUP);
+		                     (kind == WARN_EMPTY_FIELD || kind == WARN_EMPTY_GROUP ||
+		                      kind == WARN_EMPTY_VALUE);
 		if (warnings->records[kind] && !is_idle && !is_warned(kind))
 			warn_once(texts[kind].topic, "%s: %s",
 			          block_place(block, warnings->records[kind]), texts[kind].text);

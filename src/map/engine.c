@@ -3,6 +3,8 @@
 #include "base/utf8.h"
 #include "counters/write/matches.h"
 #include "input/decoder.h"
+#include "map/repeats.h"
+#include "map/stepper.h"
 
 #include <stdlib.h>
 
@@ -11,6 +13,10 @@ typedef struct {
 	Lane unfolded; /* what the mapper writes to under --lower */
 	Lane lane;
 	Decoder decoder;
+	Stepper stepper;
+	Rows kept; /* by the steps, with only the mapper's columns */
+	const Mapper *mapper;
+	MapOutput output;
 	Buffer lines;
 	Matches matches;
 	void *state; /* the mapper's */
@@ -43,9 +49,10 @@ static void count_matches(Matches *matches, const CountRules *rules, Span lines,
 	}
 }
 
-static void map_batch(const Mapper *mapper, Worker *worker, MapOutput *output)
+static void map_batch(Worker *worker, const Rows *rows)
 {
-	const Rows *rows = &worker->decoder.rows;
+	const Mapper *mapper = worker->mapper;
+	MapOutput *output = &worker->output;
 	if (mapper->type->map_rows) {
 		mapper->type->map_rows(mapper->plan, worker->state, rows, output);
 		return;
@@ -57,40 +64,63 @@ static void map_batch(const Mapper *mapper, Worker *worker, MapOutput *output)
 	                        output->lane);
 }
 
+static void map_kept(void *context, Evaluator *evaluator, Picks *picks)
+{
+	Worker *worker = context;
+	const Mapper *mapper = worker->mapper;
+	if (mapper->type->map_picks) {
+		mapper->type->map_picks(mapper->plan, worker->state, evaluator, picks,
+		                        &worker->output);
+		return;
+	}
+	gather_rows(&worker->kept, evaluator->rows, mapper->column_count, picks);
+	map_batch(worker, &worker->kept);
+}
+
 static bool needs_decoding(const Dialect *dialect)
 {
 	return !is_plain_tsv(dialect) || dialect->has_header || dialect->numbers.decimal_mark;
 }
 
+static void map_records(Worker *worker, const Block *block)
+{
+	const Mapper *mapper = worker->mapper;
+	Decoder *decoder = &worker->decoder;
+	if (worker->stepper.steps->count > 0 || mapper->type->map_picks) {
+		while (decoder_next(decoder))
+			stepper_run(&worker->stepper, &decoder->rows);
+	} else if (!mapper->type->map_lines || needs_decoding(block->input->dialect)) {
+		while (decoder_next(decoder))
+			map_batch(worker, &decoder->rows);
+	} else {
+		mapper->type->map_lines(mapper->plan, worker->state, block->text,
+		                        worker->output.lane);
+		decoder->records = block->lines;
+	}
+}
+
 /* The part of a block's work that needs input order. */
-static void settle_block(const Mapping *mapping, Decoder *decoder, const Block *block)
+static void settle_block(const Mapping *mapping, Worker *worker, const Block *block)
 {
 	const Stage *stage = mapping->stage;
+	Decoder *decoder = &worker->decoder;
 	stage->tally->measures[RECORDS_IN] += decoder->records;
 	stage->tally->measures[EMPTY_LINES] += decoder->empty_lines;
 	stage->tally->measures[HEADER_LINES] += decoder->headers.count;
+	stepper_settle(&worker->stepper, &stage->bad, stage->tally);
 	bad_settle(&decoder->bad, block, &stage->bad, stage->tally);
-	warn_of_separator(block, mapping->plan->mapper.columns.items->kind != SELECT_LINE);
+	warn_of_separator(block, map_plan_picks_fields(mapping->plan));
 	warnings_give(&decoder->warnings, block);
 }
 
 static void map_block(void *context, size_t index, const Block *block)
 {
 	Mapping *mapping = context;
-	const Mapper *mapper = &mapping->plan->mapper;
 	Worker *worker = &mapping->workers[index];
 	Decoder *decoder = &worker->decoder;
-	MapOutput output = {mapping->plan->lowers ? &worker->unfolded : &worker->lane,
-	                    &decoder->bad, &decoder->warnings};
 	worker->lane.ticket = block->number;
 	decoder_begin(decoder, block);
-	if (mapper->type->map_lines && !needs_decoding(block->input->dialect)) {
-		mapper->type->map_lines(mapper->plan, worker->state, block->text, output.lane);
-		decoder->records = block->lines;
-	} else {
-		while (decoder_next(decoder))
-			map_batch(mapper, worker, &output);
-	}
+	map_records(worker, block);
 	lane_flush(&worker->unfolded);
 	if (mapping->stage->counts.count > 0) {
 		count_matches(&worker->matches, &mapping->stage->counts, block->text,
@@ -98,15 +128,35 @@ static void map_block(void *context, size_t index, const Block *block)
 		matches_settle(&worker->matches, mapping->stage->tally);
 	}
 	turn_wait(&mapping->turn, block->number);
-	settle_block(mapping, decoder, block);
+	settle_block(mapping, worker, block);
 	lane_finish(&worker->lane);
 }
 
-static void free_worker(Worker *worker, const MapperType *type)
+static void start_worker(Worker *worker, const MapPlan *plan, Lane lane)
 {
+	const MapperType *type = plan->mapper.type;
+	Decoder *decoder = &worker->decoder;
+	worker->folder.write = write_folded;
+	worker->unfolded.sink = &worker->folder;
+	worker->lane = lane;
+	decoder->wanted = plan->scope.columns;
+	decoder->keeps_empty_rows = type->takes_empty_rows && plan->steps.count == 0;
+	worker->stepper = (Stepper){&plan->steps, &plan->scope, &decoder->bad, .deliver = map_kept,
+	                            .context = worker};
+	worker->mapper = &plan->mapper;
+	worker->output = (MapOutput){plan->lowers ? &worker->unfolded : &worker->lane,
+	                             &decoder->bad, &decoder->warnings};
+	worker->state = allocate(1, type->state_size + CACHE_GAP);
+}
+
+static void free_worker(Worker *worker)
+{
+	const MapperType *type = worker->mapper->type;
 	if (type->release)
 		type->release(worker->state);
 	free(worker->state);
+	free(worker->kept.columns);
+	stepper_free(&worker->stepper);
 	decoder_free(&worker->decoder);
 	matches_free(&worker->matches);
 	buffer_free(&worker->lines);
@@ -116,18 +166,11 @@ static void free_worker(Worker *worker, const MapperType *type)
 
 void map_source(const Stage *stage, const MapPlan *plan, Source *source, size_t threads, Sink *out)
 {
-	const Mapper *mapper = &plan->mapper;
 	Mapping mapping = {stage, plan, allocate(threads, sizeof(Worker)), TURN_INIT};
-	for (Worker *worker = mapping.workers; worker < mapping.workers + threads; worker++) {
-		worker->folder.write = write_folded;
-		worker->unfolded.sink = &worker->folder;
-		worker->lane = (Lane){.sink = out, .turn = &mapping.turn};
-		worker->decoder.wanted = &mapper->columns;
-		worker->decoder.keeps_empty_rows = mapper->type->takes_empty_rows;
-		worker->state = allocate(1, mapper->type->state_size + CACHE_GAP);
-	}
+	for (size_t i = 0; i < threads; i++)
+		start_worker(&mapping.workers[i], plan, (Lane){.sink = out, .turn = &mapping.turn});
 	for_each_block(source, threads, map_block, &mapping);
 	for (size_t i = 0; i < threads; i++)
-		free_worker(&mapping.workers[i], mapper->type);
+		free_worker(&mapping.workers[i]);
 	free(mapping.workers);
 }

@@ -65,9 +65,9 @@ void print_rows(const Rows *rows, MapOutput *output)
 	}
 }
 
-static const void *plan_fields(const char *argument, Selectors *columns)
+static const void *plan_fields(const char *argument, Scope *scope)
 {
-	selectors_parse(columns, span_of(argument), "fields");
+	selectors_parse(scope->columns, span_of(argument), "fields");
 	return NULL;
 }
 
@@ -86,6 +86,7 @@ const MapperType fields_mapper = {
 	.argument = "a list of fields, such as 3,5-7",
 	.plan = plan_fields,
 	.map_rows = map_fields,
+	.chooses_fields = true,
 };
 
 static void map_whole_rows(const void *plan, void *state, const Rows *rows, MapOutput *output)

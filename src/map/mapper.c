@@ -2,18 +2,8 @@
 
 #include "base/message.h"
 
-static const MapperType *const types[] = {&words_mapper, &lines_mapper, &fields_mapper,
-                                          &match_mapper, &parse_mapper};
-
-Mapper mapper_new(const MapperType *type, const char *argument)
-{
-	Mapper mapper = {.type = type};
-	if (type->plan)
-		mapper.plan = type->plan(argument, &mapper.columns);
-	if (mapper.columns.count == 0)
-		selectors_add(&mapper.columns, (Selector){.kind = SELECT_LINE});
-	return mapper;
-}
+static const MapperType *const types[] = {&words_mapper,  &lines_mapper, &fields_mapper,
+                                          &select_mapper, &match_mapper, &parse_mapper};
 
 static const MapperType *type_named(const char *name, const char *choices)
 {
@@ -34,5 +24,6 @@ Mapper take_mapper(Operands *operands)
 	const char *wanted = buffer_text(&choices);
 	const MapperType *type = type_named(take_operand(operands, wanted), wanted);
 	buffer_free(&choices);
-	return mapper_new(type, type->argument ? take_operand(operands, type->argument) : NULL);
+	return (Mapper){type,
+	                .argument = type->argument ? take_operand(operands, type->argument) : NULL};
 }

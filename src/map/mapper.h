@@ -2,8 +2,7 @@
 #ifndef MR_MAP_MAPPER_H
 #define MR_MAP_MAPPER_H
 
-#include "field/rows.h"
-#include "input/bad.h"
+#include "expr/evaluate.h"
 #include "input/warnings.h"
 #include "parallel/lane.h"
 
@@ -14,33 +13,37 @@ typedef struct {
 	Warnings *warnings;
 } MapOutput;
 
-/* Constant once it is planned, so any number of threads and tasks may use one. */
 typedef struct {
 	const struct MapperType *type;
+	const char *argument; /* NULL if the type takes none */
+	/* Set by map_plan_settle. */
 	const void *plan;
-	Selectors columns; /* that its rows have; the record as a line, unless `plan` chooses */
+	size_t column_count; /* that its rows have; the record as a line, unless `plan` chooses */
 } Mapper;
 
 typedef struct MapperType {
 	const char *name;
 	const char *argument; /* what to ask for; NULL if it takes none */
-	/* Reads the argument, or fails. May add to `columns`. NULL if it takes none. */
-	const void *(*plan)(const char *argument, Selectors *columns);
+	/* Reads the argument, or fails. May add to the scope's columns. NULL if it takes none. */
+	const void *(*plan)(const char *argument, Scope *scope);
 	/* Each worker has this many bytes of its own, zeroed at first. */
 	size_t state_size;
 	/* Has either or both. `map_lines` is given whole lines of TSV, where that is cheaper. */
 	void (*map_rows)(const void *plan, void *state, const Rows *rows, MapOutput *output);
 	void (*map_lines)(const void *plan, void *state, Span lines, Lane *lane);
+	/* In place of both, for a mapper with expressions: takes some of `evaluator->rows`. */
+	void (*map_picks)(const void *plan, void *state, Evaluator *evaluator, Picks *picks,
+	                  MapOutput *output);
 	/* Frees what a state holds, even an unused one. May be NULL. */
 	void (*release)(void *state);
-	bool takes_empty_rows;
+	bool takes_empty_rows; /* unless there are steps */
+	bool chooses_fields;
 	bool ignores_columns; /* so their order in a file does not matter */
 } MapperType;
 
-extern const MapperType words_mapper, lines_mapper, fields_mapper, match_mapper, parse_mapper;
+extern const MapperType words_mapper, lines_mapper, fields_mapper, select_mapper, match_mapper,
+	parse_mapper;
 
-/* `argument` is NULL if the type takes none. */
-Mapper mapper_new(const MapperType *type, const char *argument);
 /* Removes the mapper's name and its argument from the operands; fails if they are wrong. */
 Mapper take_mapper(Operands *operands);
 

@@ -13,16 +13,16 @@ static size_t count_groups(const char *expression)
 	return count;
 }
 
-static const void *plan_match(const char *expression, Selectors *columns)
+static const void *plan_match(const char *expression, Scope *scope)
 {
-	(void)columns;
+	(void)scope;
 	count_groups(expression);
 	return expression;
 }
 
-static const void *plan_parse(const char *expression, Selectors *columns)
+static const void *plan_parse(const char *expression, Scope *scope)
 {
-	(void)columns;
+	(void)scope;
 	if (count_groups(expression) == 0)
 		fail_usage("parse: '%s' has no group; put ( ) around each field to keep",
 		           expression);

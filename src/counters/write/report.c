@@ -161,8 +161,22 @@ void send_counter(Span group, Span name, int64_t value)
 	buffer_free(&line);
 }
 
+/* Hadoop counts what a task reads and prints, but cannot know what the task dropped. */
+static void send_dropped(const Tally *tally)
+{
+	for (const Builtin *builtin = builtins; builtin->group; builtin++) {
+		const unsigned source = builtin->source;
+		if ((source == FILTERED_RECORDS || source == NO_ELEMENTS ||
+		     source == FILTERED_GROUPS) &&
+		    tally->measures[source] > 0)
+			send_counter(span_of(builtin->group), span_of(builtin->name),
+			             (int64_t)tally->measures[source]);
+	}
+}
+
 static void send_counters(const Tally *tally)
 {
+	send_dropped(tally);
 	for (size_t i = 0; i < tally->counters.count; i++) {
 		Span name = tally->counters.names[i];
 		const Span group = span_cut(&name, '\t');

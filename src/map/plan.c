@@ -1,0 +1,95 @@
+#include "map/plan.h"
+
+#include "base/message.h"
+#include "input/header.h"
+
+/* Where the names in an expression come from. */
+typedef struct {
+	const Dialect *dialect;
+	Steps earlier;
+} Naming;
+
+/* The element of an --each hides a field of the same name. */
+static void find_element(Selector *selector, const Steps *earlier)
+{
+	for (size_t i = 0; i < earlier->count && selector->kind == SELECT_NAMED; i++)
+		if (step_gives(&earlier->items[i], selector->text))
+			selector->kind = SELECT_ELEMENT;
+}
+
+static void check_field(const Scope *scope, Node *field)
+{
+	const Naming *naming = scope->context;
+	const Span name = field->selector.text;
+	find_element(&field->selector, &naming->earlier);
+	if (field->selector.kind != SELECT_NAMED || gives_names(naming->dialect))
+		return;
+	Nearest nearest = {.typo = name};
+	for (size_t i = 0; i < naming->earlier.count; i++)
+		if (naming->earlier.items[i].kind == STEP_EACH)
+			nearest_try(&nearest, naming->earlier.items[i].item.name);
+	if (nearest.name.data)
+		fail_at(field->origin, field->source, "there is no field '%s'; did you mean %s?",
+		        excerpt(name), excerpt(nearest.name));
+	fail_at(field->origin, field->source,
+	        "'%s' names a field, which needs -H to read the first line as a header; else "
+	        "choose it by number, as in $1, or put text in quotes",
+	        excerpt(name));
+}
+
+static void plan_mapper(MapPlan *plan, const Dialect *dialect)
+{
+	Mapper *mapper = &plan->mapper;
+	Selectors *columns = plan->scope.columns;
+	if (mapper->type->plan)
+		mapper->plan = mapper->type->plan(mapper->argument, &plan->scope);
+	/* Spelled so that the steps share it. */
+	if (columns->count == 0)
+		selectors_add(columns, (Selector){SELECT_LINE, .spelling = span_of("$0")});
+	mapper->column_count = columns->count;
+	for (size_t i = 0; i < columns->count; i++)
+		find_element(&columns->items[i], &plan->steps);
+	check_wanted(columns, dialect);
+}
+
+static void check_step(Step *step, MapPlan *plan)
+{
+	const bool is_test = step->kind != STEP_COUNT_BY && step->kind != STEP_EACH;
+	if (step->kind == STEP_EACH && !plan->mapper.type->chooses_fields)
+		fail_usage("--each needs the mapper select or fields, which can name its element");
+	step->node = expr_check(step->item.node, is_test ? TYPE_TRUTH : TYPE_TEXT, &plan->scope);
+}
+
+void map_plan_settle(MapPlan *plan, const Dialect *dialect)
+{
+	Naming naming = {dialect, plan->steps};
+	plan->scope = (Scope){.columns = allocate(1, sizeof(Selectors)),
+	                      .check_field = check_field,
+	                      .context = &naming};
+	plan_mapper(plan, dialect);
+	for (size_t i = 0; i < plan->steps.count; i++) {
+		naming.earlier.count = i;
+		check_step(&plan->steps.items[i], plan);
+	}
+	plan->scope.context = NULL;
+	if (dialect->missing.count > 0 && !map_plan_picks_fields(plan))
+		fail_usage("--missing is for fields, select and the steps, and this job reads no "
+		           "field");
+}
+
+bool map_plan_picks_fields(const MapPlan *plan)
+{
+	const Selectors *columns = plan->scope.columns;
+	for (size_t i = 0; i < columns->count; i++)
+		if (columns->items[i].kind != SELECT_LINE &&
+		    columns->items[i].kind != SELECT_ELEMENT)
+			return true;
+	return false;
+}
+
+Selectors map_plan_placed_columns(const MapPlan *plan)
+{
+	const Selectors *columns = plan->scope.columns;
+	const size_t first = plan->mapper.type->ignores_columns ? plan->mapper.column_count : 0;
+	return (Selectors){.items = columns->items + first, .count = columns->count - first};
+}

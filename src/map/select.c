@@ -1,0 +1,117 @@
+/* select LIST: a field for each expression. */
+#include "map/mapper.h"
+
+#include "expr/parse.h"
+
+#include <stdlib.h>
+
+typedef struct {
+	const Node *node;
+	Span name; /* of its field in the output; * has those of the input */
+} Item;
+
+typedef struct {
+	Item *items;
+	size_t count;
+} Selection;
+
+/* An item's values, at the places of their rows. */
+typedef struct {
+	const Value *values;
+	Value room[BATCH_ROWS];
+} Result;
+
+typedef struct {
+	Result *results;
+	Rows printed;
+} Workspace;
+
+static Span name_of(const ExprItem *item)
+{
+	if (item->name.data)
+		return item->name;
+	const bool is_named =
+		item->node->kind == NODE_FIELD && item->node->selector.kind == SELECT_NAMED;
+	return is_named ? item->node->selector.text : item->source;
+}
+
+static const void *plan_select(const char *argument, Scope *scope)
+{
+	const ExprList list =
+		expr_parse("select", span_of(argument), ALLOW_LIST | ALLOW_NAME | ALLOW_STAR);
+	Selection *selection = allocate(1, sizeof *selection);
+	*selection = (Selection){allocate(list.count, sizeof(Item)), list.count};
+	for (size_t i = 0; i < list.count; i++) {
+		const ExprItem *item = &list.items[i];
+		if (span_is(item->source, "*"))
+			item->node->selector = (Selector){
+				SELECT_NUMBERED, {0, SIZE_MAX}, .spelling = item->source};
+		selection->items[i].name = name_of(item);
+		selection->items[i].node = expr_check(item->node, TYPE_TEXT, scope);
+	}
+	free(list.items);
+	return selection;
+}
+
+static bool needs_no_escape(const Node *node, const Rows *rows)
+{
+	if (node->kind == NODE_FIELD)
+		return rows->is_plain || rows->columns[node->column].is_joined;
+	/* A number or a truth. */
+	return node->kind == NODE_CONVERT;
+}
+
+static void gather_results(const Selection *selection, Workspace *own, const Rows *rows,
+                           const Picks *picks)
+{
+	Rows *printed = &own->printed;
+	printed->count = picks->count;
+	printed->is_plain = true;
+	for (size_t i = 0; i < selection->count; i++) {
+		Cells *column = &printed->columns[i];
+		const Value *values = own->results[i].values;
+		for (size_t pick = 0, count = picks->count; pick < count; pick++)
+			column->cells[pick] = values[picks->rows[pick]].text;
+		column->is_joined = needs_no_escape(selection->items[i].node, rows);
+		printed->is_plain &= column->is_joined;
+	}
+}
+
+static void map_select(const void *plan, void *state, Evaluator *evaluator, Picks *picks,
+                       MapOutput *output)
+{
+	const Selection *selection = plan;
+	const Rows *rows = evaluator->rows;
+	Workspace *own = state;
+	if (!own->results) {
+		own->results = allocate(selection->count, sizeof(Result));
+		own->printed.columns = allocate(selection->count, sizeof(Cells));
+		own->printed.column_count = selection->count;
+	}
+	for (size_t i = 0; i < selection->count; i++)
+		own->results[i].values =
+			evaluate(evaluator, selection->items[i].node, picks, own->results[i].room);
+	gather_results(selection, own, rows, picks);
+	for (size_t pick = 0; pick < picks->count && selection->count == 1; pick++)
+		if (UNLIKELY(own->printed.columns->cells[pick].size == 0))
+			warning_note(output->warnings, WARN_EMPTY_VALUE,
+			             rows->records[picks->rows[pick]]);
+	print_rows(&own->printed, output);
+}
+
+static void release_workspace(void *state)
+{
+	Workspace *own = state;
+	free(own->results);
+	free(own->printed.columns);
+}
+
+const MapperType select_mapper = {
+	.name = "select",
+	.argument = "a list of expressions, such as '$1, $2 * $3'",
+	.plan = plan_select,
+	.state_size = sizeof(Workspace),
+	.map_picks = map_select,
+	.release = release_workspace,
+	.chooses_fields = true,
+};

@@ -1,0 +1,108 @@
+#include "map/steps.h"
+
+#include "base/message.h"
+#include "counters/write/builtin.h"
+
+#include <stdlib.h>
+
+static ExprItem parse_one(const char *option, Span text, unsigned allowed)
+{
+	const ExprList list = expr_parse(option, text, allowed);
+	const ExprItem item = list.items[0];
+	free(list.items);
+	return item;
+}
+
+static Step read_where(Span text)
+{
+	return (Step){STEP_WHERE, .item = parse_one("--where", text, 0)};
+}
+
+static Step read_require(Span text)
+{
+	const ExprItem item = parse_one("--require", text, ALLOW_NAME);
+	char *reason = copy_text(item.name.data ? item.name : item.source);
+	/* It becomes one field of a line in --rejects. */
+	for (char *at = reason; (at = strpbrk(at, "\t\r\n"));)
+		*at = ' ';
+	return (Step){STEP_REQUIRE, item, .group = span_of(BAD_GROUP), .counter = span_of(reason)};
+}
+
+static Step read_count_if(Span text)
+{
+	Span rest = text;
+	const Span group = span_cut(&rest, ',');
+	const bool has_expression = span_has(rest, '=');
+	const Span name = span_cut(&rest, '=');
+	if (group.size == 0 || name.size == 0 || !has_expression)
+		fail_usage("--count-if: '%s' is not GROUP,NAME=EXPR", excerpt(text));
+	return (Step){STEP_COUNT_IF, parse_one("--count-if", rest, 0), .group = group,
+	              .counter = name};
+}
+
+static Step read_count_by(Span text)
+{
+	Span rest = text;
+	const Span group = span_cut(&rest, '=');
+	if (group.size == 0 || group.size == text.size || span_has(group, ','))
+		fail_usage("--count-by: '%s' is not GROUP=EXPR, with no comma in GROUP",
+		           excerpt(text));
+	return (Step){STEP_COUNT_BY, parse_one("--count-by", rest, 0), .group = group};
+}
+
+static const char *ere_of(const ExprItem *item)
+{
+	const Node *node = item->node;
+	if (node->kind != NODE_LITERAL || node->type != TYPE_TEXT)
+		fail_at(node->origin, item->source, "a pattern must be text in quotes");
+	const char *problem = pattern_problem(node->value.text.data);
+	if (problem)
+		fail_at(node->origin, item->source, "%s", problem);
+	return node->value.text.data;
+}
+
+static Step read_each(Span text)
+{
+	const ExprList list = expr_parse("--each", text, ALLOW_LIST | ALLOW_NAME);
+	if (list.count != 2 || list.items[0].name.data || !list.items[1].name.data)
+		fail_usage("--each: '%s' is not EXPR, ERE as NAME, such as '$2, \"[^ ]+\" as word'",
+		           excerpt(text));
+	Step step = {STEP_EACH, list.items[0], .ere = ere_of(&list.items[1])};
+	step.item.name = list.items[1].name;
+	free(list.items);
+	return step;
+}
+
+static void take_option(void *target, int id, const char *argument)
+{
+	static Step (*const readers[])(Span) = {[STEP_WHERE] = read_where,
+	                                        [STEP_REQUIRE] = read_require,
+	                                        [STEP_COUNT_IF] = read_count_if,
+	                                        [STEP_COUNT_BY] = read_count_by,
+	                                        [STEP_EACH] = read_each};
+	Steps *steps = target;
+	steps->items = grow(steps->items, &steps->capacity, steps->count + 1, sizeof(Step));
+	steps->items[steps->count++] = readers[id - LONG_ONLY](span_of(argument));
+}
+
+const OptionSet step_options = {
+	(const Option[]){
+		{LONG_ONLY + STEP_WHERE, "where", "EXPR", "keep the records for which EXPR holds"},
+		{LONG_ONLY + STEP_REQUIRE, "require", "'EXPR [as NAME]'",
+                 "a record for which EXPR does not hold is bad"},
+		{LONG_ONLY + STEP_COUNT_IF, "count-if", "GROUP,NAME=EXPR",
+                 "count the records for which EXPR holds"},
+		{LONG_ONLY + STEP_COUNT_BY, "count-by", "GROUP=EXPR",
+                 "count each record under its value of EXPR"},
+		{LONG_ONLY + STEP_EACH, "each", "'EXPR, ERE as NAME'",
+                 "repeat the record for each match in EXPR"},
+		{0},
+	},
+	take_option};
+
+void steps_declare(const Steps *steps, Tally *tally)
+{
+	for (size_t i = 0; i < steps->count; i++)
+		if (steps->items[i].counter.data)
+			tally_count(tally, steps->items[i].group, steps->items[i].counter, 0);
+}
