@@ -1,4 +1,5 @@
 #include "base/message.h"
+#include "expr/zone.h"
 #include "input/header.h"
 #include "job/tasks.h"
 #include "map/splits.h"
@@ -6,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { COUNT = LONG_ONLY, LOWER, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
+enum { COUNT = LONG_ONLY, LOWER, ZONE, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
 
 /* Large enough that starting a program costs little, small enough to keep cores evenly busy. */
 enum { USUAL_SPLIT_SIZE = 16 * MIB };
@@ -37,6 +38,8 @@ static void take_option(void *target, int id, const char *argument)
 		options->job.plan.lowers = true;
 	else if (id == COUNT)
 		count_rules_add(&options->filter.stage.counts, argument);
+	else if (id == ZONE)
+		zone_choose(argument);
 	else if (id == SPLIT)
 		parse_share(options, argument);
 	else if ((options->job.split_size = parse_size(argument, KIB, "--split-size")) == 0)
@@ -46,6 +49,7 @@ static void take_option(void *target, int id, const char *argument)
 static const OptionSet own_options = {
 	(const Option[]){
 		{'e', "exec", "CMD", "use a program as the mapper"},
+		{ZONE, "zone", "NAME", "the time zone of expressions (default UTC)"},
 		{LOWER, "lower", NULL, "put records in lower case"},
 		{COUNT, "count", "GROUP,NAME=ERE", "count matches in the input; may be repeated"},
 		{SPLIT, "split", "I/N", "read only share I of N, counted from 0"},

@@ -10,6 +10,8 @@
 
 static const char *const type_names[] = {"text", "a number", "true or false", "a field"};
 
+static Arena constants; /* trees are never freed */
+
 static Node *check(Node *node, Scope *scope);
 
 static bool is_text_literal(const Node *node)
@@ -111,13 +113,12 @@ static Node *check_field(Node *node, Scope *scope)
 
 static Node *check_negation(Node *node)
 {
-	static Arena digits; /* trees are never freed */
 	const Node *operand = require_operands(node, 0, TYPE_NUMBER)->operands[0];
 	node->type = TYPE_NUMBER;
 	if (operand->kind == NODE_LITERAL) {
 		node->kind = NODE_LITERAL;
 		node->count = 0;
-		node->value.number = decimal_negated(operand->value.number, &digits);
+		node->value.number = decimal_negated(operand->value.number, &constants);
 	}
 	return node;
 }
@@ -376,6 +377,17 @@ static Node *check_form(Node *node)
 	return check_choice(node, NODE_COALESCE);
 }
 
+static void fold(Node *node)
+{
+	const Node *operand = node->operands[0];
+	const Call call = {{operand->value}, 1, &constants, .prepared = node->prepared};
+	const Fault *fault = node->function->apply(&call, &node->value);
+	if (fault)
+		MISTAKE(operand, "this is %s", fault->problem);
+	node->kind = NODE_LITERAL;
+	node->count = 0;
+}
+
 /* `node` has its function, and checked operands. */
 static Node *bind(Node *node, Scope *scope)
 {
@@ -389,6 +401,8 @@ static Node *bind(Node *node, Scope *scope)
 	node->state = scope->state_count++;
 	prepare(node);
 	halve(node, scope);
+	if (node->function->is_folded && node->operands[0]->kind == NODE_LITERAL)
+		fold(node);
 	return node;
 }
 

@@ -60,6 +60,8 @@ typedef struct {
 
 	/* Without this, a missing number gives a missing result, and `apply` is not called. */
 	bool takes_missing;
+	/* A call on a literal is worked out before input is read. It has no pattern or state. */
+	bool is_folded;
 	size_t state_size;
 	/*
 	 * May be NULL. Called once for each use, before any thread starts, with the 'l' argument,

@@ -1,5 +1,7 @@
 #include "expr/functions.h"
 
+#include "expr/time_functions.h"
+
 const Function functions[] = {
 	{"if(test, a, b)", "b..", TYPE_FIELD, .apply = NULL},
 	{"coalesce(a, b, ...)", "..*", TYPE_FIELD, .apply = NULL},
@@ -11,6 +13,15 @@ const Function functions[] = {
 	/* Text */
 
 	/* Time */
+	{"time(x[, FORMAT])", "t?l", TYPE_NUMBER, apply_time, .is_folded = true,
+         .prepare = prepare_time},
+	{"strftime(t, FORMAT)", "sl", TYPE_TEXT, apply_strftime, .prepare = prepare_strftime},
+	{"year(t)", "s", TYPE_TEXT, apply_year, .state_size = sizeof(LastDay)},
+	{"month(t)", "s", TYPE_TEXT, apply_month, .state_size = sizeof(LastDay)},
+	{"week(t)", "s", TYPE_TEXT, apply_week, .state_size = sizeof(LastDay)},
+	{"day(t)", "s", TYPE_TEXT, apply_day, .state_size = sizeof(LastDay)},
+	{"hour(t)", "s", TYPE_TEXT, apply_hour, .state_size = sizeof(LastDay)},
+	{"minute(t)", "s", TYPE_TEXT, apply_minute, .state_size = sizeof(LastDay)},
 
 	{0},
 };

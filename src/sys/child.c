@@ -25,6 +25,13 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc 
 /* Leads the children's process group; pid 0 while there is none. */
 static Guard leader;
 static int lent_terminal = -1;
+/* The environment as it was before set_own_variable, if that was called. */
+static Variables original;
+
+static char **inherited(void)
+{
+	return original.entries ? original.entries : environ;
+}
 
 /* Takes over `entry`; NULL only ends the list. */
 static void add_entry(Variables *variables, char *entry)
@@ -38,7 +45,7 @@ static void add_entry(Variables *variables, char *entry)
 
 void variables_set(Variables *variables, const char *name, const char *value)
 {
-	for (char **entry = variables->entries ? NULL : environ; entry && *entry; entry++)
+	for (char **entry = variables->entries ? NULL : inherited(); entry && *entry; entry++)
 		add_entry(variables, copy_text(span_of(*entry)));
 	for (size_t i = variables->count; i-- > 0;) {
 		char *entry = variables->entries[i];
@@ -56,6 +63,17 @@ void variables_free(Variables *variables)
 		free(variables->entries[--variables->count]);
 	free(variables->entries);
 	*variables = (Variables){0};
+}
+
+void set_own_variable(const char *name, const char *value)
+{
+	if (!original.entries) {
+		add_entry(&original, NULL);
+		for (char **entry = environ; entry && *entry; entry++)
+			add_entry(&original, copy_text(span_of(*entry)));
+	}
+	if (setenv(name, value, 1) != 0)
+		fail_system("cannot set %s", name);
 }
 
 /* Group 0 is a new one. Call under lock_exit. */
@@ -193,7 +211,7 @@ static void stop_at_ending(Ending ending)
 
 pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables)
 {
-	char **entries = variables && variables->entries ? variables->entries : environ;
+	char **entries = variables && variables->entries ? variables->entries : inherited();
 	lock_exit();
 	if (!leader.pid) {
 #if defined(PR_SET_CHILD_SUBREAPER) && !defined(MR_PORTABLE)

@@ -19,6 +19,8 @@ typedef struct {
 /* A NULL value unsets. */
 void variables_set(Variables *variables, const char *name, const char *value);
 void variables_free(Variables *variables);
+/* Sets a variable for libc's sake; children go on inheriting what the tool did. */
+void set_own_variable(const char *name, const char *value);
 
 /* `streams` become its descriptors 0 to 2. `variables` may be NULL. argv[0] is sought in PATH. */
 pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables);
