@@ -149,3 +149,16 @@ Calculation decimal_round(Decimal number, int32_t places, Rounding rounding, Are
 	wide_round(&wide, -places, rounding);
 	return keep_if_short(&wide, arena, result);
 }
+
+bool decimal_to_count(Decimal number, int64_t *count)
+{
+	if (!is_wide(number)) {
+		*count = mantissa_of(number) / powers_of_ten[places_of(number)];
+		return mantissa_of(number) % powers_of_ten[places_of(number)] == 0;
+	}
+	Wide wide;
+	decimal_widen(&wide, number);
+	if (!wide_mantissa(&wide, NARROW_DIGITS, count))
+		*count = (wide.negative ? -1 : 1) * powers_of_ten[NARROW_DIGITS];
+	return wide_places(&wide) == 0;
+}

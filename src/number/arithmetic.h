@@ -62,4 +62,7 @@ Calculation decimal_calculate(char sign, Decimal a, Decimal b, Arena *arena, Dec
 Calculation decimal_round(Decimal number, int32_t places, Rounding rounding, Arena *arena,
                           Decimal *result);
 
+/* False unless it is whole. One beyond 10^17, or below -10^17, may be cut to that. */
+bool decimal_to_count(Decimal number, int64_t *count);
+
 #endif

@@ -79,6 +79,26 @@ Decimal decimal_of_wide(const Wide *wide, Arena *arena)
 	return number;
 }
 
+Decimal decimal_parse_two_words(Span text)
+{
+	const uint64_t negative = text.data[0] == '-';
+	uint64_t high = load_digits(text.data + negative) << (128 - 8 * (text.size - negative));
+	uint64_t low = load_digits(span_end(text) - 8);
+	size_t places = 0;
+	if (non_digits(low)) {
+		if (UNLIKELY(non_digits(high) || !take_out_point(&low, non_digits(low), &places)))
+			return NO_DECIMAL;
+		low |= high >> 56;
+		high <<= 8;
+	} else if (non_digits(high)) {
+		if (UNLIKELY(!take_out_point(&high, non_digits(high), &places)))
+			return NO_DECIMAL;
+		places += 8;
+	}
+	const uint64_t magnitude = gather_digits(high) * EIGHT_DIGITS + gather_digits(low);
+	return narrow_decimal((int64_t)((magnitude ^ -negative) + negative), places);
+}
+
 static Span take_digits(Span *text)
 {
 	Span digits = {text->data, 0};

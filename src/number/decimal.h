@@ -66,34 +66,58 @@ static inline Decimal narrow_decimal(int64_t mantissa, size_t places)
 /* Reads any spelling with up to `most_digits` digits, blanks around it too. */
 NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal *number);
 
+/* Eight bytes of text, with each digit turned into its value. */
+ALWAYS_INLINE uint64_t load_digits(const char *text)
+{
+	return load_little(text) ^ UINT64_C(0x3030303030303030);
+}
+
+/* The top bit of each byte that is no digit, and perhaps of bytes after such a one. */
+ALWAYS_INLINE uint64_t non_digits(uint64_t word)
+{
+	return ((word + UINT64_C(0x7676767676767676)) | word) & UINT64_C(0x8080808080808080);
+}
+
+/* Closes the gap of the point, from the front; false unless it is all that `others` marks. */
+ALWAYS_INLINE bool take_out_point(uint64_t *word, uint64_t others, size_t *places)
+{
+	const uint32_t point = lowest_bit(others) - 7;
+	if (UNLIKELY((others & (others - 1)) || (uint8_t)(*word >> point) != ('.' ^ '0')))
+		return false;
+	const uint64_t before = (UINT64_C(1) << point) - 1;
+	*word = (*word & before) << 8 | (*word & ~before << 8);
+	*places = 7 - point / 8;
+	return true;
+}
+
+/* The inverse of spread_digits. */
+ALWAYS_INLINE uint64_t gather_digits(uint64_t word)
+{
+	word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+	return word * (1 + (UINT64_C(10000) << 32)) >> 32;
+}
+
+/* What decimal_parse_short does with 9 to 16 bytes after the sign. */
+Decimal decimal_parse_two_words(Span text);
+
 /*
- * Reads the usual short spellings, -?[0-9]*\.?[0-9]* with 1 to 8 bytes after the sign, without
- * a loop. Gives NO_DECIMAL for anything else. `text` is padded.
+ * Reads the usual spellings, -?[0-9]*\.?[0-9]* with 1 to 16 bytes after the sign, without a
+ * loop. Gives NO_DECIMAL for anything else. `text` is padded.
  */
 ALWAYS_INLINE Decimal decimal_parse_short(Span text)
 {
-	const uint64_t ones = UINT64_C(0x0101010101010101);
 	const uint64_t negative = text.data[0] == '-';
 	const uint64_t size = text.size - negative;
 	if (UNLIKELY(size - 1 >= 8))
-		return NO_DECIMAL;
-	/* Digits become their values, the last in the top byte and zeros before the first. */
-	uint64_t word = (load_little(text.data + negative) ^ ones * '0') << (64 - 8 * size);
-	const uint64_t others = ((word + ones * 0x76) | word) & ones * 0x80;
+		return size - 1 < 16 ? decimal_parse_two_words(text) : NO_DECIMAL;
+	/* The last digit goes in the top byte, with zeros before the first. */
+	uint64_t word = load_digits(text.data + negative) << (64 - 8 * size);
+	const uint64_t others = non_digits(word);
 	size_t places = 0;
-	if (others) {
-		const uint32_t point = lowest_bit(others) - 7;
-		if (UNLIKELY((others & (others - 1)) || (uint8_t)(word >> point) != ('.' ^ '0') ||
-		             size == 1))
-			return NO_DECIMAL;
-		const uint64_t before = (UINT64_C(1) << point) - 1;
-		word = (word & before) << 8 | (word & ~before << 8);
-		places = 7 - point / 8;
-	}
-	word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-	word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
-	word = word * (1 + (UINT64_C(10000) << 32)) >> 32;
-	return narrow_decimal((int64_t)((word ^ -negative) + negative), places);
+	if (others && UNLIKELY(!take_out_point(&word, others, &places) || size == 1))
+		return NO_DECIMAL;
+	return narrow_decimal((int64_t)((gather_digits(word) ^ -negative) + negative), places);
 }
 
 /*
