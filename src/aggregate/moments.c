@@ -9,7 +9,15 @@ typedef struct {
 static void add_mean(const Feed *feed)
 {
 	const Feed own = *feed;
-	for (size_t i = 0; i < own.count; i++) {
+	size_t i = 0;
+	for (; i < own.count; i++) {
+		Mean *mean = state_at(&own, i);
+		const Decimal value = own.numbers[own.rows[i]];
+		if (!decimal_add_alike(&mean->sum, value))
+			break;
+		mean->count += value != NO_DECIMAL;
+	}
+	for (; i < own.count; i++) {
 		Mean *mean = state_at(&own, i);
 		const Decimal value = own.numbers[own.rows[i]];
 		mean->count += value != NO_DECIMAL;

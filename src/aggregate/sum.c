@@ -30,7 +30,12 @@ ALWAYS_INLINE bool load_with(void *state, uint64_t count, Span text, Store *stor
 
 static void add_sum(const Feed *feed)
 {
-	add_with(feed, decimal_add);
+	const Feed own = *feed;
+	size_t i = 0;
+	while (i < own.count && decimal_add_alike(state_at(&own, i), own.numbers[own.rows[i]]))
+		i++;
+	for (; i < own.count; i++)
+		decimal_add(state_at(&own, i), own.numbers[own.rows[i]], &own.store->values);
 }
 static void add_min(const Feed *feed)
 {

@@ -9,22 +9,6 @@ typedef enum { CALCULATED, BY_ZERO, TOO_MANY_DIGITS } Calculation;
 /* NO_DECIMAL stays as it is. */
 Decimal decimal_negated(Decimal number, Arena *arena);
 
-/* Gives two narrow decimals the higher of their tags; false if either would not fit. */
-ALWAYS_INLINE bool decimal_align(Decimal *a, Decimal *b)
-{
-	const int64_t gap = decimal_tag(*a) - decimal_tag(*b);
-	if (gap == 0)
-		return true;
-	const Decimal coarser = gap > 0 ? *b : *a, finer = gap > 0 ? *a : *b;
-	int64_t scaled;
-	if (__builtin_mul_overflow(coarser - decimal_tag(coarser),
-	                           powers_of_ten[gap > 0 ? gap : -gap], &scaled))
-		return false;
-	*a = gap > 0 ? finer : scaled + decimal_tag(finer);
-	*b = gap > 0 ? scaled + decimal_tag(finer) : finer;
-	return true;
-}
-
 /* Below, at or above 0. Neither is NO_DECIMAL. */
 ALWAYS_INLINE int decimal_compare(Decimal a, Decimal b)
 {

@@ -1,7 +1,5 @@
 #include "number/decimal.h"
 
-enum { EIGHT_DIGITS = 100000000 };
-
 const int64_t powers_of_ten[NARROW_PLACES + 1] = {
 	1,
 	10,
@@ -26,6 +24,8 @@ const int64_t powers_of_ten[NARROW_PLACES + 1] = {
 
 /* A Wide with no more limbs than it needs. */
 typedef struct {
+	/* What a sum has been given lately. It stays narrow, as adding to the limbs is slow. */
+	Decimal pending;
 	int32_t capacity;
 	int32_t exponent;
 	int32_t count;
@@ -49,6 +49,7 @@ static void store(Decimal *to, const Wide *value, Arena *arena)
 		*to = (Decimal)((uint64_t)(uintptr_t)fresh >> 3 << TAG_BITS | WIDE_TAG);
 	}
 	Stored *stored = stored_of(*to);
+	stored->pending = NO_DECIMAL;
 	stored->exponent = value->exponent;
 	stored->count = value->count;
 	stored->negative = value->negative;
@@ -66,6 +67,11 @@ void decimal_widen(Wide *to, Decimal number)
 	to->count = stored->count;
 	to->negative = stored->negative;
 	memcpy(to->limbs, stored->limbs, (size_t)stored->count * sizeof(uint32_t));
+	if (stored->pending != NO_DECIMAL) {
+		Wide pending;
+		wide_set(&pending, mantissa_of(stored->pending), -places_of(stored->pending));
+		wide_add(to, to, &pending);
+	}
 }
 
 Decimal decimal_of_wide(const Wide *wide, Arena *arena)
@@ -77,26 +83,6 @@ Decimal decimal_of_wide(const Wide *wide, Arena *arena)
 	Decimal number = NO_DECIMAL;
 	store(&number, wide, arena);
 	return number;
-}
-
-Decimal decimal_parse_two_words(Span text)
-{
-	const uint64_t negative = text.data[0] == '-';
-	uint64_t high = load_digits(text.data + negative) << (128 - 8 * (text.size - negative));
-	uint64_t low = load_digits(span_end(text) - 8);
-	size_t places = 0;
-	if (non_digits(low)) {
-		if (UNLIKELY(non_digits(high) || !take_out_point(&low, non_digits(low), &places)))
-			return NO_DECIMAL;
-		low |= high >> 56;
-		high <<= 8;
-	} else if (non_digits(high)) {
-		if (UNLIKELY(!take_out_point(&high, non_digits(high), &places)))
-			return NO_DECIMAL;
-		places += 8;
-	}
-	const uint64_t magnitude = gather_digits(high) * EIGHT_DIGITS + gather_digits(low);
-	return narrow_decimal((int64_t)((magnitude ^ -negative) + negative), places);
 }
 
 static Span take_digits(Span *text)
@@ -176,13 +162,6 @@ bool decimal_retag(Decimal *number, int64_t tag)
 	return true;
 }
 
-/* Gives two values one tag; false if either would not fit. */
-static bool align(Decimal *a, Decimal *b)
-{
-	const int64_t tag = decimal_tag(*a) > decimal_tag(*b) ? decimal_tag(*a) : decimal_tag(*b);
-	return decimal_retag(a, tag) && decimal_retag(b, tag);
-}
-
 void decimal_assign(Decimal *to, Decimal value, Arena *arena)
 {
 	if (!is_wide(value) && !is_wide(*to)) {
@@ -206,10 +185,11 @@ void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena)
 {
 	if (value == NO_DECIMAL)
 		return;
-	Decimal total = *sum == NO_DECIMAL ? narrow_decimal(0, 0) : *sum;
-	if (align(&total, &value) &&
+	Decimal *const narrow = is_wide(*sum) ? &stored_of(*sum)->pending : sum;
+	Decimal total = *narrow == NO_DECIMAL ? narrow_decimal(0, 0) : *narrow;
+	if (!is_wide(value) && decimal_align(&total, &value) &&
 	    !__builtin_add_overflow(total, value - decimal_tag(value), &total)) {
-		*sum = total;
+		*narrow = total;
 		return;
 	}
 	Wide wide;
@@ -233,7 +213,7 @@ void decimal_add_square(Decimal *sum, Decimal value, Arena *arena)
 
 int decimal_compare_unlike(Decimal a, Decimal b)
 {
-	if (align(&a, &b))
+	if (is_narrow(a) && is_narrow(b) && decimal_align(&a, &b))
 		return (a > b) - (a < b);
 	Wide wide_a, wide_b;
 	decimal_widen(&wide_a, a);

@@ -21,6 +21,7 @@ enum {
 	NARROW_PLACES = 18,
 	NARROW_DIGITS = 17,
 	LONGEST_NARROW_DECIMAL = NARROW_PLACES + 3,
+	EIGHT_DIGITS = 100000000,
 	/* Limits on what users write. */
 	MOST_DIGITS = 1000,
 	MOST_EXPONENT = 999,
@@ -99,7 +100,25 @@ ALWAYS_INLINE uint64_t gather_digits(uint64_t word)
 }
 
 /* What decimal_parse_short does with 9 to 16 bytes after the sign. */
-Decimal decimal_parse_two_words(Span text);
+static inline Decimal decimal_parse_two_words(Span text)
+{
+	const uint64_t negative = text.data[0] == '-';
+	uint64_t high = load_digits(text.data + negative) << (128 - 8 * (text.size - negative));
+	uint64_t low = load_digits(span_end(text) - 8);
+	size_t places = 0;
+	if (non_digits(low)) {
+		if (UNLIKELY(non_digits(high) || !take_out_point(&low, non_digits(low), &places)))
+			return NO_DECIMAL;
+		low |= high >> 56;
+		high <<= 8;
+	} else if (non_digits(high)) {
+		if (UNLIKELY(!take_out_point(&high, non_digits(high), &places)))
+			return NO_DECIMAL;
+		places += 8;
+	}
+	const uint64_t magnitude = gather_digits(high) * EIGHT_DIGITS + gather_digits(low);
+	return narrow_decimal((int64_t)((magnitude ^ -negative) + negative), places);
+}
 
 /*
  * Reads the usual spellings, -?[0-9]*\.?[0-9]* with 1 to 16 bytes after the sign, without a
@@ -128,13 +147,34 @@ void decimal_assign(Decimal *to, Decimal value, Arena *arena);
 void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena);
 void decimal_add_square(Decimal *sum, Decimal value, Arena *arena);
 
-/* Either may be NO_DECIMAL. */
+/* A sum with no value yet starts as a zero with the places of its first value. */
+ALWAYS_INLINE Decimal start_of_sum(Decimal sum, Decimal value)
+{
+	return sum | (decimal_tag(value) & -(int64_t)(sum == NO_DECIMAL));
+}
+
+/* The quickest way, for as long as values have the places of their sums; false adds nothing. */
+ALWAYS_INLINE bool decimal_add_alike(Decimal *sum, Decimal value)
+{
+	const Decimal start = start_of_sum(*sum, value);
+	Decimal result;
+	if (UNLIKELY(decimal_tag(start) != decimal_tag(value) || is_wide(value) ||
+	             __builtin_add_overflow(start, value - decimal_tag(value), &result)))
+		return false;
+	*sum = result;
+	return true;
+}
+
+/* Either may be NO_DECIMAL. Values with fewer places than the sum cost no branch. */
 ALWAYS_INLINE void decimal_add(Decimal *sum, Decimal value, Arena *arena)
 {
-	const Decimal start = *sum | (decimal_tag(value) & -(int64_t)(*sum == NO_DECIMAL));
+	const Decimal start = start_of_sum(*sum, value);
+	const uint64_t gap = (uint64_t)(decimal_tag(start) - decimal_tag(value));
 	Decimal result;
-	if (LIKELY(decimal_tag(start) == decimal_tag(value) && !is_wide(value) &&
-	           !__builtin_add_overflow(start, value - decimal_tag(value), &result)))
+	if (LIKELY(gap <= NARROW_PLACES && !is_wide(start) &&
+	           !__builtin_mul_overflow(value - decimal_tag(value), powers_of_ten[gap],
+	                                   &result) &&
+	           !__builtin_add_overflow(start, result, &result)))
 		*sum = result;
 	else
 		decimal_add_unlike(sum, value, arena);
@@ -150,6 +190,22 @@ ALWAYS_INLINE void decimal_keep_extreme(Decimal *kept, Decimal value, bool great
 	else if (value != NO_DECIMAL &&
 	         (*kept == NO_DECIMAL || (decimal_compare_unlike(value, *kept) > 0) == greater))
 		decimal_assign(kept, value, arena);
+}
+
+/* Gives two narrow decimals the higher of their tags; false if either would not fit. */
+ALWAYS_INLINE bool decimal_align(Decimal *a, Decimal *b)
+{
+	const int64_t gap = decimal_tag(*a) - decimal_tag(*b);
+	if (gap == 0)
+		return true;
+	const Decimal coarser = gap > 0 ? *b : *a, finer = gap > 0 ? *a : *b;
+	int64_t scaled;
+	if (__builtin_mul_overflow(coarser - decimal_tag(coarser),
+	                           powers_of_ten[gap > 0 ? gap : -gap], &scaled))
+		return false;
+	*a = gap > 0 ? finer : scaled + decimal_tag(finer);
+	*b = gap > 0 ? scaled + decimal_tag(finer) : finer;
+	return true;
 }
 
 /* Gives a narrow decimal the places of a tag no lower than its own; false if it will not fit. */

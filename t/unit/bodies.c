@@ -50,7 +50,7 @@ static Decimal plain_number(Span field)
 	const bool negative = field.size > 0 && field.data[0] == '-';
 	size_t digits = 0, points = 0, places = 0;
 	int64_t value = 0;
-	for (size_t i = negative; i < field.size && field.size <= 8; i++) {
+	for (size_t i = negative; i < field.size && field.size <= 16; i++) {
 		if (field.data[i] == '.') {
 			points++;
 			continue;
@@ -71,8 +71,8 @@ static bool column_is_right(const Grid *grid)
 	const bool claimed = read_short_numbers(grid, 0, numbers);
 	for (size_t row = 0; row < grid->rows; row++) {
 		const Span field = grid_field(grid, row, 0);
-		/* A reader may leave a number that fills a word to the slow path. */
-		if (field.size != 9 && numbers[row] != plain_number(field))
+		/* A reader may leave a number that fills two words to the slow path. */
+		if (field.size != 17 && numbers[row] != plain_number(field))
 			return false;
 		are_all &= numbers[row] != NO_DECIMAL;
 	}
@@ -81,8 +81,9 @@ static bool column_is_right(const Grid *grid)
 
 int main(void)
 {
-	static const char *const alphabets[] = {"0123456789012345678..--\n\n\n\n\t/:x\xb0", "\t\n",
-	                                        "9\t\t\t\t\t\t\t\t\t\t\t\t\t\n", "\n"};
+	static const char *const alphabets[] = {
+		"0123456789012345678..--\n\n\n\n\t/:x\xb0", "\t\n", "9\t\t\t\t\t\t\t\t\t\t\t\t\t\n",
+		"\n", "01234567890123456789012345678901234567890123456789...-\n\n\n\n\n:"};
 	Grid grid = {0};
 	for (size_t round = 0; round < ROUNDS; round++) {
 		const char *alphabet = alphabets[round % 8 < COUNT_OF(alphabets) ? round % 8 : 0];
