@@ -1,5 +1,6 @@
 #include "expr/functions.h"
 
+#include "expr/numeric.h"
 #include "expr/time_functions.h"
 
 const Function functions[] = {
@@ -9,6 +10,13 @@ const Function functions[] = {
 	{"text(x)", "a", TYPE_TEXT, .apply = NULL},
 
 	/* Numbers */
+	{"round(x[, places])", "n?n", TYPE_NUMBER, .apply = apply_round},
+	{"fixed(x, places)", "nn", TYPE_TEXT, .apply = apply_fixed},
+	{"floor(x)", "n", TYPE_NUMBER, .apply = apply_floor},
+	{"ceil(x)", "n", TYPE_NUMBER, .apply = apply_ceil},
+	{"abs(x)", "n", TYPE_NUMBER, .apply = apply_abs},
+	{"min(a, b, ...)", "nn*", TYPE_NUMBER, .apply = apply_min, .takes_missing = true},
+	{"max(a, b, ...)", "nn*", TYPE_NUMBER, .apply = apply_max, .takes_missing = true},
 
 	/* Text */
 

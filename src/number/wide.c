@@ -279,11 +279,10 @@ void wide_round(Wide *number, int32_t last, Rounding rounding)
 {
 	Wide dropped, half;
 	wide_copy(&dropped, number);
-	for (int32_t i = 0; i < number->count && number->exponent + i <= limb_of(last); i++) {
-		const int32_t digits = last - (number->exponent + i) * LIMB_DIGITS;
+	int32_t digits = last - number->exponent * LIMB_DIGITS;
+	for (int32_t i = 0; i < number->count && digits > 0; i++, digits -= LIMB_DIGITS)
 		number->limbs[i] -=
 			digits < LIMB_DIGITS ? number->limbs[i] % powers[digits] : number->limbs[i];
-	}
 	wide_copy(number, number);
 	wide_subtract(&dropped, &dropped, number);
 	wide_set(&half, dropped.negative ? -5 : 5, last - 1);

@@ -41,8 +41,8 @@ const Builtin builtins[] = {
 };
 
 const char *const bad_reasons[] = {
-	MISSING_FIELD,    NOT_A_NUMBER, LONG_NUMBER,      BROKEN_QUOTING, EXTRA_FIELD, NO_MATCH,
-	UNKNOWN_FUNCTION, NOT_A_TRUTH,  DIVISION_BY_ZERO, NOT_A_TIME,     NULL,
+	MISSING_FIELD,    NOT_A_NUMBER, LONG_NUMBER,      BROKEN_QUOTING, EXTRA_FIELD,  NO_MATCH,
+	UNKNOWN_FUNCTION, NOT_A_TRUTH,  DIVISION_BY_ZERO, NOT_A_TIME,     BAD_ARGUMENT, NULL,
 };
 
 const Builtin *builtin_named(Span group, Span name)

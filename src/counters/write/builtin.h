@@ -57,6 +57,7 @@ const Builtin *builtin_named(Span group, Span name);
 #define NOT_A_TRUTH "Not true or false"
 #define DIVISION_BY_ZERO "Division by zero"
 #define NOT_A_TIME "Not a time"
+#define BAD_ARGUMENT "Bad argument"
 
 /* All of those, and then NULL. */
 extern const char *const bad_reasons[];
