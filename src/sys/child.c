@@ -43,10 +43,17 @@ static void add_entry(Variables *variables, char *entry)
 	variables->entries[variables->count] = NULL;
 }
 
+static void inherit(Variables *variables)
+{
+	char **entry = inherited();
+	for (add_entry(variables, NULL); entry && *entry; entry++)
+		add_entry(variables, copy_text(span_of(*entry)));
+}
+
 void variables_set(Variables *variables, const char *name, const char *value)
 {
-	for (char **entry = variables->entries ? NULL : inherited(); entry && *entry; entry++)
-		add_entry(variables, copy_text(span_of(*entry)));
+	if (!variables->entries)
+		inherit(variables);
 	for (size_t i = variables->count; i-- > 0;) {
 		char *entry = variables->entries[i];
 		if (span_is((Span){entry, strcspn(entry, "=")}, name)) {
@@ -67,11 +74,8 @@ void variables_free(Variables *variables)
 
 void set_own_variable(const char *name, const char *value)
 {
-	if (!original.entries) {
-		add_entry(&original, NULL);
-		for (char **entry = environ; entry && *entry; entry++)
-			add_entry(&original, copy_text(span_of(*entry)));
-	}
+	if (!original.entries)
+		inherit(&original);
 	if (setenv(name, value, 1) != 0)
 		fail_system("cannot set %s", name);
 }
