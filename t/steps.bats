@@ -137,9 +137,10 @@ own_counters() {
 	same "mr-map --each '\$1, \"[0-9]+\" as n' select 'n + 0' in" "tr ' ' '\n' <in | grep ."
 }
 
-@test "each repeat that fails is a bad record" {
-	gives "echo '1 x 2 y' | mr-map --each '\$1, \"[^ ]+\" as n' --skip-bad select 'n * 2'" '2\n4\n' \
-		'*skipped 2 bad records'
+@test "each repeat that fails is a bad record, which is saved once for each reason" {
+	gives "echo '1 x 0 2 y' | mr-map --each '\$1, \"[^ ]+\" as n' --rejects bad select '2 / n'" '2\n1\n' \
+		'*skipped 3 bad records*'
+	gives 'cat bad' 'stdin\t1\tDivision by zero\t1 x 0 2 y\nstdin\t1\tNot a number\t1 x 0 2 y\n'
 }
 
 @test "--missing makes a field empty for steps, select and fields, but leaves the line" {
@@ -150,6 +151,7 @@ own_counters() {
 	gives "$map fields 1:1-2,2:1,=NA in" 'a\t\tNA\nNA\t\tNA\nb\t2\tNA\n'
 	gives "$map --where 'not (\$2 > 1)' lines in" 'a\tNA\nNAME\t - \n'
 	gives "echo '\"1.000\",2.000' | mr-map --csv --numbers 1.234,5 --missing 1.000 select '\$1, *'" '\t\t2000\n'
+	gives "echo '1;NA' | $map --each '\$0, \"[^;]+\" as n' select 'n + 1, 0'" '2\t0\n\t0\n'
 	fails 2 "$map lines in" '*--missing*no field*'
 }
 
@@ -203,6 +205,12 @@ own_counters() {
 	diff <(own_counters c1) <(own_counters shares)
 	counts 'Map input records' 120000 'Filtered records' 24000 \
 		'Map output records' $((120000 - 24000 - $(wc -l <bad1)))
+}
+
+@test "a later task's bad record waits for an earlier one's" {
+	{ seq 300000; echo x; } >first
+	echo y >second
+	fails 1 "mr-map -j2 -x 'sleep 0.2; cat' select '\$1 + 1' first second" "mr-map: first:300001: *'x'*"
 }
 
 @test "--each gives the same bytes with any -j" {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/utf8.h"
 
 bool take_place(Span *text, size_t *place)
 {
@@ -65,6 +66,15 @@ Selector selector_parse(Span text, const char *what)
 		fail_usage("%s: '%s' takes characters of several fields; list them one by one",
 		           what, excerpt(text));
 	return selector;
+}
+
+Span chosen_characters(const Selector *selector, Span field)
+{
+	const Range range = selector->characters;
+	if (range.end == 0)
+		return field;
+	const Span rest = utf8_skip(field, range.first);
+	return span_between(rest.data, utf8_skip(rest, range.end - range.first).data);
 }
 
 size_t selectors_add(Selectors *list, Selector selector)

@@ -49,6 +49,9 @@ size_t selectors_add(Selectors *list, Selector selector);
  */
 bool take_place(Span *text, size_t *place);
 
+/* The characters of a field that it chooses. */
+Span chosen_characters(const Selector *selector, Span field);
+
 /* Whether it stands for several fields, with tabs between them. */
 static inline bool selects_several(const Selector *selector)
 {

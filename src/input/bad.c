@@ -132,7 +132,9 @@ static void save(const BadRecords *bad, const Block *block, const BadPolicy *pol
 	for (const BadRecord *item = bad->items; item < bad->items + bad->count; item++) {
 		line += count_byte(span_between(counted, item->record.data), '\n');
 		counted = item->record.data;
-		add_reject(&lines, policy, block->input->name, line, item);
+		/* Or a long line would be saved for each of its elements that fails. */
+		if (item == bad->items || by_place(item - 1, item) != 0)
+			add_reject(&lines, policy, block->input->name, line, item);
 		if (lines.size >= MIB || item == bad->items + bad->count - 1) {
 			sink_write(policy->rejects, buffer_span(&lines));
 			lines.size = 0;
@@ -146,6 +148,8 @@ void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Ta
 	if (bad->count == 0)
 		return;
 	qsort(bad->items, bad->count, sizeof *bad->items, by_place);
+	if (!policy->skips && policy->turn)
+		turn_wait(policy->turn, policy->ticket);
 	if (!policy->skips && bad->explanation.size > 0)
 		fail_data("%s: %s", block_place(block, bad->earliest),
 		          buffer_text(&bad->explanation));

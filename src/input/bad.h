@@ -5,12 +5,17 @@
 #include "base/sink.h"
 #include "counters/write/builtin.h"
 #include "input/block.h"
+#include "parallel/pool.h"
 
 typedef struct {
 	bool skips;
 	const char *rejects_path; /* absolute, or NULL */
 	bool follows_a_stage;     /* so the lines of stdin are not those of the task's input */
 	Sink *rejects;            /* also takes those of the tools inside programs */
+	/* In a task: a record stops the job only at this ticket, as an earlier task may have one.
+	 */
+	Turn *turn;
+	uint64_t ticket;
 } BadPolicy;
 
 typedef struct {

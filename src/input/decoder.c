@@ -92,12 +92,6 @@ static bool rewrites_fields(const Dialect *dialect)
 	return dialect->numbers.decimal_mark || dialect->missing.count > 0;
 }
 
-static bool is_missing(const Dialect *dialect, Span field)
-{
-	return dialect->missing.count > 0 &&
-	       names_find(&dialect->missing, span_trim(field)) != NO_NAME;
-}
-
 static Span join_fields(Decoder *decoder, Range range, bool is_line)
 {
 	Fields *fields = &decoder->fields;
@@ -110,7 +104,7 @@ static Span join_fields(Decoder *decoder, Range range, bool is_line)
 	char *const start = arena_take(&fields->arena, size), *to = start;
 	for (size_t i = range.first; i < end; i++) {
 		Span text = fields->items[i];
-		if (!is_line && is_missing(dialect, text))
+		if (!is_line && means_missing(dialect, text))
 			text.size = 0;
 		else if (dialect->numbers.decimal_mark)
 			text = number_rewritten(&dialect->numbers, text, &fields->arena);
@@ -317,25 +311,22 @@ static void take_from_rest(Decoder *decoder)
 static void finish_column(Decoder *decoder, Cells *column)
 {
 	const Dialect *dialect = decoder->fields.dialect;
-	const Range range = column->selector.characters;
 	if (is_fixed_text(&column->selector)) {
 		const Span text = column->selector.text;
 		decoder->rows.is_plain &=
 			!span_has(text, '\t') && !span_has(text, '\n') && !span_has(text, '\r');
 		return;
 	}
-	if (column->is_joined || (!rewrites_fields(dialect) && range.end == 0))
+	if (column->is_joined ||
+	    (!rewrites_fields(dialect) && column->selector.characters.end == 0))
 		return;
 	for (Span *cell = column->cells; cell < column->cells + decoder->rows.count; cell++) {
 		if (!cell->data)
 			continue;
-		if (is_missing(dialect, *cell))
+		if (means_missing(dialect, *cell))
 			cell->size = 0;
 		*cell = number_rewritten(&dialect->numbers, *cell, &decoder->fields.arena);
-		const Span rest = utf8_skip(*cell, range.first);
-		if (range.end > 0)
-			*cell = span_between(rest.data,
-			                     utf8_skip(rest, range.end - range.first).data);
+		*cell = chosen_characters(&column->selector, *cell);
 	}
 }
 

@@ -101,6 +101,13 @@ static inline char separator_byte(const Dialect *dialect)
 	return *(dialect->separator.size > 0 ? dialect->separator.data : "\t");
 }
 
+/* Whether --missing names the field's text. */
+static inline bool means_missing(const Dialect *dialect, Span field)
+{
+	return dialect->missing.count > 0 &&
+	       names_find(&dialect->missing, span_trim(field)) != NO_NAME;
+}
+
 /* Whether a record, without its LF, has only blanks, separators and CSV's empty "" fields. */
 bool is_blank_row(const Dialect *dialect, Span record);
 

@@ -75,6 +75,15 @@ void task_start_pipeline(Task *task, Program *program, Sink *out)
 	free(memory);
 }
 
+BadPolicy task_bad_policy(const Task *task)
+{
+	BadPolicy policy = task->pool->stage->bad;
+	policy.rejects = task->reporter.rejects;
+	policy.turn = &task->pool->state->writing;
+	policy.ticket = task->number;
+	return policy;
+}
+
 static void flush_output(Task *task)
 {
 	spool_replay(&task->output, task->pool->out);

@@ -59,6 +59,9 @@ void task_pool_run(TaskPool *pool);
  */
 bool task_catch_up(Task *task);
 
+/* The stage's, for records that an attempt reads itself. */
+BadPolicy task_bad_policy(const Task *task);
+
 /* Starts -x for an attempt. Tools in it report as part of the attempt, and share its memory. */
 void task_start_pipeline(Task *task, Program *program, Sink *out);
 

@@ -52,11 +52,12 @@ static void plan_mapper(MapPlan *plan, const Dialect *dialect)
 	check_wanted(columns, dialect);
 }
 
-static void check_step(Step *step, MapPlan *plan)
+static void check_step(Step *step, MapPlan *plan, const Dialect *dialect)
 {
 	const bool is_test = step->kind != STEP_COUNT_BY && step->kind != STEP_EACH;
 	if (step->kind == STEP_EACH && !plan->mapper.type->chooses_fields)
 		fail_usage("--each needs the mapper select or fields, which can name its element");
+	step->dialect = dialect;
 	step->node = expr_check(step->item.node, is_test ? TYPE_TRUTH : TYPE_TEXT, &plan->scope);
 }
 
@@ -69,10 +70,12 @@ void map_plan_settle(MapPlan *plan, const Dialect *dialect)
 	plan_mapper(plan, dialect);
 	for (size_t i = 0; i < plan->steps.count; i++) {
 		naming.earlier.count = i;
-		check_step(&plan->steps.items[i], plan);
+		check_step(&plan->steps.items[i], plan, dialect);
 	}
 	plan->scope.context = NULL;
-	if (dialect->missing.count > 0 && !map_plan_picks_fields(plan))
+	const Selectors *columns = plan->scope.columns;
+	if (dialect->missing.count > 0 && columns->count == 1 &&
+	    columns->items->kind == SELECT_LINE)
 		fail_usage("--missing is for fields, select and the steps, and this job reads no "
 		           "field");
 }

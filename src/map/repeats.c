@@ -1,7 +1,5 @@
 #include "map/repeats.h"
 
-#include "base/utf8.h"
-
 #include <stdlib.h>
 
 void gather_rows(Rows *to, const Rows *from, size_t column_count, const Picks *picks)
@@ -32,7 +30,7 @@ void gather_rows(Rows *to, const Rows *from, size_t column_count, const Picks *p
 static void start_elements(Repeater *repeater, Span text)
 {
 	if (!repeater->pattern)
-		repeater->pattern = pattern_new(repeater->step->ere);
+		repeater->pattern = pattern_new(repeater->step->ere->value.text.data);
 	pattern_start(repeater->pattern, text);
 }
 
@@ -44,7 +42,7 @@ static bool next_element(Repeater *repeater, Span *element)
 			return false;
 	while (pattern_group(pattern, 0).size == 0);
 	*element = pattern_group(pattern, pattern_group_count(pattern) > 0);
-	if (element->size == 0)
+	if (element->size == 0 || means_missing(repeater->step->dialect, *element))
 		*element = missing_text();
 	return true;
 }
@@ -103,18 +101,6 @@ static bool fits_batch(const Repeater *repeater, const Picks *sources)
 	         records[sources->rows[0]].data == records[current_row(repeater)].data));
 }
 
-static void fill_column(Cells *column, const Span *elements, size_t count)
-{
-	const Range range = column->selector.characters;
-	for (size_t row = 0; row < count; row++) {
-		const Span rest = range.end ? utf8_skip(elements[row], range.first) : elements[row];
-		column->cells[row] =
-			range.end ? span_between(rest.data,
-		                                 utf8_skip(rest, range.end - range.first).data)
-				  : rest;
-	}
-}
-
 bool repeater_next(Repeater *repeater)
 {
 	Rows *rows = &repeater->rows;
@@ -132,7 +118,9 @@ bool repeater_next(Repeater *repeater)
 	for (Cells *column = rows->columns; column < rows->columns + rows->column_count; column++)
 		if (column->selector.kind == SELECT_ELEMENT &&
 		    step_gives(repeater->step, column->selector.text))
-			fill_column(column, elements, sources.count);
+			for (size_t row = 0; row < sources.count; row++)
+				column->cells[row] =
+					chosen_characters(&column->selector, elements[row]);
 	return rows->count > 0;
 }
 

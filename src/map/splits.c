@@ -188,7 +188,7 @@ static void map_split(Planner *planner, Task *task, Feeder *feeder, Sink *out)
 	feeder->reader = split->kind == SPLIT_LIVE ? &planner->cutter : &reader;
 	Stage stage = *planner->stage;
 	stage.tally = task->reporter.tally;
-	stage.bad.rejects = task->reporter.rejects;
+	stage.bad = task_bad_policy(task);
 	map_source(&stage, &planner->job.plan, &feeder->source, 1, out);
 	if (split->kind != SPLIT_LIVE)
 		reader_close(&reader);

@@ -50,7 +50,7 @@ static Step read_count_by(Span text)
 	return (Step){STEP_COUNT_BY, parse_one("--count-by", rest, 0), .group = group};
 }
 
-static const char *ere_of(const ExprItem *item)
+static const Node *ere_of(const ExprItem *item)
 {
 	const Node *node = item->node;
 	if (node->kind != NODE_LITERAL || node->type != TYPE_TEXT)
@@ -58,7 +58,7 @@ static const char *ere_of(const ExprItem *item)
 	const char *problem = pattern_problem(node->value.text.data);
 	if (problem)
 		fail_at(node->origin, item->source, "%s", problem);
-	return node->value.text.data;
+	return node;
 }
 
 static Step read_each(Span text)

@@ -5,16 +5,19 @@
 #include "base/options.h"
 #include "counters/write/tally.h"
 #include "expr/parse.h"
+#include "input/format.h"
 
 typedef enum { STEP_WHERE, STEP_REQUIRE, STEP_COUNT_IF, STEP_COUNT_BY, STEP_EACH } StepKind;
 
 typedef struct {
 	StepKind kind;
-	ExprItem item;    /* as parsed; its name is that of --each's element */
-	const Node *node; /* once it is checked */
-	Span group;       /* of its counter, if it has one */
-	Span counter;     /* its name, if that is fixed; for --require, terminated */
-	const char *ere;  /* of --each */
+	ExprItem item;   /* as parsed; its name is that of --each's element */
+	Span group;      /* of its counter, if it has one */
+	Span counter;    /* its name, if that is fixed; for --require, terminated */
+	const Node *ere; /* of --each: a text literal */
+	/* Set when it is checked. */
+	const Node *node;
+	const Dialect *dialect;
 } Step;
 
 /* Zero-initialise it. */
