@@ -11,14 +11,15 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { COUNTERS = LONG_ONLY, FORMAT, DEFAULT, TASK, CHECK };
+enum { COUNTERS = LONG_ONLY, FORMAT, DEFAULT, AGAINST, TASK, CHECK };
 
 typedef struct {
 	const char *counters_path; /* of --counters, or NULL */
-	bool has_format;           /* for show */
+	bool has_format;           /* for show and diff */
 	TotalsFormat format;
 	bool has_default; /* for get */
 	int64_t default_value;
+	const char *against; /* for check; or NULL */
 	RunOptions run;
 	size_t check_capacity;
 } CommandOptions;
@@ -36,14 +37,20 @@ static const char *named_counter_file(const CommandOptions *options)
 	return options->counters_path ? options->counters_path : environment("MR_COUNTERS");
 }
 
+static const char *required_counter_file(const CommandOptions *options)
+{
+	const char *path = named_counter_file(options);
+	if (!path)
+		fail_usage("no counter file is named; set MR_COUNTERS or use --counters FILE");
+	return path;
+}
+
 /* Reads `files` or, if there are none, the named counter file. */
 static Reports load_reports(const CommandOptions *options, Operands files)
 {
 	Reports reports = {0};
-	if (files.count == 0 && !named_counter_file(options))
-		fail_usage("no counter file is named; set MR_COUNTERS or use --counters FILE");
 	if (files.count == 0)
-		reports_read_path(&reports, named_counter_file(options));
+		reports_read_path(&reports, required_counter_file(options));
 	for (size_t i = 0; i < files.count; i++)
 		reports_read_path(&reports, files.words[i]);
 	reports_trust_attempts(&reports, environment("MR_ATTEMPT"));
@@ -51,14 +58,10 @@ static Reports load_reports(const CommandOptions *options, Operands files)
 	return reports;
 }
 
-/* Warns of the reports that they leave out; false if there are any. */
-static bool load_totals(Totals *totals, const CommandOptions *options)
+static void refuse_stdin_twice(const char *path, const char *other)
 {
-	Reports reports = load_reports(options, (Operands){0});
-	const bool is_complete = warn_of_problems(&reports) == 0;
-	*totals = totals_of(&reports);
-	reports_free(&reports);
-	return is_complete;
+	if (strcmp(path, "-") == 0 && strcmp(other, "-") == 0)
+		fail_usage("only one of the two files can be standard input");
 }
 
 static void refuse_operands(Operands operands)
@@ -92,6 +95,25 @@ static int show_command(const CommandOptions *options, Operands operands)
 	return 0;
 }
 
+static int diff_command(const CommandOptions *options, Operands operands)
+{
+	const char *old_path = take_operand(&operands, "the counter files OLD and NEW");
+	const char *new_path = take_operand(&operands, "the counter file NEW");
+	refuse_operands(operands);
+	refuse_stdin_twice(old_path, new_path);
+	Totals old, new;
+	totals_read(&old, old_path);
+	totals_read(&new, new_path);
+	Totals changes = totals_changed(&old, &new);
+	Buffer text = {0};
+	format_changes(&text, &changes, options->format);
+	print_and_free(&text);
+	totals_free(&changes);
+	totals_free(&new);
+	totals_free(&old);
+	return 0;
+}
+
 static bool is_missing(const char *path)
 {
 	return !path || (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && errno == ENOENT);
@@ -103,7 +125,7 @@ static int64_t value_of(const CommandOptions *options, const char *counter)
 	if (options->has_default && is_missing(named_counter_file(options)))
 		return value;
 	Totals totals;
-	load_totals(&totals, options);
+	totals_read(&totals, required_counter_file(options));
 	if (options->has_default)
 		totals_find(&totals, counter, &value);
 	else
@@ -138,9 +160,11 @@ static int add_command(const CommandOptions *options, Operands operands)
 
 static int check_command(const CommandOptions *options, Operands operands)
 {
-	const Check check = check_of(operands);
+	if (options->against)
+		refuse_stdin_twice(options->against, required_counter_file(options));
+	const Check check = check_of(operands, options->against);
 	Totals totals;
-	const bool is_complete = load_totals(&totals, options);
+	const bool is_complete = totals_read(&totals, required_counter_file(options));
 	const bool holds = check_holds(&check, &totals);
 	totals_free(&totals);
 	if (holds && !is_complete)
@@ -202,6 +226,11 @@ static const Option get_options[] = {
 	{0},
 };
 
+static const Option check_options[] = {
+	{AGAINST, "against", "FILE", "take the second counter, by default the same, from FILE"},
+	{0},
+};
+
 static const Option run_options[] = {
 	{TASK, "task", "NAME", "replace earlier attempts of NAME (default: the -o path)"},
 	{'o', "output", "FILE", "write to FILE, which appears only on success"},
@@ -214,12 +243,16 @@ static const Option run_options[] = {
 static const Command commands[] = {
 	{"show", "[--format FORMAT] [FILE...]", "Prints the totals, as Hadoop's job report does.",
          show_options, show_command},
+	{"diff", "[--format FORMAT] OLD NEW",
+         "Prints the totals that differ between two files, time and memory aside.", show_options,
+         diff_command},
 	{"get", "[--default N] COUNTER",
          "Prints one total: of GROUP,NAME or NAME, or of a whole 'GROUP,'.", get_options,
          get_command},
 	{"add", "GROUP,NAME [N]", "Adds N, or 1, to a counter.", NULL, add_command},
-	{"check", "COUNTER OP LIMIT [COUNTER]",
-         "Fails unless a total passes a test, such as -le 1% of another.", NULL, check_command},
+	{"check", "[--against FILE] COUNTER OP LIMIT [COUNTER]",
+         "Fails unless a total passes a test, such as -le 1% of another.", check_options,
+         check_command},
 	{"run", "[--task NAME] [-o FILE] [--check WORDS]... [-q] PIPELINE",
          "Runs a shell pipeline as one attempt, all or nothing.", run_options, run_command},
 	{"tasks", "[FILE...]", "Lists each attempt and stage, with its state, time and records.",
@@ -253,6 +286,8 @@ static void take_option(void *target, int id, const char *argument)
 	} else if (id == DEFAULT) {
 		options->default_value = parse_counter_value(argument, "--default");
 		options->has_default = true;
+	} else if (id == AGAINST) {
+		options->against = argument;
 	} else if (id == TASK) {
 		if (!*argument)
 			fail_usage("--task: the name is empty");
@@ -294,7 +329,7 @@ static Operands parse_up_to_command(CommandOptions *options, Operands words)
 /* `words` start with the command's name. */
 static Operands parse_command(CommandOptions *options, const Command *command, Operands words)
 {
-	if (options->has_format && command != commands)
+	if (options->has_format && command->options != show_options)
 		fail_usage("only --counters may come before '%s'", command->name);
 	Buffer usage = {0};
 	buffer_format(&usage, "usage: mr-counters %s %s\n%s\n", command->name, command->synopsis,

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_WORDS = 4, LONGEST_PERCENTAGE = 1000 };
+enum { MOST_WORDS = 4, OPTION_WORDS = 2, LONGEST_PERCENTAGE = 1000 };
 
 typedef struct Relation {
 	const char *word;
@@ -51,12 +51,28 @@ static void parse_share(Wide *share, const char *limit)
 	wide_set_digits(share, *limit == '-', whole, fraction, -2);
 }
 
-Check check_of(Operands words)
+static int64_t read_counter(const char *path, const char *counter)
+{
+	Totals totals;
+	if (!totals_read(&totals, path))
+		fail_data("check failed: the totals of %s are incomplete", path);
+	totals.origin = path;
+	const int64_t value = totals_get(&totals, counter);
+	totals_free(&totals);
+	return value;
+}
+
+Check check_of(Operands words, const char *against)
 {
 	if (words.count < MOST_WORDS - 1 || words.count > MOST_WORDS)
 		fail_usage("check: give COUNTER OP LIMIT [COUNTER]; quote a name that has spaces");
-	const Check check = {words.words[0], relation_named(words.words[1]), words.words[2],
-	                     words.count == MOST_WORDS ? words.words[3] : NULL};
+	Check check = {words.words[0], relation_named(words.words[1]), words.words[2],
+	               words.count == MOST_WORDS ? words.words[3] : NULL, .against = against};
+	if (against && !strchr(check.limit, '%'))
+		fail_usage("check: with --against the limit is a percentage, as in -ge 90%% or -eq "
+		           "100%%");
+	if (against && !check.whole)
+		check.whole = check.counter;
 	Wide share;
 	if (check.whole)
 		parse_share(&share, check.limit);
@@ -64,6 +80,8 @@ Check check_of(Operands words)
 		fail_usage("check: %s of what? Name a second counter after it", check.limit);
 	else
 		parse_counter_value(check.limit, "check");
+	if (against)
+		check.value_against = read_counter(against, check.whole);
 	return check;
 }
 
@@ -90,10 +108,20 @@ static const char *unquote_word(Buffer *to, const char *at)
 	return at;
 }
 
+/* Returns the file, or NULL if the words do not start with the option. */
+static const char *take_against(Operands *words)
+{
+	Span option = span_of(words->count > 0 ? words->words[0] : "");
+	if (!span_skip(&option, "--against") || (option.size > 0 && option.data[0] != '='))
+		return NULL;
+	(void)take_operand(words, "--against");
+	return option.size > 0 ? option.data + 1 : take_operand(words, "the FILE of --against");
+}
+
 Check check_parse(const char *words)
 {
 	Buffer text = {0};
-	size_t starts[MOST_WORDS + 1], count = 0;
+	size_t starts[OPTION_WORDS + MOST_WORDS + 1], count = 0;
 	while (*(words += strspn(words, " \t\n")) && count < COUNT_OF(starts)) {
 		if (words[0] == '\\' && words[1] == '\n') {
 			words += 2;
@@ -105,7 +133,9 @@ Check check_parse(const char *words)
 	char *split[COUNT_OF(starts)];
 	for (size_t i = 0; i < count; i++)
 		split[i] = text.data + starts[i];
-	return check_of((Operands){split, count});
+	Operands operands = {split, count};
+	const char *against = take_against(&operands);
+	return check_of(operands, against);
 }
 
 static bool allows(const Relation *relation, int order)
@@ -127,13 +157,15 @@ static int compare_with_share(int64_t value, const char *percentage, int64_t who
 
 static bool share_holds(const Check *check, int64_t value, int64_t whole)
 {
+	const char *in = check->against ? " in " : "", *file = check->against ? check->against : "";
 	if (whole == 0)
-		warn("check failed: '%s' is 0, so '%s' (%" PRId64 ") is no share of it",
-		     check->whole, check->counter, value);
+		warn("check failed: '%s'%s%s is 0, so '%s' (%" PRId64 ") is no share of it",
+		     check->whole, in, file, check->counter, value);
 	else if (!allows(check->relation, compare_with_share(value, check->limit, whole)))
-		warn("check failed: '%s' is %" PRId64 ", but must be %s %s of '%s' (%" PRId64 ")",
+		warn("check failed: '%s' is %" PRId64 ", but must be %s %s of '%s'%s%s (%" PRId64
+		     ")",
 		     check->counter, value, check->relation->meaning, check->limit, check->whole,
-		     whole);
+		     in, file, whole);
 	else
 		return true;
 	return false;
@@ -142,6 +174,8 @@ static bool share_holds(const Check *check, int64_t value, int64_t whole)
 bool check_holds(const Check *check, const Totals *totals)
 {
 	const int64_t value = totals_get(totals, check->counter);
+	if (check->against)
+		return share_holds(check, value, check->value_against);
 	if (check->whole)
 		return share_holds(check, value, totals_get(totals, check->whole));
 	const int64_t limit = parse_counter_value(check->limit, "check");

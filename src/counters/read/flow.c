@@ -12,15 +12,22 @@ typedef struct {
 	struct Pipeline *last;
 } Pipelines;
 
+/* Counts, each under an escaped name. */
+typedef struct {
+	Names names;
+	uint64_t *counts;
+	size_t capacity;
+} Shares;
+
 /* One stage of a pipeline, over all its copies. */
 typedef struct {
 	Span name; /* escaped */
-	uint64_t in, out, bad, empty, spilled;
+	uint64_t in, out, bad, empty, filtered, without_elements, spilled;
+	uint64_t groups, bad_groups, filtered_groups;
+	Shares unmet;                 /* the bad records of each --require */
 	uint64_t states[STATE_COUNT]; /* how many copies are in each */
 	uint64_t part_count;
-	Names part_names; /* of those that were noted; escaped */
-	uint64_t *part_records;
-	size_t part_capacity;
+	Shares parts;     /* those that were noted */
 	Pipelines nested; /* what its tasks ran */
 } Step;
 
@@ -41,15 +48,21 @@ typedef struct {
 	uint64_t most; /* records out of one step */
 } Flow;
 
-static void add_part(Step *step, Span name, uint64_t records)
+static void shares_add(Shares *shares, Span name, uint64_t count)
 {
-	const size_t known = step->part_names.count, number = names_add(&step->part_names, name);
+	const size_t known = shares->names.count, number = names_add(&shares->names, name);
 	if (number == known) {
-		step->part_records =
-			grow(step->part_records, &step->part_capacity, known + 1, sizeof(uint64_t));
-		step->part_records[number] = 0;
+		shares->counts =
+			grow(shares->counts, &shares->capacity, known + 1, sizeof(uint64_t));
+		shares->counts[number] = 0;
 	}
-	step->part_records[number] += records;
+	shares->counts[number] += count;
+}
+
+static void shares_free(Shares *shares)
+{
+	names_free(&shares->names);
+	free(shares->counts);
 }
 
 static void add_parts(Step *step, const Entry *stage)
@@ -60,23 +73,49 @@ static void add_parts(Step *step, const Entry *stage)
 		const Span name = span_cut(&fields, '\t');
 		int64_t records;
 		if (span_to_integer(span_cut(&fields, '\t'), &records) && records >= 0)
-			add_part(step, name, (uint64_t)records);
+			shares_add(&step->parts, name, (uint64_t)records);
 	}
 	step->part_count = count > step->part_count ? count : step->part_count;
-	if (step->part_count < step->part_names.count)
-		step->part_count = step->part_names.count;
+	if (step->part_count < step->parts.names.count)
+		step->part_count = step->parts.names.count;
+}
+
+static bool is_builtin_reason(Span name)
+{
+	for (size_t i = 0; bad_reasons[i]; i++)
+		if (span_is(name, bad_reasons[i]))
+			return true;
+	return false;
+}
+
+static void add_unmet(Step *step, const Entry *stage)
+{
+	Span rest = stage->body;
+	for (Count count; next_count(&rest, &count);)
+		if (span_skip(&count.key, BAD_GROUP "\t") && count.value > 0 &&
+		    !is_builtin_reason(count.key))
+			shares_add(&step->unmet, count.key, (uint64_t)count.value);
 }
 
 static void add_stage(Step *step, const Entry *stage)
 {
+	const uint64_t bad = entry_count(stage, "bad"),
+		       bad_groups = entry_count(stage, "bad-groups");
 	step->name = stage->name;
 	step->in += entry_count(stage, "in");
 	step->out += entry_count(stage, "out");
-	step->bad += entry_count(stage, "bad");
+	step->bad += bad > bad_groups ? bad - bad_groups : 0;
 	step->empty += entry_count(stage, "empty");
+	step->filtered += entry_count(stage, "filtered");
+	step->without_elements += entry_count(stage, "no-elements");
+	step->groups += entry_count(stage, "groups");
+	step->bad_groups += bad_groups;
+	step->filtered_groups += entry_count(stage, "filtered-groups");
 	step->spilled += entry_count(stage, "spilled");
 	step->states[stage->verdict == VERDICT_STOPPED ? STATE_PIPE : stage->state]++;
 	add_parts(step, stage);
+	if (bad > 0)
+		add_unmet(step, stage);
 }
 
 /* The pipeline in `list` with the same stages as the one that starts at `node`. */
@@ -131,8 +170,8 @@ static void flow_free(Flow *flow)
 	for (size_t i = 0; i < flow->shapes.count; i++) {
 		Pipeline *pipeline = flow->pipelines[i];
 		for (size_t j = 0; j < pipeline->step_count; j++) {
-			names_free(&pipeline->steps[j].part_names);
-			free(pipeline->steps[j].part_records);
+			shares_free(&pipeline->steps[j].parts);
+			shares_free(&pipeline->steps[j].unmet);
 		}
 		free(pipeline);
 	}
@@ -140,7 +179,14 @@ static void flow_free(Flow *flow)
 	names_free(&flow->shapes);
 }
 
-enum { NAME_WIDTH = 33, BAR_WIDTH = 16, PART_WIDTH = 18, PARTS_SHOWN = 4, DEEPEST_INDENT = 8 };
+enum {
+	NAME_WIDTH = 33,
+	BAR_WIDTH = 16,
+	PART_WIDTH = 18,
+	REASON_WIDTH = 40,
+	PARTS_SHOWN = 4,
+	DEEPEST_INDENT = 8
+};
 
 #define COLUMNS " %13s %13s"
 /* A part is hot from this many times the mean. */
@@ -233,18 +279,36 @@ static void draw_states(Picture *picture, const Step *step, uint64_t copies)
 			              copies > 1 ? " " : "", words[state]);
 }
 
-static void draw_drop(Picture *picture, const Step *step, uint64_t count, const char *what)
+static void draw_drop(Picture *picture, uint64_t count, const char *what, uint64_t whole)
 {
-	if (count > 0)
-		buffer_format(remark(picture, true), "dropped %s %s%s (%s)\n",
-		              column_count(count).text, what, plural(count),
-		              percentage(count, step->in).text);
+	if (count == 0)
+		return;
+	Buffer *to = remark(picture, true);
+	buffer_format(to, "dropped %s %s%s", column_count(count).text, what, plural(count));
+	/* After --each, a stage can drop more records than it took in. */
+	if (count <= whole)
+		buffer_format(to, " (%s)", percentage(count, whole).text);
+	buffer_add_byte(to, '\n');
+}
+
+static void draw_drops(Picture *picture, const Step *step)
+{
+	draw_drop(picture, step->bad, "bad record", step->in);
+	for (size_t i = 0; i < step->unmet.names.count; i++) {
+		Buffer *to = remark(picture, false);
+		buffer_format(to, "  %s failed: ", column_count(step->unmet.counts[i]).text);
+		add_fitted(to, step->unmet.names.names[i], REASON_WIDTH);
+		buffer_add_byte(to, '\n');
+	}
+	draw_drop(picture, step->empty, "empty line", step->in);
+	draw_drop(picture, step->filtered, "filtered record", step->in);
+	draw_drop(picture, step->without_elements, "no-element record", step->in);
+	draw_drop(picture, step->bad_groups, "bad group", step->groups);
+	draw_drop(picture, step->filtered_groups, "filtered group", step->groups);
 }
 
 static void draw_work(Picture *picture, const Step *step)
 {
-	draw_drop(picture, step, step->bad, "bad record");
-	draw_drop(picture, step, step->empty, "empty line");
 	if (is_tool(step->name, "mr-combine") && is_whole(step) &&
 	    step->in > step->bad + step->empty) {
 		const uint64_t taken = step->in - step->bad - step->empty;
@@ -262,7 +326,7 @@ static void draw_work(Picture *picture, const Step *step)
 
 static bool ranks_before(const Step *step, size_t a, size_t b)
 {
-	const uint64_t *records = step->part_records;
+	const uint64_t *records = step->parts.counts;
 	return records[a] != records[b] ? records[a] > records[b] : a < b;
 }
 
@@ -270,7 +334,7 @@ static bool ranks_before(const Step *step, size_t a, size_t b)
 static size_t next_part(const Step *step, size_t last)
 {
 	size_t best = NO_NAME;
-	for (size_t i = 0; i < step->part_names.count; i++)
+	for (size_t i = 0; i < step->parts.names.count; i++)
 		if ((last == NO_NAME || ranks_before(step, last, i)) &&
 		    (best == NO_NAME || ranks_before(step, i, best)))
 			best = i;
@@ -280,8 +344,8 @@ static size_t next_part(const Step *step, size_t last)
 static void draw_part(Picture *picture, const Step *step, size_t part)
 {
 	Buffer *to = remark(picture, false);
-	const uint64_t records = step->part_records[part];
-	const size_t used = add_fitted(to, step->part_names.names[part], PART_WIDTH);
+	const uint64_t records = step->parts.counts[part];
+	const size_t used = add_fitted(to, step->parts.names.names[part], PART_WIDTH);
 	buffer_format(to, "%*s %13s %6s", (int)(PART_WIDTH - used), "", column_count(records).text,
 	              percentage(records, step->in).text);
 	const double times = (double)records * (double)step->part_count / (double)step->in;
@@ -292,7 +356,7 @@ static void draw_part(Picture *picture, const Step *step, size_t part)
 
 static void draw_parts(Picture *picture, const Step *step)
 {
-	const size_t shown = step->in ? min_size(step->part_names.count, PARTS_SHOWN) : 0;
+	const size_t shown = step->in ? min_size(step->parts.names.count, PARTS_SHOWN) : 0;
 	for (size_t i = 0, part = NO_NAME; i < shown; i++) {
 		part = next_part(step, part);
 		draw_part(picture, step, part);
@@ -316,6 +380,7 @@ static void draw_pipelines(Picture *picture, const Pipelines *list)
 			draw_gap(picture, step);
 			draw_row(picture, step, pipeline->copies);
 			draw_states(picture, step, pipeline->copies);
+			draw_drops(picture, step);
 			draw_work(picture, step);
 			draw_parts(picture, step);
 			picture->source = step;

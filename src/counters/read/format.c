@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* Adds what follows a counter's name. */
+typedef void AddValue(Buffer *to, const Total *total, TotalsFormat format);
+
 /* The first listed total after `last`, which may be NULL; NULL at the end. */
 static const Total *next_listed(const Totals *totals, const Total *last)
 {
@@ -27,12 +30,8 @@ static bool has_trailing_space(Span group)
 	       span_is(group, OUTPUT_FORMAT_GROUP);
 }
 
-static void format_report(Buffer *to, const Totals *totals)
+static void format_report(Buffer *to, const Totals *totals, AddValue *add_value)
 {
-	size_t count = 0;
-	for (size_t i = 0; i < totals->count; i++)
-		count += totals->items[i].is_listed;
-	buffer_format(to, "Counters: %zu\n", count);
 	for (const Total *last = NULL, *total; (total = next_listed(totals, last)); last = total) {
 		if (starts_group(total, last)) {
 			buffer_add_byte(to, '\t');
@@ -41,23 +40,26 @@ static void format_report(Buffer *to, const Totals *totals)
 		}
 		buffer_add_text(to, "\t\t");
 		add_visible(to, total->name);
-		buffer_format(to, "=%" PRId64 "\n", total_value(total));
+		buffer_add_byte(to, '=');
+		add_value(to, total, FORMAT_REPORT);
+		buffer_add_byte(to, '\n');
 	}
 }
 
-static void format_tsv(Buffer *to, const Totals *totals, void (*add)(Buffer *, Span))
+static void format_tsv(Buffer *to, const Totals *totals, void (*add)(Buffer *, Span),
+                       AddValue *add_value)
 {
 	Buffer field = {0};
 	for (const Total *total = NULL; (total = next_listed(totals, total));) {
 		const Span texts[] = {total->group, total->name};
-		const int64_t value = total_value(total);
 		for (size_t i = 0; i < COUNT_OF(texts); i++) {
 			field.size = 0;
 			add_escaped(&field, texts[i], EXACT_ESCAPES);
 			add(to, buffer_span(&field));
 			buffer_add_byte(to, '\t');
 		}
-		buffer_format(to, "%" PRId64 "\n", value);
+		add_value(to, total, FORMAT_TSV);
+		buffer_add_byte(to, '\n');
 	}
 	buffer_free(&field);
 }
@@ -81,7 +83,7 @@ static void add_json_string(Buffer *to, Span text)
 	buffer_add_byte(to, '"');
 }
 
-static void format_json(Buffer *to, const Totals *totals)
+static void format_json(Buffer *to, const Totals *totals, AddValue *add_value)
 {
 	const Total *last = NULL;
 	for (const Total *total; (total = next_listed(totals, last)); last = total) {
@@ -93,19 +95,63 @@ static void format_json(Buffer *to, const Totals *totals)
 			buffer_add_text(to, ",\n    ");
 		}
 		add_json_string(to, total->name);
-		buffer_format(to, ": %" PRId64, total_value(total));
+		buffer_add_text(to, ": ");
+		add_value(to, total, FORMAT_JSON);
 	}
 	buffer_add_text(to, last ? "\n  }\n}\n" : "{}\n");
 }
 
-void format_totals(Buffer *to, const Totals *totals, TotalsFormat format)
+static void format_list(Buffer *to, const Totals *totals, TotalsFormat format, AddValue *add_value)
 {
 	if (format == FORMAT_REPORT)
-		format_report(to, totals);
+		format_report(to, totals, add_value);
 	else if (format == FORMAT_JSON)
-		format_json(to, totals);
+		format_json(to, totals, add_value);
 	else
-		format_tsv(to, totals, format == FORMAT_TSV ? buffer_add : add_visible);
+		format_tsv(to, totals, format == FORMAT_TSV ? buffer_add : add_visible, add_value);
+}
+
+static void add_total(Buffer *to, const Total *total, TotalsFormat format)
+{
+	(void)format;
+	buffer_format(to, "%" PRId64, total_value(total));
+}
+
+void format_totals(Buffer *to, const Totals *totals, TotalsFormat format)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < totals->count; i++)
+		count += totals->items[i].is_listed;
+	if (format == FORMAT_REPORT)
+		buffer_format(to, "Counters: %zu\n", count);
+	format_list(to, totals, format, add_total);
+}
+
+static void add_change(Buffer *to, const Total *total, TotalsFormat format)
+{
+	const int64_t old = total->before, new = total_value(total);
+	/* With its sign, a change may take 65 bits. */
+	const uint64_t size =
+		new < old ? (uint64_t)old - (uint64_t) new : (uint64_t) new - (uint64_t)old;
+	const char *sign = new < old ? "-" : format == FORMAT_REPORT ? "+" : "";
+	if (format == FORMAT_JSON) {
+		buffer_format(to,
+		              "{\"old\": %" PRId64 ", \"new\": %" PRId64 ", \"change\": %s%" PRIu64
+		              "}",
+		              old, new, sign, size);
+	} else if (format == FORMAT_TSV) {
+		buffer_format(to, "%" PRId64 "\t%" PRId64 "\t%s%" PRIu64, old, new, sign, size);
+	} else {
+		buffer_format(to, "%" PRId64 " -> %" PRId64 " (%s%" PRIu64, old, new, sign, size);
+		if (old > 0)
+			buffer_format(to, ", %s", percentage(size, (uint64_t)old).text);
+		buffer_add_byte(to, ')');
+	}
+}
+
+void format_changes(Buffer *to, const Totals *changes, TotalsFormat format)
+{
+	format_list(to, changes, format, add_change);
 }
 
 NumberText grouped(uint64_t count)

@@ -13,6 +13,8 @@ typedef enum {
 
 /* Adds the listed totals; fails on one that overflows. */
 void format_totals(Buffer *to, const Totals *totals, TotalsFormat format);
+/* The same for the result of totals_changed: the old value, the new one and the change. */
+void format_changes(Buffer *to, const Totals *changes, TotalsFormat format);
 
 /* Returned by value, so that `grouped(n).text` can go straight to a format. */
 typedef struct {

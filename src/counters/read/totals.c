@@ -1,6 +1,7 @@
 #include "counters/read/totals.h"
 
 #include "base/message.h"
+#include "sys/limits.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,8 @@ static Total *total_for(Adder *adder, Span key)
 		const Span name = unescaped_copy(adder, key);
 		totals->items =
 			grow(totals->items, &totals->capacity, ++totals->count, sizeof(Total));
-		totals->items[number] = (Total){group, name, builtin_named(group, name), {0}, true};
+		totals->items[number] =
+			(Total){group, name, builtin_named(group, name), .is_listed = true};
 	}
 	return &totals->items[number];
 }
@@ -129,6 +131,41 @@ Totals totals_of(const Reports *reports)
 	names_free(&adder.keys);
 	buffer_free(&adder.scratch);
 	return adder.totals;
+}
+
+bool totals_read(Totals *totals, const char *path)
+{
+	Reports reports = {0};
+	reports_read_path(&reports, path);
+	reports_trust_attempts(&reports, environment("MR_ATTEMPT"));
+	reports_resolve(&reports);
+	const bool is_complete = warn_of_problems(&reports) == 0;
+	*totals = totals_of(&reports);
+	reports_free(&reports);
+	return is_complete;
+}
+
+static bool is_time_or_memory(const Builtin *builtin)
+{
+	return builtin && (builtin->source == FROM_CPU_TIME || builtin->source == FROM_MEMORY ||
+	                   builtin->source == FROM_PEAK_MEMORY);
+}
+
+Totals totals_changed(const Totals *old, const Totals *new)
+{
+	Totals changes = {.items = allocate(old->count + new->count, sizeof(Total))};
+	for (size_t i = 0, j = 0; i < old->count || j < new->count;) {
+		const int order = i < old->count && j < new->count
+		                          ? compare_totals(&old->items[i], &new->items[j])
+		                          : (j < new->count) - (i < old->count);
+		Total change = order < 0 ? old->items[i] : new->items[j];
+		change.before = order <= 0 ? total_value(&old->items[i++]) : 0;
+		change.sum = (Sum){.low = order >= 0 ? total_value(&new->items[j++]) : 0};
+		change.is_listed = true;
+		if (change.before != change.sum.low && !is_time_or_memory(change.builtin))
+			changes.items[changes.count++] = change;
+	}
+	return changes;
 }
 
 void totals_free(Totals *totals)
@@ -265,9 +302,10 @@ int64_t totals_get(const Totals *totals, const char *counter)
 	if (totals_find(totals, counter, &value))
 		return value;
 	const char *near = list_names(totals, is_near, span_of(counter));
+	const char *place = totals->origin ? format_text(" in %s", totals->origin) : "";
 	if (*near)
-		fail_data("no counter '%s'; near names: %s", counter, near);
-	fail_data("no counter '%s'; mr-counters show lists them", counter);
+		fail_data("no counter '%s'%s; near names: %s", counter, place, near);
+	fail_data("no counter '%s'%s; mr-counters show lists them", counter, place);
 }
 
 int64_t parse_counter_value(const char *text, const char *what)

@@ -22,6 +22,7 @@ typedef struct {
 	const Builtin *builtin; /* or NULL */
 	Sum sum;
 	bool is_listed; /* the others are built in, and 0 */
+	int64_t before; /* in the result of totals_changed */
 } Total;
 
 /* In Hadoop's order. Every built-in counter is there. */
@@ -30,10 +31,18 @@ typedef struct {
 	size_t count;
 	size_t capacity;
 	Arena arena;
+	const char *origin; /* may be set to a file, for messages to name */
 } Totals;
 
 /* The reports must be resolved; they may be freed first. */
 Totals totals_of(const Reports *reports);
+/* Those of one file. Warns of the reports that they leave out; false if there are any. */
+bool totals_read(Totals *totals, const char *path);
+/*
+ * The counters that differ, time and memory aside; one that is absent is 0. Both must outlive
+ * the result. Fails on a total that overflows.
+ */
+Totals totals_changed(const Totals *old, const Totals *new);
 void totals_free(Totals *totals);
 
 /* Fails if it does not fit. */
