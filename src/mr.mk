@@ -14,7 +14,7 @@ endif
 # tmp and leaves by a rename to tmp, so one that exists is whole and current.
 define mr.script
 set -eu
-unset MR_ATTEMPT MR_JOURNAL MR_TASK MR_REJECTS MR_PART_KEY MR_MK_TASK MR_MK_COMBINES
+unset MR_ATTEMPT MR_JOURNAL MR_TASK MR_REJECTS MR_PART_KEY MR_MK_TASK MR_COMBINES
 out=$MR_MK_OUTPUT work=$MR_MK_WORK parts=$MR_MK_PARTS nl='
 '
 
@@ -224,7 +224,7 @@ map() {
 	else
 		sink="$sort | mr-partition -p $parts -K $MR_MK_KEY_FIELDS"' -d "$MR_MK_TMP/sorted"'
 	fi
-	combine=${MR_MK_COMBINE:+"( export MR_MK_COMBINES=1; $MR_MK_COMBINE$nl) |"}
+	combine=${MR_MK_COMBINE:+"( export MR_COMBINES=1; $MR_MK_COMBINE$nl) |"}
 	stages="$(as_filter "$MR_MK_MAP") | $combine $sink"
 	# With no mapper, it is the next stage that reads the input's lines.
 	[ -n "$MR_MK_MAP" ] || stages="cat | $(as_filter "$combine $sink")"

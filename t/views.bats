@@ -168,3 +168,38 @@ shows() {
 		  x (x 20000) 40,000 0
 	END
 }
+
+@test "flow puts each kind of drop beneath its stage, and names what was required" {
+	report 0000000000000001 stage ok 'mr-map select' in=100 out=60 bad=10 empty=5 filtered=20 no-elements=5
+	sed '$d' c >rest
+	{
+		cat rest
+		printf 'count\tBad Records\t%s\t%s\n' 'price >= 0' 7 'Not a number' 3 'has an id' 0
+		printf 'end\t0000000000000001\n'
+	} >c
+	AT=9000 report 0000000000000002 stage ok 'mr-map fields' in=2 filtered=9
+	shows flow <<'END'
+mr-map select 100 60 ################
+  +-> dropped 10 bad records (10%)
+  | 7 failed: price >= 0
+  +-> dropped 5 empty lines (5.0%)
+  +-> dropped 20 filtered records (20%)
+  +-> dropped 5 no-element records (5.0%)
+
+mr-map fields 2 0
+  +-> dropped 9 filtered records
+END
+}
+
+@test "flow accounts for every record that the steps of mr-map drop" {
+	printf 'a,b\t1\n\t2\nc\t-1\nd\t9\ne\t3\n' >in
+	mr-map --counters c --skip-bad --require '$2 >= 0 as Negative' --where '$2 < 9' \
+		--each '$1, "[a-z]" as w' select w in >out 2>err
+	shows flow <<'END'
+mr-map select 5 3 ################
+  +-> dropped 1 bad record (20%)
+  | 1 failed: Negative
+  +-> dropped 1 filtered record (20%)
+  +-> dropped 1 no-element record (20%)
+END
+}

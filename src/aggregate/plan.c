@@ -71,24 +71,36 @@ static size_t slot_for(Plan *plan, const Accumulator *accumulator, size_t field)
 	return plan->slot_count++;
 }
 
-static void add_output(Plan *plan, const Aggregate *aggregate, uint32_t parameter, size_t field)
+void add_output_name(Buffer *to, const Output *output, Span field)
 {
+	const bool is_percentile = output->aggregate == &percentile_aggregate;
+	buffer_add_text(to, is_percentile ? "p" : output->aggregate->name);
+	if (is_percentile)
+		decimal_format(to, narrow_decimal(output->parameter, QUANTILE_DIGITS - 2));
+	if (field.size > 0)
+		buffer_add_byte(to, '_');
+	buffer_add(to, field);
+}
+
+/* Gives the output its slot. */
+static void add_output(Plan *plan, Output output)
+{
+	const Aggregate *aggregate = output.aggregate;
+	const size_t field = output.field;
 	if (plan->output_count == MOST_AGGREGATES)
 		fail_usage("more than %d aggregates", MOST_AGGREGATES);
-	const Output output = {aggregate, slot_for(plan, aggregate->accumulator, field), parameter};
+	output.slot = slot_for(plan, aggregate->accumulator, field);
 	for (const Output *other = plan->outputs; other < plan->outputs + plan->output_count;
 	     other++)
 		if (other->aggregate == aggregate && other->slot == output.slot &&
-		    other->parameter == parameter)
+		    other->parameter == output.parameter)
 			fail_usage("%s is asked for twice on one field; give each its field, as in "
 			           "sum:2,sum:3",
 			           aggregate->name);
 	plan->is_plain &=
 		aggregate->is_plain && field == plan->stage->key_fields + plan->output_count;
-	buffer_format(&plan->signature, "%c%s", plan->output_count ? ',' : ' ',
-	              aggregate == &percentile_aggregate ? "p" : aggregate->name);
-	if (aggregate == &percentile_aggregate)
-		decimal_format(&plan->signature, narrow_decimal(parameter, QUANTILE_DIGITS - 2));
+	buffer_add_byte(&plan->signature, plan->output_count ? ',' : ' ');
+	add_output_name(&plan->signature, &output, span_of(""));
 	if (aggregate->accumulator->reads != READS_NOTHING && !plan->of_records)
 		buffer_format(&plan->signature, ":%zu", field + 1);
 	plan->outputs[plan->output_count++] = output;
@@ -113,14 +125,16 @@ static void add_item(Plan *plan, Span item)
 	uint32_t parameter;
 	const Aggregate *aggregate = aggregate_named(span_cut(&range, ':'), &parameter);
 	if (!span_has(item, ':')) {
-		add_output(plan, aggregate, parameter, plan->stage->key_fields);
+		add_output(plan, (Output){aggregate, .parameter = parameter,
+		                          .field = plan->stage->key_fields});
 		return;
 	}
 	const Range fields = parse_fields(range, item);
+	if (aggregate == &count_aggregate)
+		aggregate = &count_values_aggregate;
 	for (size_t field = fields.first; field < fields.end; field++)
-		add_output(plan,
-		           aggregate == &count_aggregate ? &count_values_aggregate : aggregate,
-		           parameter, field);
+		add_output(plan, (Output){aggregate, .parameter = parameter, .field = field,
+		                          .has_field = true});
 }
 
 void plan_add_missing(Plan *plan, const char *spelling)
@@ -156,5 +170,5 @@ void plan_of_records(Plan *plan, const Stage *stage, const RecordAggregate *aggr
 {
 	begin_plan(plan, stage);
 	plan->of_records = aggregate;
-	add_output(plan, &aggregate->aggregate, 0, 0);
+	add_output(plan, (Output){.aggregate = &aggregate->aggregate});
 }

@@ -24,6 +24,8 @@ typedef struct {
 	const Aggregate *aggregate;
 	size_t slot;
 	uint32_t parameter;
+	size_t field;   /* that it is of, from 0 */
+	bool has_field; /* in the list, as sum:3 has */
 } Output;
 
 enum { MOST_AGGREGATES = 1000 };
@@ -32,6 +34,7 @@ enum { MOST_AGGREGATES = 1000 };
 typedef struct {
 	const Stage *stage;
 	const RecordAggregate *of_records; /* or NULL */
+	const struct Where *where;         /* which results to print; NULL for all */
 	Names missing;                     /* spellings of "no value" */
 
 	Column columns[MOST_AGGREGATES];
@@ -58,6 +61,8 @@ void plan_refuse_options(const Plan *plan);
 /* Fails with a usage error if `list` is not a list of aggregates. A NUL follows it. */
 void plan_parse(Plan *plan, const Stage *stage, Span list);
 void plan_of_records(Plan *plan, const Stage *stage, const RecordAggregate *aggregate);
+/* Adds "sum" or "p95" and, unless `field` is empty, an underscore and that: sum_3, p95_ms. */
+void add_output_name(Buffer *to, const Output *output, Span field);
 
 /* Whether `text`, less its blanks, is a spelling of "no value". */
 static inline bool is_named_missing(const Plan *plan, Span text)

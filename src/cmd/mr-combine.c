@@ -6,7 +6,7 @@
 #include "job/program.h"
 #include "tool/tool.h"
 
-enum { MISSING = LONG_ONLY, VERIFY };
+enum { MISSING = LONG_ONLY, VERIFY, WHERE };
 
 typedef struct {
 	Plan plan;
@@ -21,6 +21,9 @@ static void take_option(void *target, int id, const char *argument)
 		own->command = argument;
 	else if (id == VERIFY)
 		own->reducer = argument;
+	else if (id == WHERE)
+		fail_usage("--where is unsafe in a combiner, which sees only a part of each group; "
+		           "give it to mr-reduce, or to mr-map to filter records");
 	else
 		plan_add_missing(&own->plan, argument);
 }
@@ -30,6 +33,7 @@ static const OptionSet own_options = {
 		{'e', "exec", "CMD", "use a program as the combiner"},
 		{VERIFY, "verify", "REDUCER", "tell whether -e changes what REDUCER prints"},
 		{MISSING, "missing", "TEXT", "TEXT means no value; may be repeated"},
+		{WHERE, "where", "EXPR", NULL},
 		{0},
 	},
 	take_option};

@@ -1,3 +1,4 @@
+#include "aggregate/where.h"
 #include "base/message.h"
 #include "counters/write/program.h"
 #include "group/external.h"
@@ -7,10 +8,11 @@
 #include "job/program.h"
 #include "tool/tool.h"
 
-enum { MISSING = LONG_ONLY, COUNT, NO_CHECK };
+enum { MISSING = LONG_ONLY, COUNT, NO_CHECK, WHERE };
 
 typedef struct {
 	Plan plan;
+	Where where;
 	const char *command;
 	CountRules *counts;
 	bool sorts;
@@ -26,6 +28,8 @@ static void take_option(void *target, int id, const char *argument)
 		plan_add_missing(&own->plan, argument);
 	else if (id == COUNT)
 		count_rules_add(own->counts, argument);
+	else if (id == WHERE)
+		where_add(&own->where, argument);
 	else if (id == NO_CHECK)
 		own->skips_check = true;
 	else
@@ -36,6 +40,7 @@ static const OptionSet own_options = {
 	(const Option[]){
 		{'e', "exec", "CMD", "use a program as the reducer"},
 		{'s', "sort", NULL, "take records in any order, and print keys in byte order"},
+		{WHERE, "where", "EXPR", "print the results for which EXPR holds; may be repeated"},
 		{NO_CHECK, "no-check", NULL, "let a key come back, as a group of its own"},
 		{MISSING, "missing", "TEXT", "TEXT means no value; may be repeated"},
 		{COUNT, "count", "GROUP,NAME=ERE", "count the keys that match; may be repeated"},
@@ -58,6 +63,18 @@ static void check_part_key(const Filter *filter)
 			"field %zu helps to choose the part but is not in the key, so a key may "
 			"come out of several parts; give mr-reduce -K%zu, or partition by its key",
 			width, width);
+}
+
+static void plan_where(ReduceOptions *own)
+{
+	if (own->command)
+		fail_usage("--where is for the built-in aggregates; pipe what -e CMD prints into "
+		           "mr-map --where EXPR lines");
+	where_check(&own->where, &own->plan);
+	if (own->where.read_count > 0 && environment("MR_COMBINES"))
+		fail_usage("--where is unsafe in a combiner, which sees only a part of each group; "
+		           "give it to the reducer");
+	own->plan.where = &own->where;
 }
 
 static void reduce_with_aggregates(Filter *filter, const ReduceOptions *own)
@@ -91,10 +108,12 @@ int main(int argc, char **argv)
 		plan_refuse_options(&own.plan);
 	else
 		plan_parse_or_hadoop(&own.plan, stage, span_of(what));
+	if (own.where.count > 0)
+		plan_where(&own);
 	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
 	if (own.command)
 		note_program(stage->tally, own.command);
-	if (environment("MR_MK_COMBINES"))
+	if (environment("MR_COMBINES"))
 		tally_note(stage->tally, "combines", span_of("yes"));
 	Source *in = &filter.reader.source;
 	if (!own.command)

@@ -1,4 +1,4 @@
-/* Writing a finished group. */
+/* Writing finished groups. */
 #ifndef MR_GROUP_EMIT_H
 #define MR_GROUP_EMIT_H
 
@@ -11,11 +11,28 @@ typedef struct {
 	PartialWriter partials;
 	Buffer scratch;
 	bool wrote_plain;
+
+	/* For --where. */
+	struct Sieve *sieve;
+	Lane tested;
+	Lane rejected;
 } Emitter;
 
-/* The key, which is padded, and the results. `spilled` is NULL, or has a spool for each slot. */
-void emit_results(Emitter *emitter, const Plan *plan, Span key, const char *states,
-                  const Spool *spilled);
+typedef struct {
+	Span key; /* padded */
+	const char *states;
+	const Spool *spilled; /* NULL, or a spool for each slot */
+} Finished;
+
+/* Writes the key and results of 1 to FOLD_ROWS groups, less those that --where drops. */
+void emit_results(Emitter *emitter, const Plan *plan, const Finished *groups, size_t count);
+/* Whether so many bad results wait that it should be settled soon. */
+bool emitter_is_full(const Emitter *emitter);
+/*
+ * Accounts for the groups that were dropped. Call before its lane is flushed, in the order of the
+ * output. All emitters share `results`, which starts at 0.
+ */
+void emitter_settle(Emitter *emitter, uint64_t *results);
 /* Under --trace, shows the group and its records. */
 void trace_group(Span key, const char *states);
 void emitter_free(Emitter *emitter);

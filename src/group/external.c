@@ -81,6 +81,8 @@ static void start(Consumer *consumer, const Stage *stage, const char *command, R
 	out = wire_adapt(stage->wire, role == ROLE_REDUCE ? LINES_TO_RESULTS : LINES_TO_RECORDS,
 	                 &consumer->cutter, out);
 	set_stage_variables(&variables, role);
+	if (role != ROLE_REDUCE)
+		variables_set(&variables, "MR_COMBINES", "1");
 	program_start(&consumer->program, stage, command, false, &variables, out,
 	              (Reporter){consumer->stage->tally, consumer->stage->bad.rejects});
 	variables_free(&variables);

@@ -50,6 +50,7 @@ typedef struct {
 	/* For the end. */
 	Sink *out;
 	Turn writing;
+	uint64_t results;
 	Items items;
 	Turn picking;
 	size_t picked[MOST_SHARDS];
@@ -241,22 +242,33 @@ static const Group *group_of(Items items, const Entry *entry)
 	return group;
 }
 
+static void write_some_results(const Hashing *hashing, Worker *worker, const Entry *entries,
+                               size_t count)
+{
+	Finished groups[FOLD_ROWS];
+	for (size_t i = 0; i < count; i++) {
+		groups[i] = (Finished){item_key(hashing->items, &entries[i]),
+		                       group_of(hashing->items, &entries[i])->states, NULL};
+		__builtin_prefetch(groups[i].states);
+		matches_count_once(&worker->matches, &hashing->plan->stage->counts, groups[i].key);
+	}
+	emit_results(&worker->emitter, hashing->plan, groups, count);
+}
+
 static void write_results(void *context, size_t number, size_t piece, Entry *entries, size_t count)
 {
-	enum { AHEAD = 8 };
 	Hashing *hashing = context;
-	Worker *worker = &hashing->workers[number];
-	worker->emitter.lane =
-		(Lane){worker->emitter.lane.buffer, hashing->out, &hashing->writing, piece};
-	for (size_t i = 0; i < count; i++) {
-		const Span key = item_key(hashing->items, &entries[i]);
-		if (i + AHEAD < count)
-			__builtin_prefetch(group_of(hashing->items, &entries[i + AHEAD])->states);
-		matches_count_once(&worker->matches, &hashing->plan->stage->counts, key);
-		emit_results(&worker->emitter, hashing->plan, key,
-		             group_of(hashing->items, &entries[i])->states, NULL);
+	Emitter *emitter = &hashing->workers[number].emitter;
+	emitter->lane = (Lane){emitter->lane.buffer, hashing->out, &hashing->writing, piece};
+	for (size_t done = 0; done < count; done += FOLD_ROWS) {
+		write_some_results(hashing, &hashing->workers[number], entries + done,
+		                   min_size(FOLD_ROWS, count - done));
+		if (done + FOLD_ROWS >= count || emitter_is_full(emitter)) {
+			turn_wait(&hashing->writing, piece);
+			emitter_settle(emitter, &hashing->results);
+		}
 	}
-	lane_finish(&worker->emitter.lane);
+	lane_finish(&emitter->lane);
 }
 
 static void write_in_key_order(Hashing *hashing)

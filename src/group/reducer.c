@@ -56,8 +56,10 @@ static void spill(OpenGroup *group)
 			continue;
 		if (!group->spills[i])
 			group->spills[i] =
-				sorter_new((SortRules){.stage = plan->stage, .order = group->orders[accumulator->spills], .head = UINT64_MAX},
-			                  memory_budget() / 4 / plan->slot_count);
+				sorter_new((SortRules){.stage = plan->stage,
+			                               .order = group->orders[accumulator->spills],
+			                               .head = UINT64_MAX},
+			                   memory_budget() / 4 / plan->slot_count);
 		writer.lane.sink = sorter_sink(group->spills[i]);
 		accumulator->save(group->states + plan->slots[i].offset, &writer.tokens);
 		lane_flush(&writer.lane);
@@ -100,7 +102,8 @@ static void emit_spilled(OpenGroup *group, Emitter *emitter)
 			sorter_free(group->spills[i]);
 		}
 	}
-	emit_results(emitter, group->plan, buffer_span(&group->key), group->states, spools);
+	emit_results(emitter, group->plan,
+	             &(Finished){buffer_span(&group->key), group->states, spools}, 1);
 	for (size_t i = 0; i < slot_count; i++)
 		spool_clear(&spools[i]);
 	free(spools);
@@ -115,7 +118,8 @@ static void open_group_close(OpenGroup *group, Emitter *emitter)
 	if (group->spills)
 		emit_spilled(group, emitter);
 	else
-		emit_results(emitter, group->plan, buffer_span(&group->key), group->states, NULL);
+		emit_results(emitter, group->plan,
+		             &(Finished){buffer_span(&group->key), group->states, NULL}, 1);
 	memset(group->states, 0, group->plan->states_size);
 	store_reset(&group->store);
 	group->is_open = false;
@@ -147,6 +151,7 @@ typedef struct {
 	History history;
 	OpenGroup group;
 	Emitter emitter;
+	uint64_t results;
 } Reducer;
 
 /* Folds the stretches from `first` up to `end`, at most FOLD_ROWS, each into fresh states. */
@@ -174,10 +179,13 @@ static void reduce_inner_groups(const Plan *plan, Worker *worker, Emitter *emitt
 {
 	for (size_t first = 1; first + 1 < worker->stretches.count; first += FOLD_ROWS) {
 		const size_t end = min_size(first + FOLD_ROWS, worker->stretches.count - 1);
+		Finished groups[FOLD_ROWS];
 		fold_stretches(worker, first, end);
 		for (size_t i = first; i < end; i++)
-			emit_results(emitter, plan, stretch_key(&worker->stretches, i),
-			             worker->states + (i - first) * plan->states_size, NULL);
+			groups[i - first] =
+				(Finished){stretch_key(&worker->stretches, i),
+			                   worker->states + (i - first) * plan->states_size, NULL};
+		emit_results(emitter, plan, groups, end - first);
 		store_reset(&worker->store);
 	}
 }
@@ -189,6 +197,12 @@ static void add_to_open_group(Reducer *reducer, Worker *worker, size_t stretch)
 	               start[1] - start[0]);
 }
 
+static void close_open_group(Reducer *reducer)
+{
+	open_group_close(&reducer->group, &reducer->emitter);
+	emitter_settle(&reducer->emitter, &reducer->results);
+}
+
 /* The part of a block's work that needs input order. */
 static void join_block(Reducer *reducer, Worker *worker, const Block *block)
 {
@@ -197,13 +211,15 @@ static void join_block(Reducer *reducer, Worker *worker, const Block *block)
 	if (count == 0)
 		return;
 	if (!history_add(&reducer->history, &worker->stretches, block))
-		open_group_close(&reducer->group, &reducer->emitter);
+		close_open_group(reducer);
 	add_to_open_group(reducer, worker, 0);
 	if (count == 1)
 		return;
-	open_group_close(&reducer->group, &reducer->emitter);
+	close_open_group(reducer);
 	if (reducer->plan->stage->traces)
 		reduce_inner_groups(reducer->plan, worker, &reducer->emitter);
+	emitter_settle(&reducer->emitter, &reducer->results);
+	emitter_settle(&worker->emitter, &reducer->results);
 	lane_flush(&reducer->emitter.lane);
 	sink_write(reducer->emitter.lane.sink, buffer_span(&worker->emitter.lane.buffer));
 	worker->emitter.lane.buffer.size = 0;
@@ -249,10 +265,9 @@ static Reducer *reducer_new(const Plan *plan, bool checks, Sink *out)
 	return reducer;
 }
 
-
 static void reducer_finish(Reducer *reducer)
 {
-	open_group_close(&reducer->group, &reducer->emitter);
+	close_open_group(reducer);
 	lane_flush(&reducer->emitter.lane);
 	for (Worker *worker = reducer->workers; worker < reducer->workers + reducer->threads;
 	     worker++) {

@@ -88,9 +88,12 @@ static void add_counters(Buffer *text, const Report *report, State state)
 static void add_notes(Buffer *text, const Tally *tally)
 {
 	static const char *const keys[MEASURE_COUNT] = {
-		[RECORDS_IN] = "in",     [RECORDS_OUT] = "out",         [BYTES_IN] = "read",
-		[GROUPS_IN] = "groups",  [SPILLED_RECORDS] = "spilled", [BAD_RECORDS] = "bad",
-		[EMPTY_LINES] = "empty",
+		[RECORDS_IN] = "in",           [RECORDS_OUT] = "out",
+		[BYTES_IN] = "read",           [GROUPS_IN] = "groups",
+		[SPILLED_RECORDS] = "spilled", [BAD_RECORDS] = "bad",
+		[EMPTY_LINES] = "empty",       [FILTERED_RECORDS] = "filtered",
+		[NO_ELEMENTS] = "no-elements", [FILTERED_GROUPS] = "filtered-groups",
+		[BAD_GROUPS] = "bad-groups",
 	};
 	for (size_t i = 0; i < MEASURE_COUNT; i++)
 		if (keys[i] && tally->measures[i])

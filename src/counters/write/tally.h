@@ -21,6 +21,7 @@ typedef enum {
 	FILTERED_RECORDS,
 	NO_ELEMENTS,
 	FILTERED_GROUPS,
+	BAD_GROUPS, /* results, which BAD_RECORDS counts too */
 	MEASURE_COUNT
 } Measure;
 
