@@ -16,6 +16,6 @@ unit() {
 	unit scan "$ROOT/src/base/scan.c" -DMR_PORTABLE
 }
 
-@test "fields and short numbers are read alike with and without AVX-512" {
-	unit bodies "$ROOT"/src/{base/cpu,field/grid,group/column}.c
+@test "fields and numbers are read and printed alike with and without AVX-512" {
+	unit bodies "$ROOT"/src/{base/*,number/*,field/grid,group/column}.c -DMR_VERSION='""' -pthread -lm
 }

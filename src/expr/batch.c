@@ -2,7 +2,7 @@
 
 #include "expr/explain.h"
 #include "input/hints.h"
-#include "number/arithmetic.h"
+#include "number/many.h"
 
 /* Only a row's first fault counts. The row goes on with a missing value until it is dropped. */
 static bool mark_failed(Evaluator *evaluator, size_t row, BadRecord bad)
@@ -68,13 +68,19 @@ static Decimal read_rare_number(Evaluator *evaluator, const Node *node, size_t r
 void parse_numbers(Evaluator *evaluator, const Node *node, const Picks *picks, const Value *texts,
                    Value *room)
 {
-	FOR_EACH_ROW(row, picks)
-	{
-		const Span text = texts[row].text;
-		const Decimal number = decimal_parse_short(text);
-		room[row].number = LIKELY(number != NO_DECIMAL)
-		                           ? number
-		                           : read_rare_number(evaluator, node, row, text);
+	const size_t count = picks->count;
+	Span picked[BATCH_ROWS];
+	Decimal numbers[BATCH_ROWS];
+	if (count == 0)
+		return;
+	for (size_t i = 0; i < count; i++)
+		picked[i] = texts[picks->rows[i]].text;
+	decimals_parse(picked, count, numbers);
+	for (size_t i = 0; i < count; i++) {
+		const size_t row = picks->rows[i];
+		room[row].number = LIKELY(numbers[i] != NO_DECIMAL)
+		                           ? numbers[i]
+		                           : read_rare_number(evaluator, node, row, picked[i]);
 	}
 }
 
@@ -94,16 +100,14 @@ Value read_truth(Evaluator *evaluator, const Node *node, size_t row, Span text)
 
 void print_numbers(Evaluator *evaluator, const Value *numbers, const Picks *picks, Value *room)
 {
-	char *to = arena_take(&evaluator->arena, picks->count * LONGEST_NARROW_DECIMAL);
-	FOR_EACH_ROW(row, picks)
-	{
-		const Decimal number = numbers[row].number;
-		if (UNLIKELY(is_wide(number))) {
-			room[row].text = decimal_text(number, &evaluator->arena);
-			continue;
-		}
-		char *const end = write_narrow_decimal(to, number);
-		room[row].text = span_between(to, end);
-		to = end;
-	}
+	const size_t count = picks->count;
+	Decimal picked[BATCH_ROWS];
+	Span texts[BATCH_ROWS];
+	if (count == 0)
+		return;
+	for (size_t i = 0; i < count; i++)
+		picked[i] = numbers[picks->rows[i]].number;
+	decimals_print(picked, count, &evaluator->arena, texts);
+	for (size_t i = 0; i < count; i++)
+		room[picks->rows[i]].text = texts[i];
 }

@@ -1,7 +1,10 @@
-/* Holds the grid and the column reader against a plain reading, with and without AVX-512. */
+/* Holds the grid and the readers and printers of numbers against plain ones, with AVX-512 or not.
+ */
 #include "base/cpu.h"
 #include "group/column.h"
+#include "number/many.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,21 +12,13 @@ enum { SIZE = 60000, ROUNDS = 60 };
 
 static char text[SIZE + PADDING];
 static Decimal numbers[SIZE];
+static Span texts[SIZE];
 
 static uint32_t pick(size_t count)
 {
 	static uint64_t state = 1;
 	state = state * 48271 % 2147483647;
 	return (uint32_t)(state % count);
-}
-
-/* The grid's only need from the rest of the library. */
-void *grow(void *array, size_t *capacity, size_t needed, size_t size)
-{
-	void *grown = needed > *capacity ? realloc(array, (*capacity = 2 * needed) * size) : array;
-	if (!grown)
-		abort();
-	return grown;
 }
 
 static bool grid_is_right(const Grid *grid, Span rest)
@@ -65,18 +60,67 @@ static Decimal plain_number(Span field)
 	                                : NO_DECIMAL;
 }
 
+static bool numbers_are_right(size_t count)
+{
+	/* A reader may leave a number that fills two words to the slow path. */
+	for (size_t row = 0; row < count; row++)
+		if (texts[row].size != 17 && numbers[row] != plain_number(texts[row]))
+			return false;
+	return true;
+}
+
 static bool column_is_right(const Grid *grid)
 {
 	bool are_all = true;
 	const bool claimed = read_short_numbers(grid, 0, numbers);
 	for (size_t row = 0; row < grid->rows; row++) {
-		const Span field = grid_field(grid, row, 0);
-		/* A reader may leave a number that fills two words to the slow path. */
-		if (field.size != 17 && numbers[row] != plain_number(field))
-			return false;
+		texts[row] = grid_field(grid, row, 0);
 		are_all &= numbers[row] != NO_DECIMAL;
 	}
-	return claimed == are_all;
+	if (claimed != are_all || !numbers_are_right(grid->rows))
+		return false;
+	memset(numbers, 0xff, sizeof numbers);
+	decimals_parse(texts, grid->rows, numbers);
+	return numbers_are_right(grid->rows);
+}
+
+static bool is_printed_plainly(Decimal number, Span printed)
+{
+	if (number == NO_DECIMAL)
+		return printed.size == 0;
+	const uint64_t unit = (uint64_t)powers_of_ten[places_of(number)];
+	char plain[64];
+	int size = snprintf(plain, sizeof plain, "%s%" PRIu64 ".%0*" PRIu64, number < 0 ? "-" : "",
+	                    magnitude_of(number) / unit, (int)places_of(number),
+	                    magnitude_of(number) % unit);
+	while (plain[size - 1] == '0')
+		size--;
+	return span_equal(printed, (Span){plain, (size_t)size - (plain[size - 1] == '.')});
+}
+
+/* Rich in zeros and nines, where digits are trimmed and divisions are close. */
+static Decimal random_decimal(void)
+{
+	const char *alphabet = pick(2) ? "0123456789" : pick(2) ? "00009" : "09999";
+	int64_t mantissa = 0;
+	for (size_t digits = pick(NARROW_DIGITS + 1); digits > 0; digits--)
+		mantissa = mantissa * 10 + (alphabet[pick(strlen(alphabet))] - '0');
+	const size_t places = pick(pick(2) ? 8 : NARROW_PLACES + 1);
+	return pick(50) ? narrow_decimal(pick(2) ? mantissa : -mantissa, places) : NO_DECIMAL;
+}
+
+static bool printing_is_right(void)
+{
+	const size_t count = pick(SIZE / 10);
+	Arena arena = {0};
+	for (size_t i = 0; i < count; i++)
+		numbers[i] = random_decimal();
+	decimals_print(numbers, count, &arena, texts);
+	bool is_right = true;
+	for (size_t i = 0; i < count; i++)
+		is_right &= is_printed_plainly(numbers[i], texts[i]);
+	arena_free(&arena);
+	return is_right;
 }
 
 int main(void)
@@ -94,7 +138,8 @@ int main(void)
 		cpu_detect();
 		for (size_t body = 0; body < 2; body++, has_avx512 = false) {
 			grid_index(&grid, lines, '\t');
-			if (!grid_is_right(&grid, lines) || !column_is_right(&grid))
+			if (!grid_is_right(&grid, lines) || !column_is_right(&grid) ||
+			    !printing_is_right())
 				return printf("round %zu, AVX-512 %d\n", round, has_avx512) != 0;
 		}
 	}
