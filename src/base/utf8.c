@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <wctype.h>
 
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
 static locale_t locale;
 
 static void load_locale(void)
@@ -44,41 +46,96 @@ uint32_t utf8_take(Span *text)
 	return code;
 }
 
-void utf8_add(Buffer *to, uint32_t code)
+static char *write_code(char *to, uint32_t code)
 {
 	static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
 	unsigned trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-	buffer_add_byte(to, (char)(leads[trailing] | code >> (6 * trailing)));
+	*to++ = (char)(leads[trailing] | code >> (6 * trailing));
 	while (trailing-- > 0)
-		buffer_add_byte(to, (char)(0x80 | (code >> (6 * trailing) & 0x3f)));
+		*to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
+	return to;
+}
+
+void utf8_add(Buffer *to, uint32_t code)
+{
+	buffer_end_at(to, write_code(buffer_room(to, 4), code));
+}
+
+static bool starts_with_ascii_word(Span text)
+{
+	return text.size >= 8 && !(load_little(text.data) & EACH_BYTE(0x80));
+}
+
+/* Removes up to `most` characters, and returns how many. */
+static size_t take_characters(Span *text, size_t most)
+{
+	Span rest = *text;
+	size_t count = 0;
+	while (count < most && rest.size > 0) {
+		const size_t step = most - count >= 8 && starts_with_ascii_word(rest) ? 8 : 1;
+		if (rest.data[0] & 0x80)
+			utf8_take(&rest);
+		else
+			rest = span_after(rest, step);
+		count += step;
+	}
+	*text = rest;
+	return count;
 }
 
 Span utf8_skip(Span text, size_t count)
 {
-	for (; count > 0 && text.size > 0; count--)
-		utf8_take(&text);
+	take_characters(&text, count);
 	return text;
+}
+
+size_t utf8_length(Span text)
+{
+	return take_characters(&text, SIZE_MAX);
+}
+
+/* `word` is up to eight ASCII bytes. */
+static uint64_t ascii_in_case(uint64_t word, LetterCase wanted)
+{
+	const uint64_t first = wanted == LOWER_CASE ? 'A' : 'a';
+	const uint64_t from_first = word + EACH_BYTE(0x80 - first);
+	const uint64_t past_last = word + EACH_BYTE(0x80 - first - 26);
+	return word ^ (from_first & ~past_last & EACH_BYTE(0x80)) >> 2;
+}
+
+static uint32_t code_in_case(uint32_t code, LetterCase wanted)
+{
+	return (uint32_t)(wanted == LOWER_CASE ? towlower_l((wint_t)code, utf8_locale())
+	                                       : towupper_l((wint_t)code, utf8_locale()));
+}
+
+char *utf8_write_in_case(char *to, Span text, LetterCase wanted)
+{
+	while (text.size > 0) {
+		if (starts_with_ascii_word(text)) {
+			store_little(to, ascii_in_case(load_little(text.data), wanted));
+			text = span_after(text, 8);
+			to += 8;
+		} else if (!(text.data[0] & 0x80)) {
+			*to++ = (char)ascii_in_case((uint64_t)text.data[0], wanted);
+			text = span_after(text, 1);
+		} else {
+			Span rest = text;
+			const uint32_t code = utf8_take(&rest);
+			if (code == UTF8_INVALID)
+				*to++ = text.data[0];
+			else
+				to = write_code(to, code_in_case(code, wanted));
+			text = rest;
+		}
+	}
+	return to;
 }
 
 void utf8_add_lower(Buffer *to, Span text)
 {
-	while (text.size > 0) {
-		char *out = buffer_room(to, text.size);
-		size_t ascii = 0;
-		for (; ascii < text.size && !(text.data[ascii] & 0x80); ascii++)
-			out[ascii] = (char)(text.data[ascii] |
-			                    ((unsigned char)(text.data[ascii] - 'A') < 26) << 5);
-		to->size += ascii;
-		text = span_after(text, ascii);
-		if (text.size == 0)
-			break;
-		const char lead = text.data[0];
-		const uint32_t code = utf8_take(&text);
-		if (code == UTF8_INVALID)
-			buffer_add_byte(to, lead);
-		else
-			utf8_add(to, (uint32_t)towlower_l((wint_t)code, utf8_locale()));
-	}
+	char *room = buffer_room(to, utf8_case_room(text));
+	buffer_end_at(to, utf8_write_in_case(room, text, LOWER_CASE));
 }
 
 const char *past_boms(const char *line)

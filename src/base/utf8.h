@@ -17,7 +17,19 @@ void utf8_add(Buffer *to, uint32_t code);
 Span utf8_skip(Span text, size_t count);
 /* What follows the byte order marks at the start of a line, which ends with LF. */
 const char *past_boms(const char *line);
+size_t utf8_length(Span text);
+
+typedef enum { LOWER_CASE, UPPER_CASE } LetterCase;
+
+/* A letter of two bytes may have three in the other case. */
+static inline size_t utf8_case_room(Span text)
+{
+	return text.size + text.size / 2;
+}
+/* `to` has utf8_case_room. Returns the end. */
+char *utf8_write_in_case(char *to, Span text, LetterCase wanted);
 void utf8_add_lower(Buffer *to, Span text);
+
 /* The C.UTF-8 locale; fails if the system has none. */
 locale_t utf8_locale(void);
 

@@ -1,6 +1,7 @@
 #include "expr/functions.h"
 
 #include "expr/numeric.h"
+#include "expr/text.h"
 #include "expr/time_functions.h"
 
 const Function functions[] = {
@@ -19,6 +20,15 @@ const Function functions[] = {
 	{"max(a, b, ...)", "nn*", TYPE_NUMBER, .apply = apply_max, .takes_missing = true},
 
 	/* Text */
+	{"lower(x)", "t", TYPE_TEXT, .apply = apply_lower},
+	{"upper(x)", "t", TYPE_TEXT, .apply = apply_upper},
+	{"trim(x)", "t", TYPE_TEXT, .apply = apply_trim},
+	{"length(x)", "t", TYPE_NUMBER, .apply = apply_length},
+	{"concat(a, b, ...)", "aa*", TYPE_TEXT, .apply = apply_concat},
+	{"substr(x, from[, count])", "tn?n", TYPE_TEXT, .apply = apply_substr},
+	{"part(x, SEP, n)", "tln", TYPE_TEXT, .apply = apply_part, .prepare = prepare_part},
+	{"replace(x, ERE, text)", "tet", TYPE_TEXT, .apply = apply_replace},
+	{"extract(x, ERE)", "te", TYPE_TEXT, .apply = apply_extract},
 
 	/* Time */
 	{"time(x[, FORMAT])", "t?l", TYPE_NUMBER, apply_time, .is_folded = true,

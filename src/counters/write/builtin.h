@@ -56,6 +56,7 @@ const Builtin *builtin_named(Span group, Span name);
 #define UNKNOWN_FUNCTION "Unknown function"
 #define NOT_A_TRUTH "Not true or false"
 #define DIVISION_BY_ZERO "Division by zero"
+#define LONG_TEXT "Text too long"
 #define NOT_A_TIME "Not a time"
 #define BAD_ARGUMENT "Bad argument"
 

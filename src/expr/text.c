@@ -1,0 +1,191 @@
+#include "expr/text.h"
+
+#include "base/utf8.h"
+#include "counters/write/builtin.h"
+#include "input/reader.h"
+#include "number/arithmetic.h"
+
+static const Fault too_long = {LONG_TEXT, "a result of more than 256 MiB", NULL};
+static const Fault not_whole = {BAD_ARGUMENT, "a position or count that is no whole number",
+                                "round it with floor() or ceil()"};
+static const Fault position_zero = {BAD_ARGUMENT, "a position of 0",
+                                    "the first is 1, and the last is -1"};
+
+static Span in_case(const Call *call, LetterCase wanted)
+{
+	const Span text = call->arguments[0].text;
+	char *room = arena_take(call->arena, utf8_case_room(text));
+	return span_between(room, utf8_write_in_case(room, text, wanted));
+}
+
+const Fault *apply_lower(const Call *call, Value *result)
+{
+	result->text = in_case(call, LOWER_CASE);
+	return NULL;
+}
+
+const Fault *apply_upper(const Call *call, Value *result)
+{
+	result->text = in_case(call, UPPER_CASE);
+	return NULL;
+}
+
+const Fault *apply_trim(const Call *call, Value *result)
+{
+	result->text = span_trim(call->arguments[0].text);
+	return NULL;
+}
+
+const Fault *apply_length(const Call *call, Value *result)
+{
+	result->number = narrow_decimal((int64_t)utf8_length(call->arguments[0].text), 0);
+	return NULL;
+}
+
+const Fault *apply_concat(const Call *call, Value *result)
+{
+	size_t size = 0;
+	for (size_t i = 0; i < call->count; i++)
+		size += call->arguments[i].text.size;
+	if (size > LONGEST_RECORD)
+		return &too_long;
+	char *to = arena_take(call->arena, size);
+	result->text = (Span){to, size};
+	for (size_t i = 0; i < call->count; i++)
+		to = copy_padded(to, call->arguments[i].text);
+	return NULL;
+}
+
+static const Fault *read_position(Value argument, int64_t *position)
+{
+	if (!decimal_to_count(argument.number, position))
+		return &not_whole;
+	return *position == 0 ? &position_zero : NULL;
+}
+
+const Fault *apply_substr(const Call *call, Value *result)
+{
+	const Span text = call->arguments[0].text;
+	int64_t from = 0, count = 0;
+	const Fault *fault = read_position(call->arguments[1], &from);
+	if (fault)
+		return fault;
+	if (call->count > 2 && !decimal_to_count(call->arguments[2].number, &count))
+		return &not_whole;
+	const int64_t before = from > 0 ? from - 1 : (int64_t)utf8_length(text) + from;
+	const Span rest = before > 0 ? utf8_skip(text, (size_t)before) : text;
+	/* Positions before the first character use up the count, as those past the last do. */
+	count += before < 0 ? before : 0;
+	if (call->count == 2)
+		result->text = rest;
+	else if (count > 0)
+		result->text = span_between(rest.data, utf8_skip(rest, (size_t)count).data);
+	return NULL;
+}
+
+const char *prepare_part(const char *separator, const void **prepared)
+{
+	(void)prepared;
+	return *separator ? NULL : "the separator is empty; substr(x, n, 1) is one character";
+}
+
+/* Removes the first part and the separator after it; false if there is no separator. */
+static bool take_part(Span *rest, Span separator, Span *part)
+{
+	const char *found = separator.size == 1 ? memchr(rest->data, separator.data[0], rest->size)
+	                                        : span_find(*rest, separator);
+	*part = found ? span_between(rest->data, found) : *rest;
+	if (found)
+		*rest = span_after(*rest, part->size + separator.size);
+	return found != NULL;
+}
+
+/* From the left, so that separators that overlap divide alike for both signs of n. */
+static int64_t count_parts(Span text, Span separator)
+{
+	int64_t count = 1;
+	for (Span part; take_part(&text, separator, &part);)
+		count++;
+	return count;
+}
+
+const Fault *apply_part(const Call *call, Value *result)
+{
+	Span rest = call->arguments[0].text, part = missing_text();
+	const Span separator = call->arguments[1].text;
+	int64_t left = 0;
+	const Fault *fault = read_position(call->arguments[2], &left);
+	if (fault)
+		return fault;
+	if (left < 0)
+		left += count_parts(rest, separator) + 1;
+	for (bool has_more = true; has_more && left > 0; left--)
+		has_more = take_part(&rest, separator, &part);
+	if (left == 0)
+		result->text = part;
+	return NULL;
+}
+
+/* A result whose size is not known beforehand. */
+typedef struct {
+	char *data;
+	size_t size, capacity;
+} Growing;
+
+/* False if that would be too long. `more` is padded. */
+static bool append(Growing *text, Span more, Arena *arena)
+{
+	const size_t size = text->size + more.size;
+	if (size > LONGEST_RECORD)
+		return false;
+	if (size > text->capacity) {
+		text->capacity = min_size(2 * size, LONGEST_RECORD);
+		text->data = memcpy(arena_take(arena, text->capacity), text->data, text->size);
+	}
+	copy_padded(text->data + text->size, more);
+	text->size = size;
+	return true;
+}
+
+const Fault *apply_replace(const Call *call, Value *result)
+{
+	const Span text = call->arguments[0].text, replacement = call->arguments[2].text;
+	result->text = text;
+	pattern_start(call->pattern, text);
+	if (!pattern_next(call->pattern))
+		return NULL;
+	Growing changed = {.capacity = text.size + replacement.size};
+	changed.data = arena_take(call->arena, changed.capacity);
+	const char *kept = text.data;
+	do {
+		const Span match = pattern_group(call->pattern, 0);
+		/* As in sed, an empty match just after another is none. */
+		if (match.size == 0 && match.data == kept && kept != text.data)
+			continue;
+		if (!append(&changed, span_between(kept, match.data), call->arena) ||
+		    !append(&changed, replacement, call->arena))
+			return &too_long;
+		kept = span_end(match);
+	} while (pattern_next(call->pattern));
+	if (!append(&changed, span_between(kept, span_end(text)), call->arena))
+		return &too_long;
+	result->text = (Span){changed.data, changed.size};
+	return NULL;
+}
+
+bool extract_next(Pattern *pattern, Span *found)
+{
+	do
+		if (!pattern_next(pattern))
+			return false;
+	while (pattern_group(pattern, 0).size == 0);
+	*found = pattern_group(pattern, pattern_group_count(pattern) > 0);
+	return true;
+}
+
+const Fault *apply_extract(const Call *call, Value *result)
+{
+	pattern_start(call->pattern, call->arguments[0].text);
+	(void)extract_next(call->pattern, &result->text);
+	return NULL;
+}
