@@ -86,6 +86,17 @@ tools() {
 	done | none 'not listed'
 }
 
+@test "mr-expr(7) has an entry and an example for every function" {
+	sed -nE 's/^\t\{"([a-z_0-9]+\([^"]*)".*/\1/p' "$ROOT/src/expr/functions.c" >usages
+	[[ $(wc -l <usages) -eq $(grep -c $'^\t{"' "$ROOT/src/expr/functions.c") ]]
+	grep '^\.It Li ' "$ROOT/man/mr-expr.7" >entries
+	sed -n '/^\.Sh FUNCTIONS/,/^\.Sh DIAGNOSTICS/p' "$ROOT/man/mr-expr.7" | grep '^[$>] ' >examples
+	while read -r usage; do
+		grep -qF " $usage" entries || echo "the entry $usage"
+		grep -q "[^a-z_]${usage%%(*}(" examples || echo "an example of $usage"
+	done <usages | none 'mr-expr.7 lacks'
+}
+
 # Prints "MODULE INCLUDED" for each include, where a module is x.c and x.h together.
 includes() {
 	(cd "$ROOT/src" && grep -r --include='*.[ch]' '^#include "' -- *) |
