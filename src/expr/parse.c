@@ -31,9 +31,8 @@ static _Noreturn void fail_wanting(const Parser *parser, const char *wanted)
 	if (parser->kind == TOKEN_END)
 		MISTAKE(parser, "%s is missing at the end", wanted);
 	MISTAKE(parser, "%s is needed before '%s'%s", wanted, excerpt(parser->token),
-	        token_is(parser, ", ) as") && strcmp(wanted, "an operator") != 0
-	                ? ""
-	                : advice_for(parser));
+	        token_is(parser, ", ) as") && !strstr(wanted, "operator") ? ""
+	                                                                  : advice_for(parser));
 }
 
 static void descend(Parser *parser)
