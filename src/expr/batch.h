@@ -29,8 +29,8 @@ typedef struct {
 } Evaluator;
 
 #define FOR_EACH_ROW(row, picks)                                                                   \
-	for (size_t pick = 0, pick_count = (picks)->count, row = 0;                                \
-	     pick < pick_count && (row = (picks)->rows[pick], true); pick++)
+	for (size_t pick = 0, pick_count = (picks)->count, (row) = 0;                              \
+	     pick < pick_count && ((row) = (picks)->rows[pick], true); pick++)
 
 static inline Value missing_value(Type type)
 {

@@ -59,8 +59,8 @@ static void add_cure(Buffer *to, Span cure, const Node *node)
 
 void explain_fault(Buffer *to, const Fault *fault, const Node *node, const Rows *rows, size_t row)
 {
-	const Node *operand = node->kind == NODE_CONVERT ? node->operands[0] : NULL;
-	if (operand && operand->kind == NODE_FIELD) {
+	const Node *operand = node->kind == NODE_CONVERT ? node->operands[0] : node;
+	if (operand->kind == NODE_FIELD) {
 		buffer_format(to, "field %s is %s: '%s', in '%s'", excerpt(operand->source),
 		              fault->problem, excerpt(rows->columns[operand->column].cells[row]),
 		              excerpt(node->source));
