@@ -175,3 +175,7 @@ mr-map:         ^^^^"
 			"awk -F '\t' '\$1 > 9 && (\$2 != 3 || \$1 % 2 == 0) { print (\$2 == \"\" ? -1 - \$1 : \$2 > 4 ? \$1 * \$2 : \$2 - \$1) }' in"
 	done
 }
+
+@test "an expression that starts with a minus needs --" {
+	fails 2 "mr-map select '-0.5 * \$1' absent" "mr-map: unknown option -0; if '-0.5 \* \$1' is no option, put -- before it"
+}

@@ -142,3 +142,16 @@ cycles() {
 	[[ -s variables ]]
 	grep -oE 'MR_[A-Z_]+' "$page" | sort -u | comm -13 - variables | none 'not listed'
 }
+
+@test "every released abbreviation still names its option" {
+	while read -r tool abbreviations; do
+		set -f
+		for entry in $abbreviations; do
+			name=${entry//[][]/}
+			"$tool" "--$name=1" --version >whole 2>&1 || echo "status $?" >>whole
+			"$tool" "--${entry%[*}=1" --version >short 2>&1 || echo "status $?" >>short
+			sed "s/option --${entry%[*}=/option --$name=/" short | diff whole -
+		done
+	done <"$FIXTURES/abbreviations"
+	gives 'echo A | mr-map --l --j 1 --m=1M lines' 'a\n'
+}

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_OPTIONS = 64, HELP_COLUMN = 26, OPERAND = 1, HELP = 4096, VERSION };
+enum { MOST_OPTIONS = 96, HELP_COLUMN = 26, OPERAND = 1, HELP = 4096, VERSION };
 
 static const OptionSet about = {(const Option[]){
 					{HELP, "help", NULL, "print this help"},
@@ -73,9 +73,32 @@ static _Noreturn void refuse(int id, const char *word)
 {
 	if (id == ':')
 		fail_usage("%s needs an argument; see %s --help", word, tool_name);
+	if (word[1] != '-' && strpbrk(word, " $("))
+		fail_usage("unknown option -%c; if '%s' is no option, put -- before it", optopt,
+		           excerpt(span_of(word)));
 	if (optopt > 0 && optopt < LONG_ONLY && strncmp(word, "--", 2) != 0)
 		fail_usage("unknown option -%c; see %s --help", optopt, tool_name);
 	fail_usage("unknown option %s; see %s --help", word, tool_name);
+}
+
+/* The word, with the whole name in place of a released abbreviation. */
+static char *spelled_out(const Syntax *syntax, const Tables *tables, char *word)
+{
+	if (strncmp(word, "--", 2) != 0)
+		return word;
+	const Span given = {word + 2, strcspn(word + 2, "=")};
+	for (size_t i = 0; i < tables->count; i++)
+		if (span_is(given, tables->longs[i].name))
+			return word;
+	for (Span rest = span_of(syntax->abbreviations); rest.size > 0;) {
+		const Span start = span_cut(&rest, '['), end = span_cut(&rest, ']');
+		(void)span_skip(&rest, " ");
+		if (span_starts_with(given, start) &&
+		    span_starts_with(end, span_after(given, start.size)))
+			return format_text("--%.*s%.*s%s", (int)start.size, start.data,
+			                   (int)end.size, end.data, span_end(given));
+	}
+	return word;
 }
 
 Operands parse_options(const Syntax *syntax, int argc, char **argv)
@@ -88,7 +111,10 @@ Operands parse_options(const Syntax *syntax, int argc, char **argv)
 	add_set(&tables, (BoundOptions){&about, NULL});
 	optind = 0;
 	for (;;) {
-		const char *word = argv[optind ? optind : 1];
+		char **const next = &argv[optind ? optind : 1];
+		const char *word = *next;
+		if (word)
+			*next = spelled_out(syntax, &tables, *next);
 		int index = -1;
 		const int id =
 			getopt_long(argc, argv, buffer_text(&tables.letters), tables.longs, &index);

@@ -28,7 +28,9 @@ typedef struct {
 typedef struct {
 	const char *usage;        /* what --help prints above the options */
 	const BoundOptions *sets; /* ends with a NULL set */
-	bool options_first;       /* the first operand ends the options */
+	/* Those that were released, such as "j[obs] tr[ace]": no later option takes them away. */
+	const char *abbreviations;
+	bool options_first; /* the first operand ends the options */
 } Syntax;
 
 typedef struct {

@@ -38,6 +38,11 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
+static const char abbreviations[] =
+	"e[xec] veri[fy] mi[ssing] ok[-status] sk[ip-bad] r[ejects] cs[v] se[parator] hea[der] "
+	"k[ey-fields] ou[tput] me[mory] b[uffer-size] te[mp-dir] tempo[rary-directory] j[obs] "
+	"co[unters] tr[ace] ha[doop] hel[p] vers[ion]";
+
 static const char usage[] = "usage: mr-combine [options] AGGREGATES|-e CMD [FILE...]\n"
 			    "Shrinks records in any order, leaving mr-reduce's result as it "
 			    "is.\n" AGGREGATES_HELP;
@@ -80,8 +85,8 @@ int main(int argc, char **argv)
 		{&own_options, &own},           {&program_options, &filter.stage},
 		{&bad_record_options, &filter}, {&refused_dialect_options, NULL},
 		{&common_options, &filter},     {0}};
-	Operands operands =
-		filter_parse(&filter, "mr-combine", &(Syntax){usage, sets, false}, argc, argv);
+	Operands operands = filter_parse(&filter, "mr-combine",
+	                                 &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	if (own.command)
 		plan_refuse_options(&own.plan);
 	if (own.reducer)

@@ -307,7 +307,7 @@ static Operands parse(CommandOptions *options, Buffer *usage, const Option *own,
 {
 	const OptionSet shared_set = {shared_options, take_option}, own_set = {own, take_option};
 	const BoundOptions sets[] = {{&shared_set, options}, {own ? &own_set : NULL, options}, {0}};
-	const Operands operands = parse_options(&(Syntax){buffer_text(usage), sets, true},
+	const Operands operands = parse_options(&(Syntax){buffer_text(usage), sets, "", true},
 	                                        (int)words.count, words.words);
 	buffer_free(usage);
 	return operands;

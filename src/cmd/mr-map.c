@@ -59,24 +59,11 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
-static void take_abbreviation(void *target, int id, const char *argument)
-{
-	MapOptions *options = target;
-	if (id == COUNT)
-		take_option(options, id, argument);
-	else
-		common_options.take(&options->filter, id, argument);
-}
-
-/* Released abbreviations that later options would make ambiguous. */
-static const OptionSet abbreviations = {(const Option[]){
-						{COUNT, "co", "", NULL},
-						{COUNT, "cou", "", NULL},
-						{COUNT, "coun", "", NULL},
-						{'S', "m", "", NULL},
-						{0},
-					},
-                                        take_abbreviation};
+static const char abbreviations[] =
+	"se[parator] bl[anks] cs[v] hea[der] skip-l[ines] en[coding] n[umbers] ex[ec] l[ower] "
+	"co[unt] split-[size] ok[-status] th[en] ret[ries] skip-b[ad] rej[ects] k[ey-fields] "
+	"ou[tput] m[emory] bu[ffer-size] te[mp-dir] tempo[rary-directory] j[obs] counte[rs] "
+	"tr[ace] ha[doop] hel[p] v[ersion]";
 
 static const char usage[] =
 	"usage: mr-map [options] MAPPER [FILE...]\n"
@@ -109,10 +96,9 @@ static Operands read_options(MapOptions *options, int argc, char **argv)
 	                             {&task_options, &filter->stage},
 	                             {&bad_record_options, filter},
 	                             {&common_options, filter},
-	                             {&abbreviations, options},
 	                             {0}};
-	Operands operands =
-		filter_parse(filter, "mr-map", &(Syntax){usage, sets, false}, argc, argv);
+	Operands operands = filter_parse(filter, "mr-map",
+	                                 &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	settle_dialect(filter);
 	if (filter->stage.retries > 0 && !job->command && !filter->stage.pipeline)
 		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");

@@ -5,6 +5,11 @@
 #include "regex/pattern.h"
 #include "tool/tool.h"
 
+static const char abbreviations[] =
+	"p[arts] ru[le] ra[nge] cu[ts] ta[gged] by[-key] d[irectory] f[orce] th[en] re[tries] "
+	"key-[fields] o[utput] m[emory] bu[ffer-size] te[mp-dir] tempo[rary-directory] j[obs] "
+	"co[unters] tr[ace] ha[doop] he[lp] v[ersion]";
+
 static const char usage[] =
 	"usage: mr-partition -p N [options] [FILE...]\n"
 	"       mr-partition --by-key -d DIR [options] [FILE...]\n"
@@ -210,8 +215,8 @@ int main(int argc, char **argv)
 	                             {&task_options, &filter->stage},
 	                             {&common_options, filter},
 	                             {0}};
-	const Operands operands =
-		filter_parse(filter, "mr-partition", &(Syntax){usage, sets, false}, argc, argv);
+	const Operands operands = filter_parse(
+		filter, "mr-partition", &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	if (!options.adopted)
 		run(&options, filter, operands);
 	else if (options.directory)

@@ -48,6 +48,11 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
+static const char abbreviations[] =
+	"e[xec] so[rt] n[o-check] mi[ssing] ok[-status] sk[ip-bad] r[ejects] cs[v] se[parator] "
+	"hea[der] k[ey-fields] ou[tput] me[mory] b[uffer-size] te[mp-dir] tempo[rary-directory] "
+	"j[obs] counte[rs] tr[ace] ha[doop] hel[p] v[ersion]";
+
 static const char usage[] =
 	"usage: mr-reduce [options] AGGREGATES|-e CMD [FILE...]\n"
 	"Prints each key and its aggregates. Equal keys must be adjacent, or use "
@@ -100,8 +105,8 @@ int main(int argc, char **argv)
 		{&own_options, &own},           {&program_options, &filter.stage},
 		{&bad_record_options, &filter}, {&refused_dialect_options, NULL},
 		{&common_options, &filter},     {0}};
-	Operands operands =
-		filter_parse(&filter, "mr-reduce", &(Syntax){usage, sets, false}, argc, argv);
+	Operands operands = filter_parse(&filter, "mr-reduce",
+	                                 &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	const char *what =
 		own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
 	if (own.command)

@@ -62,6 +62,12 @@ static const OptionSet own_options = {
 	},
 	take_option};
 
+static const char abbreviations[] =
+	"se[parator] f[ield-separator] ignore-l[eading-blanks] ignore-c[ase] "
+	"g[eneral-numeric-sort] n[umeric-sort] r[everse] st[able] u[nique] hea[d] mer[ge] "
+	"check-[quietly] key-[fields] o[utput] mem[ory] b[uffer-size] te[mp-dir] "
+	"tempo[rary-directory] j[obs] co[unters] tr[ace] ha[doop] hel[p] v[ersion]";
+
 static const char usage[] =
 	"usage: mr-sort [options] [FILE...]\n"
 	"Sorts records by key, in byte order. Equal keys keep their input order.\n";
@@ -92,8 +98,8 @@ int main(int argc, char **argv)
 	SortOptions own = {.separator = '\t',
 	                   .rules = {.stage = &filter.stage, .head = UINT64_MAX}};
 	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
-	const Operands operands =
-		filter_parse(&filter, "mr-sort", &(Syntax){usage, sets, false}, argc, argv);
+	const Operands operands = filter_parse(
+		&filter, "mr-sort", &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	const bool checks = own.action == 'c' || own.action == 'C';
 	own.rules.order = choose_order(&filter, &own);
 	own.rules.traces = filter.stage.traces;

@@ -72,11 +72,13 @@ static const Value *convert(Evaluator *evaluator, const Node *node, const Picks 
 		return read_numbers(evaluator, node, picks, room);
 	const Value *values = work_out(evaluator, node->operands[0], picks, room);
 	if (node->type == TYPE_TRUTH)
-		FOR_EACH_ROW(row, picks)
-	room[row] = read_truth(evaluator, node, row, values[row].text);
+		FOR_EACH_ROW (row, picks)
+			room[row] = read_truth(evaluator, node, row, values[row].text);
 	else if (node->operands[0]->type == TYPE_NUMBER)
 		print_numbers(evaluator, values, picks, room);
-	else FOR_EACH_ROW(row, picks) room[row].text = span_of(words[values[row].truth & 1]);
+	else
+		FOR_EACH_ROW (row, picks)
+			room[row].text = span_of(words[values[row].truth & 1]);
 	return room;
 }
 
@@ -98,8 +100,7 @@ static Decimal calculate_rarely(Evaluator *evaluator, const Node *node, size_t r
 ALWAYS_INLINE void calculate_rows(Evaluator *evaluator, const Node *node, const Picks *picks,
                                   char sign, const Value *left, const Value *right, Value *room)
 {
-	FOR_EACH_ROW(row, picks)
-	{
+	FOR_EACH_ROW (row, picks) {
 		const Decimal a = left[row].number, b = right[row].number;
 		Decimal result = NO_DECIMAL;
 		if (UNLIKELY(!decimal_calculate_narrow(sign, a, b, &result)))
@@ -161,10 +162,12 @@ static void compare(Evaluator *evaluator, const Node *node, const Picks *picks, 
 	const Type type = node->operands[0]->type;
 	const unsigned outcomes = node->outcomes;
 	if (type == TYPE_NUMBER)
-		FOR_EACH_ROW(row, picks)
-	room[row].truth = (outcome_of(TYPE_NUMBER, left[row], right[row]) & outcomes) != 0;
-	else FOR_EACH_ROW(row, picks) room[row].truth =
-		(outcome_of(type, left[row], right[row]) & outcomes) != 0;
+		FOR_EACH_ROW (row, picks)
+			room[row].truth =
+				(outcome_of(TYPE_NUMBER, left[row], right[row]) & outcomes) != 0;
+	else
+		FOR_EACH_ROW (row, picks)
+			room[row].truth = (outcome_of(type, left[row], right[row]) & outcomes) != 0;
 	return_frame(evaluator, frame);
 }
 
@@ -199,8 +202,7 @@ static void apply_operator(Evaluator *evaluator, const Node *node, const Picks *
 {
 	const Value *values = work_out(evaluator, node->operands[0], picks, room);
 	Pattern *pattern = node->ere ? state_of(evaluator, node)->pattern : NULL;
-	FOR_EACH_ROW(row, picks)
-	{
+	FOR_EACH_ROW (row, picks) {
 		if (node->kind == NODE_NOT)
 			room[row].truth = !(values[row].truth & 1);
 		else if (node->kind == NODE_NEGATE)
@@ -224,8 +226,7 @@ static void call_function(Evaluator *evaluator, const Node *node, const Picks *p
 	}
 	const CallState *own = state_of(evaluator, node);
 	Call call = {.count = count, &evaluator->arena, own->pattern, node->prepared, own->state};
-	FOR_EACH_ROW(row, picks)
-	{
+	FOR_EACH_ROW (row, picks) {
 		bool lacks_number = false;
 		for (size_t i = 0; i < count; i++) {
 			call.arguments[i] = arguments[i][row];
@@ -251,8 +252,8 @@ static void work_out_some(Evaluator *evaluator, const Node *node, const Picks *p
 	const Value *values = work_out(evaluator, node, picks, room);
 	evaluator->choices -= is_choice;
 	if (values != room)
-		FOR_EACH_ROW(row, picks)
-	room[row] = values[row];
+		FOR_EACH_ROW (row, picks)
+			room[row] = values[row];
 }
 
 /* and, or and coalesce: each operand gets the rows that those before it left undecided. */
@@ -263,8 +264,7 @@ static void try_in_turn(Evaluator *evaluator, const Node *node, const Picks *pic
 	for (size_t i = 0; i < node->count && open->count > 0; i++, open = &frame->picks) {
 		work_out_some(evaluator, node->operands[i], open, room, i > 0);
 		size_t count = 0;
-		FOR_EACH_ROW(row, open)
-		{
+		FOR_EACH_ROW (row, open) {
 			frame->picks.rows[count] = (uint16_t)row;
 			if (node->kind == NODE_COALESCE)
 				count += is_missing(room[row], node->type);
@@ -279,8 +279,7 @@ static void try_in_turn(Evaluator *evaluator, const Node *node, const Picks *pic
 static void pick_where(Picks *to, const Picks *from, const Value *tests, bool wanted)
 {
 	size_t count = 0;
-	FOR_EACH_ROW(row, from)
-	{
+	FOR_EACH_ROW (row, from) {
 		to->rows[count] = (uint16_t)row;
 		count += (tests[row].truth & 1) == wanted;
 	}
@@ -306,8 +305,8 @@ static const Value *work_out(Evaluator *evaluator, const Node *node, const Picks
 	case NODE_CONVERT:
 		return convert(evaluator, node, picks, room);
 	case NODE_LITERAL:
-		FOR_EACH_ROW(row, picks)
-		room[row] = node->value;
+		FOR_EACH_ROW (row, picks)
+			room[row] = node->value;
 		break;
 	case NODE_FIELD:
 		read_field(evaluator, node, picks, room);
@@ -359,8 +358,7 @@ const Value *evaluate(Evaluator *evaluator, const Node *node, Picks *picks, Valu
 	if (evaluator->failures == 0)
 		return values;
 	size_t count = 0;
-	FOR_EACH_ROW(row, picks)
-	{
+	FOR_EACH_ROW (row, picks) {
 		picks->rows[count] = (uint16_t)row;
 		count += !evaluator->failed[row];
 	}

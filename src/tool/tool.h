@@ -3,7 +3,7 @@
  *
  *	Filter filter = {0};
  *	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
- *	Operands files = filter_parse(&filter, "mr-x", &(Syntax){USAGE, sets, false}, argc, argv);
+ *	Operands files = filter_parse(&filter, "mr-x", &syntax, argc, argv);
  *	filter_begin(&filter, ROLE_MAP, NULL, filter_inputs(&filter, files));
  *	work(&filter.stage, &filter.reader.source, &filter.meter.sink);
  *	filter_finish(&filter);
