@@ -1,5 +1,7 @@
 #include "map/repeats.h"
 
+#include "expr/text.h"
+
 #include <stdlib.h>
 
 void gather_rows(Rows *to, const Rows *from, size_t column_count, const Picks *picks)
@@ -36,12 +38,8 @@ static void start_elements(Repeater *repeater, Span text)
 
 static bool next_element(Repeater *repeater, Span *element)
 {
-	Pattern *pattern = repeater->pattern;
-	do
-		if (!pattern_next(pattern))
-			return false;
-	while (pattern_group(pattern, 0).size == 0);
-	*element = pattern_group(pattern, pattern_group_count(pattern) > 0);
+	if (!extract_next(repeater->pattern, element))
+		return false;
 	if (element->size == 0 || means_missing(repeater->step->dialect, *element))
 		*element = missing_text();
 	return true;
