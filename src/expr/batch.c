@@ -30,7 +30,6 @@ void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Valu
 {
 	const Rows *rows = evaluator->rows;
 	const Cells *column = &rows->columns[node->column];
-	const Names *missing = evaluator->scope->missing;
 	FOR_EACH_ROW (row, picks)
 		room[row].text = column->cells[row];
 	if (rows->has_short_rows)
@@ -41,10 +40,6 @@ void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Valu
 				                        .field = missing_field(rows, column, row)});
 				room[row].text = missing_text();
 			}
-	if (missing && missing->count > 0 && !column->is_joined)
-		FOR_EACH_ROW (row, picks)
-			if (names_find(missing, span_trim(room[row].text)) != NO_NAME)
-				room[row].text.size = 0;
 }
 
 static Decimal read_rare_number(Evaluator *evaluator, const Node *node, size_t row, Span text)

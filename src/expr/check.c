@@ -1,6 +1,7 @@
 #include "expr/check.h"
 
 #include "base/message.h"
+#include "base/names.h"
 #include "expr/functions.h"
 #include "number/arithmetic.h"
 
@@ -224,12 +225,17 @@ static const char *literal_of(const Node *node, const char *what)
 	return node->value.text.data;
 }
 
+void expr_check_pattern(const Node *node)
+{
+	const char *problem = pattern_problem(literal_of(node, "a pattern"));
+	if (problem)
+		MISTAKE(node, "bad regular expression: %s", problem);
+}
+
 static void take_ere(Node *node, const Node *literal)
 {
-	node->ere = literal_of(literal, "a pattern");
-	const char *problem = pattern_problem(node->ere);
-	if (problem)
-		MISTAKE(literal, "bad regular expression: %s", problem);
+	expr_check_pattern(literal);
+	node->ere = literal->value.text.data;
 }
 
 static Node *check_match(Node *node, Scope *scope)

@@ -2,13 +2,11 @@
 #ifndef MR_EXPR_CHECK_H
 #define MR_EXPR_CHECK_H
 
-#include "base/names.h"
 #include "expr/tree.h"
 
 /* What the expressions over one kind of Rows share. Constant once all of them are checked. */
 typedef struct Scope {
-	Selectors *columns;   /* that the rows must have; each field is added once */
-	const Names *missing; /* spellings of "no value" besides the empty field; may be NULL */
+	Selectors *columns; /* that the rows must have; each field is added once */
 	/* May be NULL. Sees each field before it is added, and may change it or call fail_at. */
 	void (*check_field)(const struct Scope *scope, Node *field);
 	const void *context;
@@ -22,5 +20,7 @@ typedef struct Scope {
  * stays a NODE_FIELD, and a number or a truth gets a NODE_CONVERT.
  */
 const Node *expr_check(Node *node, Type wanted, Scope *scope);
+/* A usage error unless the node is a text literal and a sound ERE. */
+void expr_check_pattern(const Node *node);
 
 #endif

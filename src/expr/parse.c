@@ -231,7 +231,8 @@ static ExprItem parse_item(Parser *parser, unsigned allowed)
 	ExprItem item = {0};
 	if ((allowed & ALLOW_STAR) && token_is(parser, "*")) {
 		item.node = start_node(parser, NODE_FIELD, NULL);
-		item.node->selector = (Selector){SELECT_LINE, .spelling = parser->token};
+		item.node->selector =
+			(Selector){SELECT_NUMBERED, {0, SIZE_MAX}, .spelling = parser->token};
 		token_next(parser);
 		if (token_is(parser, "as"))
 			MISTAKE(parser, "* is all the fields, and takes no name");

@@ -10,7 +10,7 @@ enum { LONGEST_EXPRESSION = 64 * KIB, DEEPEST_EXPRESSION = 200 };
 typedef enum {
 	ALLOW_NAME = 1, /* EXPR as NAME */
 	ALLOW_LIST = 2, /* several, with commas between them */
-	ALLOW_STAR = 4, /* a *, which is a field like $0 and has "*" for its source */
+	ALLOW_STAR = 4, /* a *, which is one field that selects all of them */
 } Allowed;
 
 typedef struct {

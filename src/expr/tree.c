@@ -24,14 +24,6 @@ void node_add(Node *node, Node *operand)
 	node->operands[node->count++] = operand;
 }
 
-static size_t count_characters(Span text)
-{
-	size_t count = 0;
-	for (; text.size > 0; count++)
-		(void)utf8_take(&text);
-	return count;
-}
-
 void fail_at(const Origin *origin, Span place, const char *format, ...)
 {
 	char problem[KIB];
@@ -40,7 +32,7 @@ void fail_at(const Origin *origin, Span place, const char *format, ...)
 	(void)vsnprintf(problem, sizeof problem, format, arguments);
 	va_end(arguments);
 
-	const size_t column = count_characters(span_between(origin->text.data, place.data));
+	const size_t column = utf8_length(span_between(origin->text.data, place.data));
 	const size_t indent = min_size(column, CONTEXT);
 	const Span from = utf8_skip(origin->text, column - indent);
 	const Span after = utf8_skip(from, indent + CONTEXT);
@@ -48,7 +40,7 @@ void fail_at(const Origin *origin, Span place, const char *format, ...)
 	/* An escape would move the text away from its mark. */
 	for (const char *at = from.data; at < after.data; at++)
 		buffer_add_byte(&shown, (char)((unsigned char)*at < ' ' ? ' ' : *at));
-	for (size_t i = clamp_size(count_characters(place), 1, CONTEXT); i > 0; i--)
+	for (size_t i = clamp_size(utf8_length(place), 1, CONTEXT); i > 0; i--)
 		buffer_add_byte(&marks, '^');
 	warn("%s: character %zu: %s", origin->option, column + 1, problem);
 	warn("%s%s%s", column > indent ? "... " : "    ", buffer_text(&shown),

@@ -43,9 +43,6 @@ static const void *plan_select(const char *argument, Scope *scope)
 	*selection = (Selection){allocate(list.count, sizeof(Item)), list.count};
 	for (size_t i = 0; i < list.count; i++) {
 		const ExprItem *item = &list.items[i];
-		if (span_is(item->source, "*"))
-			item->node->selector = (Selector){
-				SELECT_NUMBERED, {0, SIZE_MAX}, .spelling = item->source};
 		selection->items[i].name = name_of(item);
 		selection->items[i].node = expr_check(item->node, TYPE_TEXT, scope);
 	}

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "counters/write/builtin.h"
+#include "expr/check.h"
 
 #include <stdlib.h>
 
@@ -50,24 +51,14 @@ static Step read_count_by(Span text)
 	return (Step){STEP_COUNT_BY, parse_one("--count-by", rest, 0), .group = group};
 }
 
-static const Node *ere_of(const ExprItem *item)
-{
-	const Node *node = item->node;
-	if (node->kind != NODE_LITERAL || node->type != TYPE_TEXT)
-		fail_at(node->origin, item->source, "a pattern must be text in quotes");
-	const char *problem = pattern_problem(node->value.text.data);
-	if (problem)
-		fail_at(node->origin, item->source, "%s", problem);
-	return node;
-}
-
 static Step read_each(Span text)
 {
 	const ExprList list = expr_parse("--each", text, ALLOW_LIST | ALLOW_NAME);
 	if (list.count != 2 || list.items[0].name.data || !list.items[1].name.data)
 		fail_usage("--each: '%s' is not EXPR, ERE as NAME, such as '$2, \"[^ ]+\" as word'",
 		           excerpt(text));
-	Step step = {STEP_EACH, list.items[0], .ere = ere_of(&list.items[1])};
+	Step step = {STEP_EACH, list.items[0], .ere = list.items[1].node};
+	expr_check_pattern(step.ere);
 	step.item.name = list.items[1].name;
 	free(list.items);
 	return step;
