@@ -93,6 +93,8 @@ random_lines() {
 		'abc\n\tx\n' 'abc\tabc\t\t\n\t\t\t\n'
 	selects 'part($1, "→", 2), part($1, "::", 2), part($1, "::", -1)' 'a→b:::c\n' 'b:::c\t:c\t:c\n'
 	refuses 2 'part($1, "", 1)' 'a\n' '*the separator is empty*'
+	refuses 2 'part($0, "\t", 2)' 'a\tb\n' '*a backslash and a t; for a tab, write the character itself*'
+	selects "part(\$0, \"$TAB\", 2)" 'a\tb\n' 'b\n'
 }
 
 @test "a position of 0, or one that is no whole number, is a bad record" {

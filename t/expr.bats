@@ -179,3 +179,31 @@ mr-map:         ^^^^"
 @test "an expression that starts with a minus needs --" {
 	fails 2 "mr-map select '-0.5 * \$1' absent" "mr-map: unknown option -0; if '-0.5 \* \$1' is no option, put -- before it"
 }
+
+@test "a bad record shows the computed text that failed, and no option for whole fields" {
+	rejects 't\n1.5x\n' 'num(part(t, ".", 2))' \
+		"2: not a number in *, where part(t, \".\", 2) is '5x' and t is '1.5x'; --skip-bad*"
+	rejects 't\n2025-03-01\n' 'day(substr(t, 2))' \
+		"2: not a time in *, where substr(t, 2) is '025-03-01' and t is '2025-03-01'; *"
+	rejects 't\n1e30\n' 'day(t * 2)' "2: a year past 9999 in 'day(t \* 2)', where t is '1e30'; *"
+}
+
+@test "a date without quotes is refused in any order, but other arithmetic is not" {
+	for date in 2025-12 2025-10 2025/03 2025-3-1 2025/03/01; do
+		refuses "time(t) > $date" "11: a date needs quotes: \"$date\"*"
+	done
+	for date in 01/03/2025 1/3/2025 24-12-2025; do
+		refuses "time(t) > $date" '11: a date needs quotes, and its year first: "2025-03-01"*'
+	done
+	selects 'x\n' '2025 - 12, 1200/12, 2025-13, 2025-12.5, 2024-1, 10/5/1000, 8/2-2025' \
+		'2013\t100\t2012\t2012.5\t2023\t0.002\t-2021\n'
+}
+
+@test "the habits of SQL and spreadsheets get their cure" {
+	refuses 'city == Oslo' '1: are these numbers or text?*; if Oslo is no field, put it in quotes*'
+	refuses 'qty != NULL' '1: are these numbers or text?*; a missing field equals ""*'
+	refuses 'sum(a)' "1: there is no function 'sum'; *the work of mr-reduce*"
+	refuses 'if(b != 0, a / b, "")' '19: *a missing number is num("")*'
+	refuses 'a * b == ""' '10: *text(x) == "" tests for one*'
+	selects '5\t0\n' 'if($2 != 0, $1 / $2, num("")), text(num("") * $1) == ""' '\ttrue\n'
+}

@@ -16,13 +16,13 @@ static bool mark_failed(Evaluator *evaluator, size_t row, BadRecord bad)
 	return true;
 }
 
-Value fail_row(Evaluator *evaluator, const Node *node, size_t row, const Fault *fault)
+Value fail_row(Evaluator *evaluator, const Node *node, size_t row, Value first, const Fault *fault)
 {
 	Buffer *explanation = mark_failed(evaluator, row, (BadRecord){.reason = fault->reason})
 	                              ? bad_explanation(evaluator->bad)
 	                              : NULL;
 	if (explanation)
-		explain_fault(explanation, fault, node, evaluator->rows, row);
+		explain_fault(explanation, fault, node, first, evaluator->rows, row);
 	return missing_value(node->type);
 }
 
@@ -46,18 +46,23 @@ static Decimal read_rare_number(Evaluator *evaluator, const Node *node, size_t r
 {
 	static const Fault too_long = {LONG_NUMBER, "too long a number",
 	                               "the limits are 1000 digits and an exponent of 999"};
+	const Value value = {.text = text};
 	Decimal number = NO_DECIMAL;
 	if (span_trim(text).size == 0)
 		return NO_DECIMAL;
 	const NumberStatus status = decimal_parse(text, MOST_DIGITS, &evaluator->arena, &number);
 	if (status == NUMBER_TOO_LONG)
-		return fail_row(evaluator, node, row, &too_long).number;
+		return fail_row(evaluator, node, row, value, &too_long).number;
 	if (status == NUMBER_OK)
 		return number;
-	const char *hint = bad_is_earliest(evaluator->bad, evaluator->rows->records[row])
-	                           ? number_hint(dialect_of(NULL), text, false)
-	                           : NULL;
-	return fail_row(evaluator, node, row, &(Fault){NOT_A_NUMBER, "not a number", hint}).number;
+	/* The hints name options that act on whole fields. */
+	const char *hint =
+		node->operands[0]->kind == NODE_FIELD &&
+				bad_is_earliest(evaluator->bad, evaluator->rows->records[row])
+			? number_hint(dialect_of(NULL), text, false)
+			: NULL;
+	return fail_row(evaluator, node, row, value, &(Fault){NOT_A_NUMBER, "not a number", hint})
+	        .number;
 }
 
 void parse_numbers(Evaluator *evaluator, const Node *node, const Picks *picks, const Value *texts,
@@ -90,7 +95,7 @@ Value read_truth(Evaluator *evaluator, const Node *node, size_t row, Span text)
 		return (Value){.truth = TRUTH_TRUE};
 	if (span_equal_folded(text, span_of("false")))
 		return (Value){.truth = TRUTH_FALSE};
-	return fail_row(evaluator, node, row, &fault);
+	return fail_row(evaluator, node, row, (Value){.text = text}, &fault);
 }
 
 void print_numbers(Evaluator *evaluator, const Value *numbers, const Picks *picks, Value *room)

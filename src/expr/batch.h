@@ -39,8 +39,11 @@ static inline Value missing_value(Type type)
 	                             : (Value){.truth = TRUTH_MISSING};
 }
 
-/* Makes the row a bad record, because of `node`. Returns a missing value of the node's type. */
-Value fail_row(Evaluator *evaluator, const Node *node, size_t row, const Fault *fault);
+/*
+ * Makes the row a bad record, because of `node`, whose first operand is `first`. Returns a missing
+ * value of the node's type.
+ */
+Value fail_row(Evaluator *evaluator, const Node *node, size_t row, Value first, const Fault *fault);
 
 /* These write to `room` at the picked rows. It may be the values that they read. */
 void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room);

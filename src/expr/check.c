@@ -58,6 +58,10 @@ static _Noreturn void fail_type(const Node *node, Type wanted)
 		        source);
 	if (!is_text_literal(node))
 		MISTAKE(node, "a number is needed, and this is text; write num(%s)", source);
+	if (node->value.text.size == 0)
+		MISTAKE(node,
+		        "a number is needed, and this is text; a missing number is num(\"\"), "
+		        "and text(x) == \"\" tests for one");
 	if (decimal_parse(node->value.text, MOST_DIGITS, &arena, &number) == NUMBER_OK)
 		MISTAKE(node, "a number is needed, and this is text; leave out the quotes");
 	MISTAKE(node,
@@ -124,6 +128,22 @@ static Node *check_negation(Node *node)
 	return node;
 }
 
+static _Noreturn void fail_mixed(const Node *node, const Node *earlier, const Node *later)
+{
+	const Node *text = earlier->type == TYPE_TEXT ? earlier : later;
+	const bool has_number = earlier->type == TYPE_NUMBER || later->type == TYPE_NUMBER;
+	const bool is_empty = is_text_literal(text) && text->value.text.size == 0;
+	/* Between text and a number, the text is more likely the mistake. */
+	if (has_number && text->type == TYPE_TEXT && (is_empty || !node->function))
+		fail_type(text, TYPE_NUMBER);
+	if (!node->function)
+		fail_type(later, earlier->type);
+	MISTAKE(later,
+	        "the choices must agree, but '%s' is %s and this is %s; convert one with text() or "
+	        "num()",
+	        excerpt(earlier->source), type_names[earlier->type], type_names[later->type]);
+}
+
 /* The one type of the operands from `first` on, which bare fields then take. */
 static Type common_type(const Node *node, size_t first)
 {
@@ -132,19 +152,8 @@ static Type common_type(const Node *node, size_t first)
 		const Node *operand = node->operands[i];
 		if (operand->type == TYPE_FIELD)
 			continue;
-		/* Between text and a number, the text is more likely the mistake. */
-		if (model && model->type == TYPE_TEXT && operand->type == TYPE_NUMBER &&
-		    node->kind != NODE_IF && node->kind != NODE_COALESCE)
-			fail_type(model, TYPE_NUMBER);
-		if (model && model->type != operand->type && !node->function)
-			fail_type(operand, model->type);
 		if (model && model->type != operand->type)
-			MISTAKE(operand,
-			        "the choices must agree, but '%s' is %s and this is %s; convert "
-			        "one "
-			        "with text() or num()",
-			        excerpt(model->source), type_names[model->type],
-			        type_names[operand->type]);
+			fail_mixed(node, model, operand);
 		model = operand;
 	}
 	return model ? model->type : TYPE_FIELD;
@@ -170,6 +179,21 @@ static void refuse_unsorted_time(const Node *node, const Scope *scope)
 		        excerpt(node->source), excerpt(node->source));
 }
 
+/* In city == Oslo and qty == null, no second field was meant. */
+static _Noreturn void fail_bare_fields(const Node *node)
+{
+	const Node *left = node->operands[0], *right = node->operands[1];
+	const Span word = right->source;
+	const bool is_word = right->kind == NODE_FIELD && span_equal(word, right->selector.text);
+	const char *advice =
+		!is_word ? ""
+		: span_equal_folded(word, span_of("null"))
+			? "; a missing field equals \"\""
+			: format_text("; if %s is no field, put it in quotes", excerpt(word));
+	MISTAKE(node, "are these numbers or text? Write num(%s) or text(%s)%s",
+	        excerpt(left->source), excerpt(left->source), advice);
+}
+
 static Node *check_comparison(Node *node, const Scope *scope)
 {
 	const Node *left = node->operands[0], *right = node->operands[1];
@@ -181,8 +205,7 @@ static Node *check_comparison(Node *node, const Scope *scope)
 	}
 	const Type type = common_type(node, 0);
 	if (type == TYPE_FIELD)
-		MISTAKE(node, "are these numbers or text? Write num(%s) or text(%s)",
-		        excerpt(left->source), excerpt(left->source));
+		fail_bare_fields(node);
 	if (type == TYPE_TRUTH && orders)
 		MISTAKE(node, "true and false have no order; compare them with == or !=");
 	return require_operands(node, 0, type);
@@ -261,7 +284,8 @@ static _Noreturn void fail_unknown_function(const Node *node)
 			nearest.typo = span_of(known_elsewhere[i][1]);
 	for (const Function *function = functions; function->usage; function++)
 		nearest_try(&nearest, function_name(function));
-	if (nearest.name.data)
+	/* sum is one letter from num. */
+	if (nearest.name.data && !span_equal_folded(node->name, span_of("sum")))
 		fail_at(node->origin, node->name, "there is no function '%s'; did you mean %s?",
 		        excerpt(node->name), function_named(nearest.name)->usage);
 	fail_at(node->origin, node->name,

@@ -85,8 +85,9 @@ static const Value *convert(Evaluator *evaluator, const Node *node, const Picks 
 static Decimal calculate_rarely(Evaluator *evaluator, const Node *node, size_t row, char sign,
                                 Decimal a, Decimal b)
 {
-	static const Fault by_zero = {DIVISION_BY_ZERO, "division by zero",
-	                              "test the divisor with if(), or " SKIP_HINT};
+	static const Fault by_zero = {
+		DIVISION_BY_ZERO, "division by zero",
+		"test the divisor, as in if(b != 0, a / b, num(\"\")); " SKIP_HINT};
 	static const Fault too_long = {LONG_NUMBER, "a result of more than 1000 digits", NULL};
 	Decimal result = NO_DECIMAL;
 	if (a == NO_DECIMAL || b == NO_DECIMAL)
@@ -94,7 +95,9 @@ static Decimal calculate_rarely(Evaluator *evaluator, const Node *node, size_t r
 	const Calculation outcome = decimal_calculate(sign, a, b, &evaluator->arena, &result);
 	if (outcome == CALCULATED)
 		return result;
-	return fail_row(evaluator, node, row, outcome == BY_ZERO ? &by_zero : &too_long).number;
+	return fail_row(evaluator, node, row, (Value){.number = a},
+	                outcome == BY_ZERO ? &by_zero : &too_long)
+	        .number;
 }
 
 ALWAYS_INLINE void calculate_rows(Evaluator *evaluator, const Node *node, const Picks *picks,
@@ -238,7 +241,7 @@ static void call_function(Evaluator *evaluator, const Node *node, const Picks *p
 		                             ? NULL
 		                             : function->apply(&call, &room[row]);
 		if (UNLIKELY(fault))
-			room[row] = fail_row(evaluator, node, row, fault);
+			room[row] = fail_row(evaluator, node, row, call.arguments[0], fault);
 	}
 	for (size_t i = 0; i < count; i++)
 		return_frame(evaluator, frames[i]);

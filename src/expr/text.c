@@ -86,6 +86,10 @@ const Fault *apply_substr(const Call *call, Value *result)
 const char *prepare_part(const char *separator, const void **prepared)
 {
 	(void)prepared;
+	if (strcmp(separator, "\\t") == 0)
+		return "this is a backslash and a t; for a tab, write the character itself, or "
+		       "take "
+		       "a field, as in $2";
 	return *separator ? NULL : "the separator is empty; substr(x, n, 1) is one character";
 }
 

@@ -139,23 +139,41 @@ Span token_text(Span token)
 	return (Span){text, size};
 }
 
+/* Each 9 stands for a digit, and a dash for a dash or a slash. No more of a number follows. */
+static bool starts_like(Span text, const char *shape)
+{
+	size_t at = 0;
+	char first_dash = 0;
+	for (; shape[at]; at++) {
+		const char byte = byte_at(text, at);
+		if (shape[at] == '-' && !first_dash && (byte == '-' || byte == '/'))
+			first_dash = byte;
+		if (shape[at] == '9'   ? !is_digit(byte)
+		    : shape[at] == '-' ? !first_dash || byte != first_dash
+		                       : byte != shape[at])
+			return false;
+	}
+	return !is_digit(byte_at(text, at)) && byte_at(text, at) != '.';
+}
+
 /* 2025-03-01 would be 2021. */
 static void refuse_date(const Parser *parser)
 {
+	static const char *const shapes[] = {"9999-99-99", "9999-99-9", "9999-9-99", "9999-9-9",
+	                                     "9999-09",    "2099-10",   "2099-11",   "2099-12",
+	                                     "99-99-2099", "99-9-2099", "9-99-2099", "9-9-2099"};
 	const Span rest = span_between(parser->token.data, span_end(parser->origin->text));
-	const size_t year = digits_end(rest, 0), month = digits_end(rest, year + 1);
-	const char dash = byte_at(rest, year);
-	if (year != 4 || (dash != '-' && dash != '/') || month < year + 2 || month > year + 3)
-		return;
-	const size_t day = byte_at(rest, month) == dash ? digits_end(rest, month + 1) : month;
-	const bool has_day = day > month + 1 && day <= month + 3 && byte_at(rest, day) != '.';
-	const bool is_month =
-		month == year + 3 && rest.data[year + 1] == '0' && byte_at(rest, month) != '.';
-	const Span date = {rest.data, has_day ? day : month};
-	if (has_day || is_month)
+	for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+		const Span date = {rest.data, strlen(shapes[i])};
+		if (!starts_like(rest, shapes[i]))
+			continue;
+		/* Only with the year first does it compare as text. */
 		fail_at(parser->origin, date,
-		        "a date needs quotes: \"%s\"; for arithmetic, put spaces around the %c",
-		        excerpt(date), dash);
+		        "a date needs quotes%s: \"%s\"; for arithmetic, put spaces around the %c",
+		        parser->token.size == 4 ? "" : ", and its year first",
+		        parser->token.size == 4 ? excerpt(date) : "2025-03-01",
+		        rest.data[parser->token.size]);
+	}
 }
 
 Decimal token_number(const Parser *parser)
