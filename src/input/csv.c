@@ -243,4 +243,7 @@ static void unquote(Fields *fields, Span *texts, size_t count)
 	}
 }
 
-const Format csv_format = {split, records_size, index_regular_records, unquote};
+const Format csv_format = {.split = split,
+                           .records_size = records_size,
+                           .index = index_regular_records,
+                           .unquote = unquote};

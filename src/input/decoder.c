@@ -53,6 +53,8 @@ static void begin_input(Decoder *decoder, const Input *input)
 		decoder->least_width =
 			max_size(decoder->least_width, width_needed(&column->selector));
 	}
+	if (input->dialect->format->picker && !decoder->picking)
+		decoder->picking = input->dialect->format->picker->start(rows);
 }
 
 void decoder_begin(Decoder *decoder, const Block *block)
@@ -165,6 +167,8 @@ static bool split_record(Decoder *decoder, Span record)
 	const char *reason = fields->dialect->format->split(fields, record);
 	if (reason)
 		bad_add(&decoder->bad, (BadRecord){.reason = reason, .record = record});
+	if (reason && decoder->picking && bad_explanation(&decoder->bad))
+		fields->dialect->format->picker->explain(bad_explanation(&decoder->bad), record);
 	suspect_quotes(&decoder->warnings, fields->dialect, record);
 	decoder->rows.is_plain = false;
 	return !reason;
@@ -288,6 +292,22 @@ static void take_grid_rows(Decoder *decoder)
 	decoder->grid_row += count;
 }
 
+/* Returns the size of the records that the format's Picker takes. */
+static size_t take_picked_rows(Decoder *decoder, const Picker *picker)
+{
+	Rows *rows = &decoder->rows;
+	const size_t first = rows->count;
+	const size_t size =
+		picker->pick(decoder->picking, decoder->rest, rows, &decoder->fields.arena);
+	for (Cells *column = rows->columns; column < rows->columns + rows->column_count; column++)
+		for (size_t row = first; row < rows->count && column->selector.kind != SELECT_NAMED;
+		     row++)
+			column->cells[row] =
+				column->is_joined ? rows->records[row] : column->selector.text;
+	decoder->records += rows->count - first;
+	return size;
+}
+
 static void take_from_rest(Decoder *decoder)
 {
 	Fields *fields = &decoder->fields;
@@ -297,6 +317,8 @@ static void take_from_rest(Decoder *decoder)
 	fields->is_quoted = false;
 	size_t size = decoder->tries_index ? format->index(fields, rest) : 0;
 	decoder->tries_index = size == 0 && format->index;
+	if (format->picker)
+		size = take_picked_rows(decoder, format->picker);
 	if (size == 0) {
 		size = format->records_size
 		               ? format->records_size(fields->dialect, rest, 1, true)
@@ -352,6 +374,8 @@ bool decoder_next(Decoder *decoder)
 
 void decoder_free(Decoder *decoder)
 {
+	if (decoder->picking)
+		decoder->fields.dialect->format->picker->release(decoder->picking);
 	free(decoder->rows.columns);
 	bad_free(&decoder->bad);
 	fields_free(&decoder->headers);

@@ -32,6 +32,7 @@ typedef struct {
 	bool marks[UINT8_MAX + 1]; /* the bytes of which blank rows and headers are made */
 	Arena texts;               /* padded copies of constants */
 	Fields fields;
+	void *picking;   /* the state of the format's Picker */
 	Span rest;       /* of the block, after what the grid holds */
 	size_t grid_row; /* the next to take */
 	bool is_plain;   /* the block has no tab or CR that could be in a field */

@@ -23,6 +23,8 @@ static const struct {
 
 enum { SKIP_LINES = LONG_ONLY, ENCODING, NUMBERS, MISSING, FIRST_FORMAT };
 
+const char absent_text[PADDING] = "";
+
 static int format_id(size_t row)
 {
 	return formats[row].letter ? formats[row].letter : FIRST_FORMAT + (int)row;
@@ -99,6 +101,8 @@ void dialect_settle(Dialect *dialect)
 {
 	if (!dialect->format)
 		dialect->format = &delimited_format;
+	if (dialect->format->picker && dialect->separator.size > 0)
+		fail_usage("-t cannot go with %s", dialect->format->picker->option);
 	if (dialect->format == &blanks_format && dialect->separator.size > 0)
 		refuse_blanks();
 	if (is_csv(dialect) && dialect->separator.size == 0)

@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "base/options.h"
 #include "field/grid.h"
+#include "field/rows.h"
 #include "input/numbers.h"
 
 typedef struct Dialect Dialect;
@@ -31,6 +32,34 @@ static inline void fields_add(Fields *fields, Span text)
 
 void fields_free(Fields *fields);
 
+/*
+ * For a format in which each record names its own fields. It fills just the wanted columns, and
+ * leaves to `split` only the records that it refuses: those are blank or bad.
+ */
+typedef struct {
+	const char *option;
+	/* One thread's state, for the columns of `rows`. */
+	void *(*start)(const Rows *rows);
+	/*
+	 * Adds the first of some whole records to `rows`, until the batch is full or one is
+	 * refused, and returns their size. It fills the named columns only: with absent_cell()
+	 * where a record lacks the name.
+	 */
+	size_t (*pick)(void *state, Span records, Rows *rows, Arena *arena);
+	void (*release)(void *state);
+	/* Says what is wrong with a bad record, and the cure. */
+	void (*explain)(Buffer *to, Span record);
+	/* Adds the names that a record has, or the first of very many. */
+	void (*list_names)(Names *names, Span record);
+} Picker;
+
+/* Empty, and told from other empty cells by its address. */
+static inline Span absent_cell(void)
+{
+	extern const char absent_text[PADDING];
+	return (Span){absent_text, 0};
+}
+
 /* A format is one file, and one row of the table in format.c. Only `split` is needed. */
 typedef struct {
 	/* Adds the fields of a record, which is not empty and comes without its LF. Returns NULL,
@@ -49,6 +78,8 @@ typedef struct {
 	size_t (*index)(Fields *fields, Span records);
 	/* Turns fields of the grid into their own text. */
 	void (*unquote)(Fields *fields, Span *texts, size_t count);
+
+	const Picker *picker;
 } Format;
 
 extern const Format delimited_format, blanks_format, csv_format;

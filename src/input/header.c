@@ -16,6 +16,8 @@ void read_schema(Schema *schema, const Input *input)
 {
 	schema_free(schema);
 	*schema = (Schema){.file = input->name, .line = input->header_line};
+	if (input->dialect->format->picker)
+		return;
 	Fields fields = {.dialect = input->dialect};
 	if (input->header.size > 0 && input->dialect->format->split(&fields, header_of(input)))
 		fail_data("%s:%" PRIu64 ": broken quoting in the header '%s'; %s", input->name,
@@ -46,7 +48,8 @@ static _Noreturn void fail_unknown(Span name, const Schema *schema, const Input 
 
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 {
-	if (selector.kind == SELECT_NAMED && !schema_resolve(schema, &selector))
+	if (selector.kind == SELECT_NAMED && !input->dialect->format->picker &&
+	    !schema_resolve(schema, &selector))
 		fail_unknown(selector.text, schema, input);
 	if (selector.kind == SELECT_FILE)
 		selector.text = span_of(path_of(input));
@@ -55,7 +58,7 @@ Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 
 bool gives_names(const Dialect *dialect)
 {
-	return dialect->has_header;
+	return dialect->format->picker || dialect->has_header;
 }
 
 void check_wanted(const Selectors *wanted, const Dialect *dialect)

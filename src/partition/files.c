@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
 	Row *items;
 	size_t capacity;
-} Rows;
+} Lines;
 
 typedef struct {
 	Parts parts;
@@ -45,7 +45,7 @@ typedef struct {
 	size_t part_count;
 	size_t buffer_size;
 	size_t threads;
-	Rows *rows; /* of each worker */
+	Lines *rows; /* of each worker */
 	size_t shard_bits;
 	size_t shard_count;
 	Shard shards[MOST_SHARDS];
@@ -133,7 +133,7 @@ static void add_block(Parts *self, size_t worker, const Block *block, const Grid
                       const uint32_t *parts)
 {
 	PartFiles *files = (PartFiles *)self;
-	Rows *rows = &files->rows[worker];
+	Lines *rows = &files->rows[worker];
 	size_t ends[MOST_SHARDS] = {0};
 	rows->items = grow(rows->items, &rows->capacity, grid->rows, sizeof(Row));
 	sort_by_shard(rows->items, ends, files->shard_count, *grid, parts);
@@ -177,7 +177,7 @@ static void files_init(PartFiles *files, const Directory *directory, size_t part
 		.buffer_size =
 			clamp_size(memory_budget() / 2 / part_count, LEAST_BUFFER, MOST_BUFFER),
 		.threads = threads,
-		.rows = allocate(threads, sizeof(Rows)),
+		.rows = allocate(threads, sizeof(Lines)),
 	};
 	const size_t fds = usable_fds();
 	const size_t most =
