@@ -214,7 +214,7 @@ warns_anywhere() {
 @test "nor is a web log" {
 	echo '::1 - - [04/Mar/2025:01:10:00 +0200] "GET /?a=1,2 HTTP/1.1" 200 5 "-" "b (X11;x)"' >log
 	gives "mr-map -t ' ' fields 9 log" '200\n'
-	fails 1 'mr-map fields 9 log' '*has spaces: read it with mr-map -w*'
+	fails 1 'mr-map fields 9 log' '*read it with mr-map --log combined'
 	fails 1 "mr-map -t ' ' fields 1,6 log | mr-reduce sum" '*not a number*'
 	[[ $(<.err) != *--csv* ]]
 }

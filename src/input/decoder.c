@@ -54,7 +54,7 @@ static void begin_input(Decoder *decoder, const Input *input)
 			max_size(decoder->least_width, width_needed(&column->selector));
 	}
 	if (input->dialect->format->picker && !decoder->picking)
-		decoder->picking = input->dialect->format->picker->start(rows);
+		decoder->picking = input->dialect->format->picker->start(rows, input->dialect);
 }
 
 void decoder_begin(Decoder *decoder, const Block *block)
@@ -168,7 +168,8 @@ static bool split_record(Decoder *decoder, Span record)
 	if (reason)
 		bad_add(&decoder->bad, (BadRecord){.reason = reason, .record = record});
 	if (reason && decoder->picking && bad_explanation(&decoder->bad))
-		fields->dialect->format->picker->explain(bad_explanation(&decoder->bad), record);
+		fields->dialect->format->picker->explain(bad_explanation(&decoder->bad), record,
+		                                         fields->dialect);
 	suspect_quotes(&decoder->warnings, fields->dialect, record);
 	decoder->rows.is_plain = false;
 	return !reason;
@@ -300,7 +301,8 @@ static size_t take_picked_rows(Decoder *decoder, const Picker *picker)
 	const size_t size =
 		picker->pick(decoder->picking, decoder->rest, rows, &decoder->fields.arena);
 	for (Cells *column = rows->columns; column < rows->columns + rows->column_count; column++)
-		for (size_t row = first; row < rows->count && column->selector.kind != SELECT_NAMED;
+		for (size_t row = first;
+		     row < rows->count && (column->is_joined || is_fixed_text(&column->selector));
 		     row++)
 			column->cells[row] =
 				column->is_joined ? rows->records[row] : column->selector.text;

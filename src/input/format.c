@@ -1,6 +1,7 @@
 #include "input/format.h"
 
 #include "base/message.h"
+#include "input/layout.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,7 @@ static const struct {
 	char letter;
 } formats[] = {FORMATS(LIST)};
 
-enum { SKIP_LINES = LONG_ONLY, ENCODING, NUMBERS, MISSING, FIRST_FORMAT };
+enum { LOG = LONG_ONLY, SKIP_LINES, ENCODING, NUMBERS, MISSING, FIRST_FORMAT };
 
 const char absent_text[PADDING] = "";
 
@@ -43,18 +44,29 @@ static _Noreturn void refuse_blanks(void)
 	           "use --csv -t ' '");
 }
 
+static void set_format(Dialect *dialect, const Format *format, const char *option)
+{
+	const Format *old = dialect->format;
+	dialect->format = format;
+	if (!old || old == dialect->format)
+		return;
+	if (!old->picker && !format->picker)
+		refuse_blanks();
+	fail_usage("--%s cannot go with another format", option);
+}
+
 static void choose_format(Dialect *dialect, int id)
 {
 	size_t row = 0;
 	while (format_id(row) != id)
 		row++;
-	const Format *old = dialect->format;
-	dialect->format = formats[row].format;
-	if (!old || old == dialect->format)
-		return;
-	if (old == &blanks_format || dialect->format == &blanks_format)
-		refuse_blanks();
-	fail_usage("--%s cannot go with another format", formats[row].name);
+	set_format(dialect, formats[row].format, formats[row].name);
+}
+
+static void choose_log(Dialect *dialect, const char *text)
+{
+	set_format(dialect, &log_format, "log");
+	dialect->log = log_layout_of(text);
 }
 
 static void take_option(void *target, int id, const char *argument)
@@ -64,6 +76,8 @@ static void take_option(void *target, int id, const char *argument)
 		dialect->separator = parse_separator(argument);
 	else if (id == 'H')
 		dialect->has_header = true;
+	else if (id == LOG)
+		choose_log(dialect, argument);
 	else if (id == SKIP_LINES)
 		dialect->title_lines = parse_count(argument, 0, INT32_MAX, "--skip-lines");
 	else if (id == NUMBERS)
@@ -81,6 +95,7 @@ static void take_option(void *target, int id, const char *argument)
 const OptionSet *dialect_options(void)
 {
 	static const Option others[] = {
+		{LOG, "log", "FORMAT", "read a web log: combined, common or nginx's log_format"},
 		{'t', "separator", "SEP", "fields have SEP between them (default \\t)"},
 		{'H', "header", NULL, "each file starts with the names of its fields"},
 		{SKIP_LINES, "skip-lines", "N", "pass over the first N lines of each file"},

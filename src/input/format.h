@@ -35,11 +35,13 @@ void fields_free(Fields *fields);
 /*
  * For a format in which each record names its own fields. It fills just the wanted columns, and
  * leaves to `split` only the records that it refuses: those are blank or bad.
+ * A log's names are fixed, so its columns come numbered, and it refuses all lines if some are
+ * joined.
  */
 typedef struct {
 	const char *option;
 	/* One thread's state, for the columns of `rows`. */
-	void *(*start)(const Rows *rows);
+	void *(*start)(const Rows *rows, const Dialect *dialect);
 	/*
 	 * Adds the first of some whole records to `rows`, until the batch is full or one is
 	 * refused, and returns their size. It fills the named columns only: with absent_cell()
@@ -48,7 +50,7 @@ typedef struct {
 	size_t (*pick)(void *state, Span records, Rows *rows, Arena *arena);
 	void (*release)(void *state);
 	/* Says what is wrong with a bad record, and the cure. */
-	void (*explain)(Buffer *to, Span record);
+	void (*explain)(Buffer *to, Span record, const Dialect *dialect);
 	/* Adds the names that a record has, or the first of very many. */
 	void (*list_names)(Names *names, Span record);
 } Picker;
@@ -82,7 +84,7 @@ typedef struct {
 	const Picker *picker;
 } Format;
 
-extern const Format delimited_format, blanks_format, csv_format;
+extern const Format delimited_format, blanks_format, csv_format, log_format;
 
 typedef enum {
 	CR_IS_DATA,     /* unless a LF follows */
@@ -95,8 +97,9 @@ typedef enum { BOM_WARNS, BOM_IS_DROPPED, BOM_IS_DATA } BomRule;
 
 /* The zero value is what the tools write themselves. */
 struct Dialect {
-	const Format *format; /* NULL in a tool that decodes nothing */
-	Span separator;       /* empty for a tab */
+	const Format *format;        /* NULL in a tool that decodes nothing */
+	Span separator;              /* empty for a tab */
+	const struct LogLayout *log; /* of --log, whose fields have fixed names and numbers */
 	bool has_header;
 	size_t title_lines;
 	const char *encoding;
@@ -118,6 +121,12 @@ void dialect_settle(Dialect *dialect);
 static inline bool is_csv(const Dialect *dialect)
 {
 	return dialect->format == &csv_format;
+}
+
+/* Whether each record names its own fields, which then have no numbers. */
+static inline bool names_own_fields(const Dialect *dialect)
+{
+	return dialect->format->picker && !dialect->log;
 }
 
 /* Whether records are simply lines with tabs. */

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "input/hints.h"
+#include "input/log.h"
 #include "input/reader.h"
 #include "input/warnings.h"
 
@@ -16,6 +17,9 @@ void read_schema(Schema *schema, const Input *input)
 {
 	schema_free(schema);
 	*schema = (Schema){.file = input->name, .line = input->header_line};
+	const LogLayout *log = input->dialect->log;
+	for (size_t i = 0; log && i < log->fields.count; i++)
+		schema_add(schema, log->fields.names[i]);
 	if (input->dialect->format->picker)
 		return;
 	Fields fields = {.dialect = input->dialect};
@@ -48,7 +52,7 @@ static _Noreturn void fail_unknown(Span name, const Schema *schema, const Input 
 
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 {
-	if (selector.kind == SELECT_NAMED && !input->dialect->format->picker &&
+	if (selector.kind == SELECT_NAMED && !names_own_fields(input->dialect) &&
 	    !schema_resolve(schema, &selector))
 		fail_unknown(selector.text, schema, input);
 	if (selector.kind == SELECT_FILE)
@@ -63,6 +67,9 @@ bool gives_names(const Dialect *dialect)
 
 void check_wanted(const Selectors *wanted, const Dialect *dialect)
 {
+	for (size_t i = 0; dialect->log && i < wanted->count; i++)
+		if (log_field_fault(dialect->log, &wanted->items[i]))
+			fail_usage("fields: %s", log_field_fault(dialect->log, &wanted->items[i]));
 	for (size_t i = 0; i < wanted->count; i++)
 		if (wanted->items[i].kind == SELECT_NAMED && !gives_names(dialect))
 			fail_usage("fields: '%s' is not a field number; a name needs -H, which "

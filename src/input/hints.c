@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "input/csv.h"
+#include "input/logline.h"
 
 #include <inttypes.h>
 
@@ -28,11 +29,23 @@ bool is_web_log(Span line)
 	return span_end(before)[-2] == ']' || span_find(request, span_of(" HTTP/"));
 }
 
+static const char *log_hint(Span line)
+{
+	const char *usual = usual_log_format(line);
+	if (!usual)
+		return "the line is from a web log: give mr-map --log the server's log_format";
+	return strcmp(usual, "common") == 0
+	               ? "the line is from a web log: read it with mr-map --log common"
+	               : "the line is from a web log: read it with mr-map --log combined";
+}
+
 const char *format_hint(const Dialect *dialect, Span record)
 {
 	if (is_json(record))
 		return "the line is JSON: take it apart with mr-map parse, or with jq under mr-map "
 		       "-e";
+	if (usual_log_format(record))
+		return log_hint(record);
 	const QuoteHabit habit =
 		is_csv(dialect) ? quote_habit(record, separator_byte(dialect)) : QUOTES_USUAL;
 	if (habit == QUOTES_USUAL)
@@ -99,6 +112,8 @@ const char *missing_field_hint(const Dialect *dialect, Span line, bool may_be_ti
 {
 	if (format_hint(dialect, line))
 		return format_hint(dialect, line);
+	if (is_web_log(line) && !is_csv(dialect) && !span_has(line, '\t'))
+		return log_hint(line);
 	if (!is_csv(dialect) && !is_web_log(line) && count_byte(line, '"') % 2 == 1)
 		return "the line has an open quote: if a quoted field spans lines, read it with "
 		       "mr-map --csv -t SEP";
@@ -220,7 +235,7 @@ const char *name_hint(const Input *input, const Schema *schema, Span name)
 	else if (format_hint(dialect, line))
 		buffer_format(&hint, "; %s", format_hint(dialect, line));
 	else if (is_web_log(line))
-		buffer_add_text(&hint, "; a web log has no header: choose its fields by number");
+		buffer_format(&hint, "; %s", log_hint(line));
 	else if (is_unsplit && splitting_hint(dialect, line))
 		buffer_format(&hint, "; %s", splitting_hint(dialect, line));
 	else if (!is_csv(dialect) && span_has(line, '"'))

@@ -19,7 +19,7 @@ bool is_word(Span value);
 
 /* The option that would read a line which seems to have another separator. */
 const char *separator_hint(const Dialect *dialect, Span line);
-/* For JSON, and under --csv for a QuoteHabit. */
+/* For JSON and the usual web logs, and under --csv for a QuoteHabit. */
 const char *format_hint(const Dialect *dialect, Span record);
 
 /* These always have some. */

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "input/header.h"
+#include "input/log.h"
 
 /* Where the names in an expression come from. */
 typedef struct {
@@ -22,6 +23,9 @@ static void check_field(const Scope *scope, Node *field)
 	const Naming *naming = scope->context;
 	const Span name = field->selector.text;
 	find_element(&field->selector, &naming->earlier);
+	const LogLayout *log = naming->dialect->log;
+	if (log && log_field_fault(log, &field->selector))
+		fail_at(field->origin, field->source, "%s", log_field_fault(log, &field->selector));
 	if (field->selector.kind != SELECT_NAMED || gives_names(naming->dialect))
 		return;
 	Nearest nearest = {.typo = name};
@@ -67,6 +71,8 @@ void map_plan_settle(MapPlan *plan, const Dialect *dialect)
 	plan->scope = (Scope){.columns = allocate(1, sizeof(Selectors)),
 	                      .check_field = check_field,
 	                      .context = &naming};
+	if (dialect->log)
+		plan->scope.unsorted_time = dialect->log->local_time;
 	plan_mapper(plan, dialect);
 	for (size_t i = 0; i < plan->steps.count; i++) {
 		naming.earlier.count = i;

@@ -1,0 +1,294 @@
+#include "input/logline.h"
+
+#include "base/scan.h"
+
+enum { TIME_SIZE = 26, LONGEST_TIME = 40 };
+
+/* The marks of 10/Oct/2025:13:55:36 -0700. What is between them is for time() to judge. */
+ALWAYS_INLINE bool starts_with_time(Span text)
+{
+	const char *at = text.data;
+	return text.size >= TIME_SIZE && at[2] == '/' && at[6] == '/' && at[11] == ':' &&
+	       at[14] == ':' && at[17] == ':' && at[20] == ' ' && is_digit(at[TIME_SIZE - 1]);
+}
+
+/* These take the line from a value's start on, and give the value's size or else NO_FIT. */
+#define NO_FIT SIZE_MAX
+
+static size_t text_size(Span text, Span after)
+{
+	const char *end = after.size > 0 ? span_find(text, after) : span_end(text);
+	return end ? (size_t)(end - text.data) : NO_FIT;
+}
+
+static size_t quoted_size(Span text)
+{
+	for (size_t size = 0; size < text.size; size += text.data[size] == '\\' ? 2 : 1)
+		if (text.data[size] == '"')
+			return size;
+	return NO_FIT;
+}
+
+static size_t word_size(Span text, Span after)
+{
+	size_t size = 0;
+	while (size < text.size && text.data[size] != ' ' &&
+	       !(after.size > 0 && span_starts_with(span_after(text, size), after)))
+		size++;
+	return size > 0 ? size : NO_FIT;
+}
+
+static size_t digits_size(Span text)
+{
+	size_t size = 0;
+	while (size < text.size && is_digit(text.data[size]))
+		size++;
+	return size > 0 ? size : span_starts_with(text, span_of("-")) ? 1 : NO_FIT;
+}
+
+static size_t time_size(Span text, Span after)
+{
+	if (starts_with_time(text) && span_starts_with(span_after(text, TIME_SIZE), after))
+		return TIME_SIZE;
+	if (!span_starts_with(after, span_of("]")) || text.size == 0 || !is_digit(text.data[0]))
+		return NO_FIT;
+	text.size = min_size(text.size, LONGEST_TIME + 1);
+	const size_t size = text_size(text, span_of("]"));
+	return size == NO_FIT || span_has((Span){text.data, size}, '[') ? NO_FIT : size;
+}
+
+static bool is_time_next(const LogVariable *next, Span text)
+{
+	const size_t size = time_size(text, next->after);
+	return size != NO_FIT && span_starts_with(span_after(text, size), next->after);
+}
+
+/* A name may have spaces and brackets, so it ends where a time truly follows. */
+static size_t user_size(Span text, const LogVariable *variable, const LogVariable *next)
+{
+	const Span after = variable->after;
+	size_t size = text_size(text, after);
+	for (size_t at = size; next && next->shape == SHAPE_TIME && at < text.size; at++) {
+		if (span_starts_with(span_after(text, at), after) &&
+		    is_time_next(next, span_after(text, at + after.size))) {
+			size = at;
+			break;
+		}
+	}
+	/* A lone - among its words is another field: the line has more before the name. */
+	for (Span words = {text.data, size}; size != NO_FIT && size > 1 && words.size > 0;)
+		if (span_is(span_cut(&words, ' '), "-"))
+			return NO_FIT;
+	return size;
+}
+
+static size_t list_size(Span text)
+{
+	Span rest = text;
+	do {
+		while (rest.size > 0 && rest.data[0] != ' ' &&
+		       !span_starts_with(rest, span_of(", ")))
+			rest = span_after(rest, 1);
+	} while (span_skip(&rest, ", ") || span_skip(&rest, " : "));
+	return text.size - rest.size;
+}
+
+/* Up to the last colon of the address and what it is joined to. */
+static size_t address_size(Span text)
+{
+	size_t size = NO_FIT;
+	for (size_t at = 0; at < text.size; at++) {
+		if (text.data[at] == ':')
+			size = at;
+		else if (!span_has(span_of("0123456789abcdefABCDEF."), text.data[at]))
+			break;
+	}
+	return size != NO_FIT ? size : word_size(text, span_of(":"));
+}
+
+static size_t value_size(const LogLayout *layout, const LogVariable *variable, Span text)
+{
+	const bool is_last = variable == &layout->variables[layout->count - 1];
+	switch (variable->shape) {
+	case SHAPE_QUOTED:
+		return quoted_size(text);
+	case SHAPE_WORD:
+		return word_size(text, variable->after);
+	case SHAPE_DIGITS:
+		return digits_size(text);
+	case SHAPE_TIME:
+		return time_size(text, variable->after);
+	case SHAPE_USER:
+		return user_size(text, variable, is_last ? NULL : variable + 1);
+	case SHAPE_LIST:
+		return list_size(text);
+	case SHAPE_ADDRESS:
+		return address_size(text);
+	default:
+		return text_size(text, variable->after);
+	}
+}
+
+/* What is left of the line after its last variable and fixed text. */
+ALWAYS_INLINE bool take_rest(const LogLayout *layout, Span rest, Span *values)
+{
+	values[layout->rest] = rest;
+	if (rest.size == 0)
+		return true;
+	values[layout->rest] = span_trim(rest);
+	return is_blank(rest.data[0]) &&
+	       (layout->rest != SPARE_FIELD || values[layout->rest].size == 0);
+}
+
+static bool take_fixed_text(Span *line, Span text, Misfit *misfit)
+{
+	*misfit = (Misfit){line->data, NULL, text};
+	if (!span_starts_with(*line, text))
+		return false;
+	*line = span_after(*line, text.size);
+	return true;
+}
+
+bool log_cut(const LogLayout *layout, Span line, Span *values, Misfit *misfit)
+{
+	if (!take_fixed_text(&line, layout->before, misfit))
+		return false;
+	for (size_t i = 0; i < layout->count; i++) {
+		const LogVariable *variable = &layout->variables[i];
+		const size_t size = value_size(layout, variable, line);
+		if (size == NO_FIT) {
+			*misfit = (Misfit){line.data, variable, variable->after};
+			return false;
+		}
+		const Span value = {line.data, size};
+		/* Apache writes an empty name so. */
+		const bool is_empty = variable->shape == SHAPE_USER && span_is(value, "\"\"");
+		values[variable->field] = (Span){value.data, is_empty ? 0 : size};
+		line = span_after(line, size);
+		if (!take_fixed_text(&line, variable->after, misfit))
+			return false;
+	}
+	*misfit = (Misfit){.at = line.data};
+	return take_rest(layout, line, values);
+}
+
+/* The first such byte; `end` or beyond if there is none before it. */
+ALWAYS_INLINE const char *find_byte(const char *at, const char *end, char byte)
+{
+	uint64_t mask;
+	while (!(mask = byte_mask(at, byte)) && end - at > SCAN_WIDTH)
+		at += SCAN_WIDTH;
+	return mask ? at + lowest_bit(mask) : end;
+}
+
+/* Most values that are not in quotes are short, or just "-". */
+ALWAYS_INLINE const char *find_near_byte(const char *at, const char *end, char byte)
+{
+	return at[0] == '-' && at[1] == byte ? at + 1 : find_byte(at, end, byte);
+}
+
+/* The end of up to 7 digits, which is `at` if there are none, or more. */
+ALWAYS_INLINE const char *skip_few_digits(const char *at)
+{
+	const uint64_t ones = UINT64_C(0x0101010101010101);
+	const uint64_t word = load_little(at) ^ ones * '0';
+	const uint64_t others = (word | (word + ones * (0x80 - 10))) & ones * 0x80;
+	return others ? at + lowest_bit(others) / 8 : at;
+}
+
+/* Where the value ends if the fixed text is found there; NULL if it takes more care. */
+ALWAYS_INLINE const char *likely_end(const LogVariable *variable, const char *at, const char *end)
+{
+	const char stop = (char)variable->after_word;
+	const char *found;
+	switch (variable->shape) {
+	case SHAPE_QUOTED:
+		found = find_byte(at, end, '"');
+		return found > at && found[-1] == '\\' ? NULL : found;
+	case SHAPE_DIGITS:
+		found = skip_few_digits(at);
+		if (LIKELY(found > at))
+			return found;
+		return *at == '-' || is_digit(*at) ? at + digits_size(span_between(at, end)) : NULL;
+	case SHAPE_TIME:
+		return starts_with_time(span_between(at, end)) ? at + TIME_SIZE : NULL;
+	case SHAPE_USER:
+	case SHAPE_WORD:
+		found = find_near_byte(at, end, ' ');
+		found = found < end ? found : end;
+		return found > at && *at != '"' && (stop == ' ' || found == end) &&
+		                       variable->after.size <= (size_t)(end - found)
+		               ? found
+		               : NULL;
+	case SHAPE_LIST:
+		return at + list_size(span_between(at, end));
+	case SHAPE_TEXT:
+		return variable->after.size > 0 ? find_byte(at, end, stop) : end;
+	default:
+		return NULL;
+	}
+}
+
+ALWAYS_INLINE bool is_followed(const LogVariable *variable, const char *at, const char *end)
+{
+	const Span after = variable->after;
+	return end - at >= (ptrdiff_t)after.size &&
+	       (load_little(at) & variable->after_mask) == variable->after_word &&
+	       (after.size <= sizeof(uint64_t) || memcmp(at, after.data, after.size) == 0);
+}
+
+bool log_cut_quickly(const LogLayout *layout, Span line, Span *values)
+{
+	if (!span_starts_with(line, layout->before))
+		return false;
+	const char *at = line.data + layout->before.size, *const end = span_end(line);
+	const LogVariable *variable = layout->variables, *const last = variable + layout->count;
+	for (; variable < last; variable++) {
+		const char *value_end = likely_end(variable, at, end);
+		if (UNLIKELY(!value_end || !is_followed(variable, value_end, end)))
+			return false;
+		values[variable->field] = span_between(at, value_end);
+		at = value_end + variable->after.size;
+	}
+	return take_rest(layout, span_between(at, end), values);
+}
+
+static bool is_method_byte(char byte)
+{
+	return (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z') || byte == '-' ||
+	       byte == '_';
+}
+
+void log_cut_request(const LogLayout *layout, Span *values)
+{
+	if (layout->request == SPARE_FIELD)
+		return;
+	const Span request = values[layout->request];
+	const char *method_end = request.data, *protocol = span_end(request);
+	while (method_end < protocol && is_method_byte(*method_end))
+		method_end++;
+	while (protocol > method_end && protocol[-1] != ' ')
+		protocol--;
+	const Span last_word = span_between(protocol, span_end(request));
+	const bool is_request = method_end > request.data && *method_end == ' ' &&
+	                        protocol - method_end > 2 &&
+	                        span_starts_with(last_word, span_of("HTTP/"));
+	const Span none = {request.data, 0};
+	values[layout->method] = is_request ? span_between(request.data, method_end) : none;
+	values[layout->path] = is_request ? span_between(method_end + 1, protocol - 1) : request;
+	values[layout->protocol] = is_request ? last_word : none;
+}
+
+const char *usual_log_format(Span line)
+{
+	static const char *const names[] = {"combined", "common"};
+	Span values[MOST_LOG_FIELDS + 1];
+	Misfit misfit;
+	const char *found = NULL;
+	for (size_t i = 0; i < COUNT_OF(names) && !found; i++) {
+		LogLayout *layout = log_layout_of(names[i]);
+		found = log_cut(layout, line, values, &misfit) ? names[i] : NULL;
+		log_layout_free(layout);
+	}
+	return found;
+}
