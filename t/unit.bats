@@ -19,3 +19,7 @@ unit() {
 @test "fields and numbers are read and printed alike with and without AVX-512" {
 	unit bodies "$ROOT"/src/{base/*,number/*,field/grid,group/column}.c -DMR_VERSION='""' -pthread -lm
 }
+
+@test "random regular expressions match as POSIX says" {
+	unit patterns "$ROOT"/src/{base,regex}/*.c -DMR_VERSION='""' -pthread -lm
+}
