@@ -71,6 +71,9 @@ static const struct {
 	{"time", main_map, "--skip-bad --zone Europe/Berlin select time($1),minute($1)"},
 	{"time", main_map, "--skip-bad --zone Pacific/Apia select strftime(num($1),'%G%j%U%Z')"},
 	{"time", main_map, "--skip-bad select -- %"},
+	{"patterns", main_map, "match -- %"},
+	{"patterns", main_map, "--skip-bad parse -- %"},
+	{"patterns", main_partition, "--tagged --rule %"},
 	{"partials", main_reduce, EVERY_AGGREGATE},
 	{"partials", main_reduce, "-s " EVERY_AGGREGATE},
 	{"partials", main_reduce, "aggregate"},
@@ -115,12 +118,24 @@ static Outcome run_command(size_t number, Span input, const char *memory)
 	return outcome;
 }
 
+/* The C library matches these, in time that has no bound. */
+static bool has_back_reference(Span input)
+{
+	const Span line = span_cut(&input, '\n');
+	for (size_t i = 1; i < line.size; i++)
+		if (line.data[i - 1] == '\\' && is_digit(line.data[i]))
+			return true;
+	return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	if (size == 0)
 		return 0;
 	const size_t number = choose_command(data[0]);
 	const Span input = {(const char *)data + 1, size - 1};
+	if (strcmp(commands[number].target, "patterns") == 0 && has_back_reference(input))
+		return 0;
 	const Outcome roomy = run_command(number, input, "256K");
 	const Outcome tight = run_command(number, input, "16K");
 	if (roomy.status > 2 || roomy.status != tight.status ||
