@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 
-/* For one thread: the C library serialises threads that share a compiled expression. */
+/* For one thread. The texts that it searches must be padded. */
 typedef struct Pattern Pattern;
 
 /* What is wrong with an expression, or NULL. */
