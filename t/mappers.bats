@@ -74,7 +74,7 @@ load helpers
 }
 
 @test "Perl's expressions are refused, not misread" {
-	fails 2 "mr-map match '\\d+' /dev/null" '*not supported*0-9*'
+	fails 2 "mr-map match '\\x41' /dev/null" '*not supported*character itself*'
 	fails 2 "mr-map parse '(.*?) ' /dev/null" '*not supported*'
 	fails 2 "mr-map match '(' /dev/null" '*bad regular expression*'
 	gives "printf '%s\\n' '\\d*?' | mr-map match '\\\\d[][:alpha:]*?]\\?'" '\\d*?\t1\n'

@@ -83,22 +83,16 @@ bool linear_matches(Linear *self, const Text *text)
 	return is_chosen(dfa_choices(dfa, state, SIDE_EDGE), 0);
 }
 
-/* Reads back from `end`, where the state is `state`, and leaves the stretch that has `from`. */
-static void read_back(Linear *self, State *state, const char *from)
+/* Adds the character before `at` to the trail, and returns where it starts. */
+ALWAYS_INLINE const char *step_back(Linear *self, const char *at, State **state)
 {
-	Dfa *dfa = &self->dfa;
-	self->trail[0] = state;
-	for (const char *at = self->end; at > from;) {
-		if (UNLIKELY(self->end - at >= MOST_STRETCH || dfa_is_full(dfa)) && at < self->end) {
-			push_stretch(self, self->end, self->trail[0]);
-			self->trail[0] = state = renew(self, at, state);
-		}
-		const Character character = character_before(self->text, at);
-		/* Found now, so that they count towards a full DFA. */
-		dfa_choices(dfa, state, dfa_side(dfa, character.code));
-		at -= character.size;
-		self->trail[self->end - at] = state = dfa_before(dfa, state, character.code);
-	}
+	const Character character = character_before(self->text, at);
+	/* Found now, so that they count towards a full DFA. */
+	dfa_choices(&self->dfa, *state, dfa_side(&self->dfa, character.code));
+	*state = dfa_before(&self->dfa, *state, character.code);
+	at -= character.size;
+	self->trail[self->end - at] = *state;
+	return at;
 }
 
 void linear_start(Linear *self, const Text *text, const char *from)
@@ -106,18 +100,24 @@ void linear_start(Linear *self, const Text *text, const char *from)
 	self->text = text;
 	self->later.size = 0;
 	self->end = text->end;
-	if (dfa_is_full(&self->dfa))
-		dfa_clear(&self->dfa);
-	read_back(self, dfa_last(&self->dfa), from);
+	State *state = self->trail[0] = dfa_last(&self->dfa);
+	for (const char *at = text->end; at > from; at = step_back(self, at, &state)) {
+		if (UNLIKELY(self->end - at >= MOST_STRETCH || dfa_is_full(&self->dfa))) {
+			push_stretch(self, self->end, self->trail[0]);
+			state = self->trail[0] = renew(self, at, state);
+		}
+	}
 }
 
-static void reach(Linear *self, const char *at)
+/* Moves on to the stretch that has `wanted`. It filled the DFA once at most. */
+static void reach(Linear *self, const char *wanted)
 {
-	while (at > self->end) {
-		State *state = pop_stretch(self);
-		if (at <= self->end)
-			read_back(self, state, at);
-	}
+	State *state;
+	do
+		state = self->trail[0] = pop_stretch(self);
+	while (wanted > self->end);
+	for (const char *at = self->end; at > wanted;)
+		at = step_back(self, at, &state);
 }
 
 ALWAYS_INLINE Choices choices_at(Linear *self, const char *at)

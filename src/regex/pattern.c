@@ -42,7 +42,8 @@ Pattern *pattern_new(const char *expression)
 	Pattern *pattern = allocate(1, sizeof *pattern);
 	const char *problem = build(pattern, expression);
 	if (problem)
-		fail_usage("bad regular expression '%s': %s", excerpt(span_of(expression)), problem);
+		fail_usage("bad regular expression '%s': %s", excerpt(span_of(expression)),
+		           problem);
 	const Syntax *syntax = &pattern->syntax;
 	pattern->captures = allocate(syntax->group_count + 1, sizeof(Capture));
 	pattern->text.is_bytes = syntax->is_bytes;

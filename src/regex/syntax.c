@@ -59,7 +59,8 @@ static void take_escape(Parser *self, const char *posix)
 static uint32_t add_term(Parser *self, Term term)
 {
 	Syntax *syntax = self->syntax;
-	syntax->terms = grow(syntax->terms, &syntax->term_room, syntax->term_count + 1, sizeof term);
+	syntax->terms =
+		grow(syntax->terms, &syntax->term_room, syntax->term_count + 1, sizeof term);
 	syntax->terms[syntax->term_count] = term;
 	return (uint32_t)syntax->term_count++;
 }
@@ -70,7 +71,8 @@ static uint32_t add_set(Parser *self, CharacterSet *set, const char *start)
 	Syntax *syntax = self->syntax;
 	set->spelling = span_between(start, self->at);
 	uint32_t index = 0;
-	while (index < syntax->set_count && !span_equal(syntax->sets[index].spelling, set->spelling))
+	while (index < syntax->set_count &&
+	       !span_equal(syntax->sets[index].spelling, set->spelling))
 		index++;
 	if (index < syntax->set_count) {
 		free(set->ranges);
@@ -147,7 +149,8 @@ static void parse_bracket_item(Parser *self, CharacterSet *set)
 		uint32_t high = low;
 		if (is_at_range(self))
 			high = is_at_class(++self->at)
-			               ? refuse(self, "a range cannot end at a class; put the - last")
+			               ? refuse(self,
+			                        "a range cannot end at a class; put the - last")
 			               : take_member(self);
 		if (high < low)
 			refuse(self, "a range ends before its start");
