@@ -156,14 +156,14 @@ warns_anywhere() {
 	printf '%s\n' '"3\", wide",2' >wide
 	printf '%s\n' '"say \"hi\"",2' '"a\"",3' >broken
 	printf '%s\n' '"C:\dir\",2' '"{""a"":""\""""}",3' >clean
-	warns 'mr-map --csv lines wide' '*wide:1: *--csv-escape'
-	fails 1 'echo a,b | cat - wide | mr-map --csv -H lines' '*more fields*--csv-escape'
-	fails 1 'mr-map --csv lines broken' '*broken:1: broken quoting*--csv-escape'
-	fails 1 'sed 1d broken | mr-map --csv lines' '*broken quoting*--csv-escape'
+	warns 'mr-map --csv lines wide' '*wide:1: *--csv-escape ???'
+	fails 1 'echo a,b | cat - wide | mr-map --csv -H lines' '*more fields*--csv-escape ???'
+	fails 1 'mr-map --csv lines broken' '*broken:1: broken quoting*--csv-escape ???'
+	fails 1 'sed 1d broken | mr-map --csv lines' '*broken quoting*--csv-escape ???'
 	gives 'mr-map --csv --skip-bad lines broken' '' '*broken:1: *--csv-escape*skipped 2 bad*'
 	gives 'mr-map --csv fields 2 clean' '2\n3\n'
 	bury , '"3\\", wide",2\n'
-	warns_anywhere '--csv lines' '*--csv-escape'
+	warns_anywhere '--csv lines' '*--csv-escape ???'
 }
 
 @test "a quoted separator under -t is seen at any line" {

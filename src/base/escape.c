@@ -1,5 +1,8 @@
 #include "base/escape.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+
 /* In the order of their bits in Escapes. */
 static const char special[] = {'\t', '\n', '\r', '\\', '\0'};
 static const char spelled[] = {'t', 'n', 'r', '\\', '0'};
@@ -46,15 +49,21 @@ void add_escaped(Buffer *to, Span text, Escapes escapes)
 	buffer_end_at(to, write_escaped(buffer_room(to, growth * text.size), text, escapes));
 }
 
-void add_unescaped(Buffer *to, Span text)
+char *write_unescaped(char *to, Span text)
 {
 	for (size_t i = 0; i < text.size; i++) {
 		const bool escaped = text.data[i] == '\\' && i + 1 < text.size;
 		const char *found =
 			escaped ? memchr(spelled, text.data[i + 1], sizeof spelled) : NULL;
-		buffer_add_byte(to, *(found ? &special[found - spelled] : &text.data[i]));
+		*to++ = *(found ? &special[found - spelled] : &text.data[i]);
 		i += found != NULL;
 	}
+	return to;
+}
+
+void add_unescaped(Buffer *to, Span text)
+{
+	buffer_end_at(to, write_unescaped(buffer_room(to, text.size), text));
 }
 
 char *unescaped_text(Span text)
@@ -62,6 +71,22 @@ char *unescaped_text(Span text)
 	Buffer plain = {0};
 	add_unescaped(&plain, text);
 	return buffer_text(&plain);
+}
+
+void add_spelled(Buffer *to, const char *text)
+{
+	if (strcmp(text, "\\t") == 0)
+		text = "\t";
+	while (*text) {
+		if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
+		    isxdigit((unsigned char)text[3])) {
+			const char digits[] = {text[2], text[3], '\0'};
+			buffer_add_byte(to, (char)strtol(digits, NULL, 16));
+			text += 4;
+		} else {
+			buffer_add_byte(to, *text++);
+		}
+	}
 }
 
 char *write_percent(char *to, char byte)

@@ -30,9 +30,13 @@ static inline void add_visible(Buffer *to, Span text)
 }
 
 /* Undoes \t, \n, \r, \\ and \0; any other backslash stays. */
+char *write_unescaped(char *to, Span text);
 void add_unescaped(Buffer *to, Span text);
 /* The same, as a new string. */
 char *unescaped_text(Span text);
+
+/* Adds a separator as an option spells it: \t alone is a tab, and \xNN is that byte. */
+void add_spelled(Buffer *to, const char *text);
 
 /* Where a backslash will not do, as in file names: writes a byte as %NN, and returns the end. */
 char *write_percent(char *to, char byte);

@@ -26,12 +26,23 @@ Value fail_row(Evaluator *evaluator, const Node *node, size_t row, Value first, 
 	return missing_value(node->type);
 }
 
+static Span unescaped(Span record, Arena *arena)
+{
+	if (!span_has(record, '\\'))
+		return record;
+	char *const start = arena_take(arena, record.size);
+	return span_between(start, write_unescaped(start, record));
+}
+
 void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
 {
 	const Rows *rows = evaluator->rows;
 	const Cells *column = &rows->columns[node->column];
 	FOR_EACH_ROW (row, picks)
 		room[row].text = column->cells[row];
+	if (column->is_joined && evaluator->scope->doubles_backslashes)
+		FOR_EACH_ROW (row, picks)
+			room[row].text = unescaped(room[row].text, &evaluator->arena);
 	if (rows->has_short_rows)
 		FOR_EACH_ROW (row, picks)
 			if (!room[row].text.data) {

@@ -13,6 +13,7 @@ typedef struct Scope {
 	Span unsorted_time; /* the name of a field whose text does not sort as its time does */
 
 	size_t state_count;
+	bool doubles_backslashes; /* in joined cells, which expressions read without escapes */
 } Scope;
 
 /*

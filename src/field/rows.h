@@ -45,6 +45,13 @@ ALWAYS_INLINE char *write_field(char *to, Span text)
 	return copy_padded(to, text);
 }
 
+/* The same under --escaped. */
+static inline char *write_exact_field(char *to, Span text)
+{
+	return span_has(text, '\\') ? write_escaped(to, text, FIELD_ESCAPES | ESCAPE_BACKSLASH)
+	                            : write_field(to, text);
+}
+
 static inline void add_field(Buffer *to, Span text)
 {
 	buffer_end_at(to, write_field(buffer_room(to, 2 * text.size), text));

@@ -59,7 +59,7 @@ static _Noreturn void fail_extra_field(const Dialect *dialect, const char *place
 		          format_hint(dialect, record));
 	fail_data("%s: more fields than the header has in '%s'; a value with '%s' in it needs "
 	          "quotes; to read it as it is, give --skip-lines 1 in place of -H",
-	          place, excerpt(record), dialect->separator.data);
+	          place, excerpt(record), excerpt(dialect->separator));
 }
 
 static _Noreturn void stop(const BadRecord *bad, const Block *block)

@@ -3,11 +3,12 @@
 #include "base/scan.h"
 #include "base/utf8.h"
 #include "counters/write/builtin.h"
-#include "input/format.h"
+#include "input/comment.h"
 
 /*
  * Quoting is regular where every quote opens a field, closes one, or is doubled inside one. There
- * the count of quotes so far tells what is quoted, and 64 bytes can be read at once.
+ * the count of quotes so far tells what is quoted, and 64 bytes can be read at once. Any
+ * escape is irregular.
  */
 typedef struct {
 	uint64_t quoted; /* all ones if the last byte was */
@@ -38,7 +39,8 @@ static inline uint64_t bytes_after(uint64_t mask, uint64_t *carry)
 }
 
 /* Reads the next chunk. Only `irregular` and `record_ends` are cut to the `left` bytes. */
-ALWAYS_INLINE QuoteMasks quote_scan(QuoteScan *scan, const char *chunk, size_t left, char separator)
+ALWAYS_INLINE QuoteMasks quote_scan(QuoteScan *scan, const char *chunk, size_t left, char separator,
+                                    char escape)
 {
 	const uint64_t quotes = byte_mask(chunk, '"'), line_ends = byte_mask(chunk, '\n');
 	const uint64_t separators = byte_mask(chunk, separator),
@@ -51,63 +53,103 @@ ALWAYS_INLINE QuoteMasks quote_scan(QuoteScan *scan, const char *chunk, size_t l
 	const uint64_t crs = unusual ? unusual & byte_mask(chunk, '\r') : 0;
 	const uint64_t irregular = (quotes & quoted & ~(starts | after_closing)) |
 	                           (unusual & ~crs) |
-	                           (bytes_after(crs, &scan->was_closing_cr) & ~line_ends);
+	                           (bytes_after(crs, &scan->was_closing_cr) & ~line_ends) |
+	                           (UNLIKELY(escape) ? byte_mask(chunk, escape) : 0);
 	return (QuoteMasks){mask_within(irregular, left), mask_within(line_ends & ~quoted, left),
 	                    separators & ~quoted};
 }
 
-/* The quote that closes the one at `opening`; NULL if there is none. A byte follows `end`. */
-static const char *closing_quote(const char *opening, const char *end)
+static bool is_padding(const Dialect *dialect, char byte)
 {
-	for (const char *quote = opening + 1; (quote = memchr(quote, '"', (size_t)(end - quote)));
-	     quote += 2)
+	return is_blank(byte) && byte != separator_byte(dialect);
+}
+
+/* Passes the blanks that --trim drops. */
+static const char *past_padding(const Dialect *dialect, const char *at)
+{
+	while (dialect->trims && is_padding(dialect, *at))
+		at++;
+	return at;
+}
+
+/* Before any other byte, an escape is data. */
+static bool is_escaping(const Dialect *dialect, const char *at)
+{
+	return dialect->escape && *at == dialect->escape &&
+	       (at[1] == '"' || at[1] == *at || at[1] == separator_byte(dialect) || at[1] == '\n');
+}
+
+static const char *next_quote(const Dialect *dialect, const char *at, const char *end)
+{
+	if (!dialect->escape)
+		return memchr(at, '"', (size_t)(end - at));
+	while (at < end && *at != '"')
+		at += 1 + is_escaping(dialect, at);
+	return at < end ? at : NULL;
+}
+
+/* The quote that closes the one at `opening`; NULL if there is none. A byte follows `end`. */
+static const char *closing_quote(const Dialect *dialect, const char *opening, const char *end)
+{
+	for (const char *quote = opening + 1; (quote = next_quote(dialect, quote, end)); quote += 2)
 		if (quote[1] != '"')
 			return quote;
 	return NULL;
 }
 
-static bool closes_field(const char *closing, char separator)
+static bool closes_field(const Dialect *dialect, const char *closing)
 {
-	const char *next = closing + 1;
-	if (*next == separator)
+	const char *next = past_padding(dialect, closing + 1);
+	if (*next == separator_byte(dialect))
 		return true;
 	while (*next == '\r')
 		next++;
 	return *next == '\n';
 }
 
-static bool is_padding(char byte, char separator)
+/* The separator or LF that ends an unquoted field; or an escape before that LF. */
+static const char *unquoted_end(const Dialect *dialect, const char *at)
 {
-	return is_blank(byte) && byte != separator;
+	const char separator = separator_byte(dialect);
+	for (; *at != separator && *at != '\n'; at++) {
+		if (LIKELY(!is_escaping(dialect, at)))
+			continue;
+		if (at[1] == '\n')
+			break;
+		at++;
+	}
+	return at;
 }
 
-static QuoteHabit habit_of_broken_field(Span field, const char *closing, char separator)
+static QuoteHabit habit_of_broken_field(const Dialect *dialect, Span field, const char *closing)
 {
-	if (span_find(closing ? span_between(field.data, closing + 1) : field, span_of("\\\"")))
+	if (!dialect->escape &&
+	    span_find(closing ? span_between(field.data, closing + 1) : field, span_of("\\\"")))
 		return QUOTES_ESCAPED;
-	while (closing && is_padding(closing[1], separator))
+	while (closing && is_padding(dialect, closing[1]))
 		closing++;
-	return closing && closes_field(closing, separator) ? QUOTES_PADDED : QUOTES_USUAL;
+	return closing && closes_field(dialect, closing) ? QUOTES_PADDED : QUOTES_USUAL;
 }
 
-QuoteHabit quote_habit(Span record, char separator)
+QuoteHabit quote_habit(const Dialect *dialect, Span record)
 {
 	const char *const end = span_end(record);
 	/* That alone is no sign, as a Windows path may end with one. */
 	bool closed_after_backslash = false;
-	for (const char *at = record.data; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+	for (const char *at = record.data; (at = next_quote(dialect, at, end)); at++) {
 		const char *start = at;
-		while (start > record.data && is_padding(start[-1], separator))
+		while (start > record.data && is_padding(dialect, start[-1]))
 			start--;
-		const bool starts_field = start == record.data || start[-1] == separator;
-		if (starts_field && start == at) {
-			const char *closing = closing_quote(at, end);
-			if (!closing || !closes_field(closing, separator))
-				return habit_of_broken_field(span_between(at, end), closing,
-				                             separator);
+		const bool starts_field =
+			start == record.data || start[-1] == separator_byte(dialect);
+		if (starts_field && (start == at || dialect->trims)) {
+			const char *closing = closing_quote(dialect, at, end);
+			if (!closing || !closes_field(dialect, closing))
+				return habit_of_broken_field(dialect, span_between(at, end),
+				                             closing);
 			closed_after_backslash |= closing[-1] == '\\';
 			at = closing;
-		} else if (closed_after_backslash || at[-1] == '\\') {
+		} else if (!dialect->escape && (closed_after_backslash || at[-1] == '\\')) {
 			return QUOTES_ESCAPED;
 		} else if (starts_field) {
 			return QUOTES_PADDED;
@@ -116,38 +158,46 @@ QuoteHabit quote_habit(Span record, char separator)
 	return QUOTES_USUAL;
 }
 
-/* The size of the first record; 0 if that depends on lines to come. */
-static size_t any_record_size(const Dialect *dialect, Span lines, bool is_final)
+/* A place on the last line of the first record; NULL if that depends on lines to come. */
+static const char *pass_record(const Dialect *dialect, Span lines, bool is_final)
 {
-	const char separator = separator_byte(dialect);
 	const char *at = dialect->line_boms == BOM_IS_DROPPED ? past_boms(lines.data) : lines.data;
 	for (;; at++) {
+		at = past_padding(dialect, at);
 		if (*at == '"') {
-			const char *closing = closing_quote(at, span_end(lines));
+			const char *closing = closing_quote(dialect, at, span_end(lines));
 			if (!closing && !is_final)
-				return 0;
-			if (!closing || !closes_field(closing, separator))
-				break;
+				return NULL;
+			if (!closing || !closes_field(dialect, closing))
+				return at;
 			at = closing;
 		}
-		while (*at != separator && *at != '\n')
-			at++;
-		if (*at == '\n')
-			break;
+		at = unquoted_end(dialect, at);
+		if (*at != separator_byte(dialect))
+			return at;
 	}
+}
+
+/* The size of the first record or comment; 0 if that depends on lines to come. */
+static size_t any_record_size(const Dialect *dialect, Span lines, bool is_final)
+{
+	const char *at =
+		is_comment(dialect, lines) ? lines.data : pass_record(dialect, lines, is_final);
+	if (!at)
+		return 0;
 	while (*at != '\n')
 		at++;
 	return (size_t)(at + 1 - lines.data);
 }
 
 /* As records_size, but it stops before a record whose quoting is not regular. */
-static size_t regular_records_size(Span lines, size_t target, char separator)
+static size_t regular_records_size(Span lines, size_t target, char separator, char escape)
 {
 	QuoteScan scan = quote_scan_start();
 	size_t size = 0;
 	for (size_t base = 0; base < lines.size; base += SCAN_WIDTH) {
 		const QuoteMasks masks =
-			quote_scan(&scan, lines.data + base, lines.size - base, separator);
+			quote_scan(&scan, lines.data + base, lines.size - base, separator, escape);
 		uint64_t ends = masks.record_ends;
 		if (UNLIKELY(masks.irregular))
 			ends = mask_within(ends, lowest_bit(masks.irregular));
@@ -166,9 +216,14 @@ static size_t records_size(const Dialect *dialect, Span lines, size_t target, bo
 {
 	const char separator = separator_byte(dialect);
 	const size_t goal = min_size(max_size(target, 1), lines.size);
-	size_t size = 0;
+	size_t size = 0, comment = 0;
 	for (size_t step = 1; step > 0 && size < goal; size += step) {
-		size += regular_records_size(span_after(lines, size), goal - size, separator);
+		if (comment <= size)
+			comment = size +
+			          comment_offset(dialect, span_after(lines, size), goal - size);
+		if (comment > size)
+			size += regular_records_size(span_after(lines, size), comment - size,
+			                             separator, dialect->escape);
 		step = size < goal ? any_record_size(dialect, span_after(lines, size), is_final)
 		                   : 0;
 	}
@@ -186,23 +241,40 @@ static Span undoubled(Span inside, Arena *arena)
 	return span_between(start, to);
 }
 
+static Span unescaped(Fields *fields, Span text, bool is_quoted)
+{
+	const Dialect *dialect = fields->dialect;
+	if (!dialect->escape || !span_has(text, dialect->escape))
+		return is_quoted ? undoubled(text, &fields->arena) : text;
+	char *const start = arena_take(&fields->arena, text.size), *to = start;
+	for (const char *at = text.data; at < span_end(text); at++) {
+		at += is_escaping(dialect, at) || (is_quoted && *at == '"');
+		*to++ = *at;
+	}
+	return span_between(start, to);
+}
+
 static const char *split(Fields *fields, Span record)
 {
-	const char separator = separator_byte(fields->dialect);
+	const Dialect *dialect = fields->dialect;
 	const char *const end = span_end(record);
 	for (const char *at = record.data; at <= end; at++) {
-		const char *start = at;
-		if (*at == '"') {
-			at = closing_quote(start, end);
-			if (!at || !closes_field(at, separator))
+		const char *start = past_padding(dialect, at);
+		if (*start == '"') {
+			at = closing_quote(dialect, start, end);
+			if (!at || !closes_field(dialect, at))
 				return BROKEN_QUOTING;
-			fields_add(fields,
-			           undoubled(span_between(start + 1, at++), &fields->arena));
+			fields_add(fields, unescaped(fields, span_between(start + 1, at), true));
+			at = past_padding(dialect, at + 1);
 			continue;
 		}
-		while (at < end && *at != separator)
-			at++;
-		fields_add(fields, span_between(start, at));
+		at = unquoted_end(dialect, start);
+		if (at < end && *at != separator_byte(dialect))
+			return BROKEN_QUOTING;
+		const char *last = at;
+		while (dialect->trims && last > start && is_padding(dialect, last[-1]))
+			last--;
+		fields_add(fields, unescaped(fields, span_between(start, last), false));
 	}
 	return NULL;
 }
@@ -211,8 +283,10 @@ static const char *split(Fields *fields, Span record)
 static size_t index_regular_records(Fields *fields, Span records)
 {
 	const char separator = separator_byte(fields->dialect);
-	fields->is_quoted = span_has(records, '"');
-	if (!fields->is_quoted) {
+	const char escape = fields->dialect->escape;
+	const bool may_quote = escape || span_has(records, '"');
+	fields->is_quoted = may_quote || fields->dialect->trims;
+	if (!may_quote) {
 		grid_index(&fields->grid, records, separator);
 		return records.size;
 	}
@@ -220,7 +294,7 @@ static size_t index_regular_records(Fields *fields, Span records)
 	GridBuilder builder = grid_begin(&fields->grid, records.data);
 	for (size_t at = 0; at < records.size; at += SCAN_WIDTH) {
 		const QuoteMasks masks =
-			quote_scan(&scan, records.data + at, records.size - at, separator);
+			quote_scan(&scan, records.data + at, records.size - at, separator, escape);
 		const size_t sound =
 			masks.irregular ? lowest_bit(masks.irregular) : records.size - at;
 		grid_add_chunk(&builder, at, mask_within(masks.separators, sound),
@@ -233,9 +307,13 @@ static size_t index_regular_records(Fields *fields, Span records)
 
 static void unquote(Fields *fields, Span *texts, size_t count)
 {
+	const bool trims = fields->dialect->trims;
 	for (Span *text = texts; text < texts + count; text++) {
-		if (text->data[0] != '"')
+		if (text->data[0] != '"') {
+			if (UNLIKELY(trims))
+				*text = span_trim(*text);
 			continue;
+		}
 		*text = (Span){text->data + 1, text->size - 2};
 		/* In most fields, the first quote is the closing one. */
 		if (lowest_bit(byte_mask(text->data, '"') | UINT64_C(1) << 63) < text->size)

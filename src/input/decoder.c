@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "base/utf8.h"
+#include "input/comment.h"
 #include "input/header.h"
 
 #include <ctype.h>
@@ -17,7 +18,7 @@ static void mark_bytes(Decoder *decoder, Span bytes)
 
 static bool empties_blank_rows(const Dialect *dialect)
 {
-	return !is_plain_tsv(dialect) || dialect->has_header;
+	return !is_plain_tsv(dialect) || dialect->has_header || dialect->trims;
 }
 
 static void choose_marks(Decoder *decoder, const Input *input)
@@ -39,6 +40,7 @@ static void begin_input(Decoder *decoder, const Input *input)
 	decoder->fields.dialect = input->dialect;
 	read_schema(&decoder->schema, input);
 	choose_marks(decoder, input);
+	resolve_styled(&decoder->styled, &decoder->schema, input);
 	rows->column_count = decoder->wanted->count;
 	rows->columns = reallocate(rows->columns, rows->column_count, sizeof(Cells));
 	decoder->least_width = 0;
@@ -50,6 +52,8 @@ static void begin_input(Decoder *decoder, const Input *input)
 		column->selector.text = arena_copy(&decoder->texts, column->selector.text);
 		column->is_joined = selects_several(&column->selector);
 		decoder->joins |= column->is_joined;
+		/* Its style depends on the row's width, which only the plain path notes. */
+		decoder->joins |= column->selector.kind == SELECT_LAST && decoder->styled.count > 0;
 		decoder->least_width =
 			max_size(decoder->least_width, width_needed(&column->selector));
 	}
@@ -63,16 +67,16 @@ void decoder_begin(Decoder *decoder, const Block *block)
 	if (decoder->input != block->input)
 		begin_input(decoder, block->input);
 	decoder->warnings = (Warnings){0};
-	decoder->records = decoder->empty_lines = decoder->headers.count = 0;
-	decoder->rest = block->text;
+	decoder->records = decoder->empty_lines = decoder->passed.count = decoder->comments = 0;
+	decoder->rest.size = 0;
+	decoder->later = block->text;
 	decoder->grid_row = decoder->fields.grid.rows = 0;
-	decoder->tries_index = dialect->format->index != NULL;
-	decoder->is_plain =
-		!block->has_cr && (separator_byte(dialect) == '\t' || !span_has(block->text, '\t'));
+	decoder->is_plain = !block->has_cr &&
+	                    (separator_byte(dialect) == '\t' || !span_has(block->text, '\t')) &&
+	                    !(dialect->doubles_backslashes && span_has(block->text, '\\'));
 	const bool minds_width =
 		dialect->has_header && (is_csv(dialect) || !is_warned(WARN_WIDE_ROW));
 	decoder->most_width = minds_width ? decoder->schema.count : SIZE_MAX;
-	suspect_unread_quotes(&decoder->warnings, dialect, block->text);
 }
 
 /* True of every empty row, blank row and header, and of few records. A LF follows the record. */
@@ -91,7 +95,21 @@ ALWAYS_INLINE bool is_all_marks(const bool *marks, Span record)
 
 static bool rewrites_fields(const Dialect *dialect)
 {
-	return dialect->numbers.decimal_mark || dialect->missing.count > 0;
+	return rewrites_numbers(dialect) || dialect->missing.count > 0;
+}
+
+/* Of the field at a place, or with a name that only its record resolves. The last rule wins. */
+static const NumberStyle *style_of(const Decoder *decoder, size_t place, Span name)
+{
+	const Dialect *dialect = decoder->fields.dialect;
+	for (size_t i = decoder->styled.count; i-- > 0;) {
+		const Selector *field = &decoder->styled.items[i];
+		if (field->kind == SELECT_NAMED
+		            ? span_equal(field->text, name)
+		            : field->fields.first <= place && place < field->fields.end)
+			return &dialect->number_rules.styles[i];
+	}
+	return &dialect->numbers;
 }
 
 static Span join_fields(Decoder *decoder, Range range, bool is_line)
@@ -108,9 +126,13 @@ static Span join_fields(Decoder *decoder, Range range, bool is_line)
 		Span text = fields->items[i];
 		if (!is_line && means_missing(dialect, text))
 			text.size = 0;
-		else if (dialect->numbers.decimal_mark)
-			text = number_rewritten(&dialect->numbers, text, &fields->arena);
-		to = is_as_written ? copy_padded(to, text) : write_field(to, text);
+		else if (rewrites_numbers(dialect))
+			text = number_rewritten(style_of(decoder, i, (Span){0}), text,
+			                        &fields->arena);
+		if (dialect->doubles_backslashes)
+			to = write_exact_field(to, text);
+		else
+			to = is_as_written ? copy_padded(to, text) : write_field(to, text);
 		*to++ = '\t';
 	}
 	return span_between(start, to - (to > start));
@@ -147,7 +169,7 @@ static bool fits_header(Decoder *decoder, Span record)
 	const Fields *fields = &decoder->fields;
 	const RowKind kind = schema_classify(&decoder->schema, fields->items, fields->count);
 	if (kind == ROW_HEADER) {
-		fields_add(&decoder->headers, record);
+		fields_add(&decoder->passed, record);
 		decoder->records--;
 		return false;
 	}
@@ -293,6 +315,15 @@ static void take_grid_rows(Decoder *decoder)
 	decoder->grid_row += count;
 }
 
+/* A Picker's record, where it is wanted whole. */
+static Span as_line(Decoder *decoder, Span record)
+{
+	if (!decoder->fields.dialect->doubles_backslashes)
+		return record;
+	char *const start = arena_take(&decoder->fields.arena, 2 * record.size);
+	return span_between(start, write_exact_field(start, record));
+}
+
 /* Returns the size of the records that the format's Picker takes. */
 static size_t take_picked_rows(Decoder *decoder, const Picker *picker)
 {
@@ -304,8 +335,9 @@ static size_t take_picked_rows(Decoder *decoder, const Picker *picker)
 		for (size_t row = first;
 		     row < rows->count && (column->is_joined || is_fixed_text(&column->selector));
 		     row++)
-			column->cells[row] =
-				column->is_joined ? rows->records[row] : column->selector.text;
+			column->cells[row] = column->is_joined
+			                             ? as_line(decoder, rows->records[row])
+			                             : column->selector.text;
 	decoder->records += rows->count - first;
 	return size;
 }
@@ -331,6 +363,20 @@ static void take_from_rest(Decoder *decoder)
 	decoder->rest = span_after(rest, size);
 }
 
+static void take_from_later(Decoder *decoder)
+{
+	const Dialect *dialect = decoder->fields.dialect;
+	decoder->rest = (Span){decoder->later.data, uncommented_size(dialect, decoder->later)};
+	decoder->later = span_after(decoder->later, decoder->rest.size);
+	decoder->tries_index = dialect->format->index != NULL;
+	if (decoder->rest.size > 0) {
+		suspect_unread_quotes(&decoder->warnings, dialect, decoder->rest);
+	} else {
+		fields_add(&decoder->passed, span_cut(&decoder->later, '\n'));
+		decoder->comments++;
+	}
+}
+
 /* Applies --missing, --numbers and ranges of characters to a column of single fields. */
 static void finish_column(Decoder *decoder, Cells *column)
 {
@@ -341,15 +387,26 @@ static void finish_column(Decoder *decoder, Cells *column)
 			!span_has(text, '\t') && !span_has(text, '\n') && !span_has(text, '\r');
 		return;
 	}
+	const bool trims = dialect->trims && dialect->format->picker;
 	if (column->is_joined ||
-	    (!rewrites_fields(dialect) && column->selector.characters.end == 0))
+	    (!trims && !rewrites_fields(dialect) && column->selector.characters.end == 0))
 		return;
+	const Selector *selector = &column->selector;
+	const NumberStyle *style = style_of(decoder, selector->fields.first, selector->text);
 	for (Span *cell = column->cells; cell < column->cells + decoder->rows.count; cell++) {
 		if (!cell->data)
 			continue;
+		if (selector->kind == SELECT_LAST && decoder->styled.count > 0) {
+			const size_t width = dialect->log
+			                             ? decoder->schema.count
+			                             : decoder->rows.widths[cell - column->cells];
+			style = style_of(decoder, width - 1, (Span){0});
+		}
+		if (trims)
+			*cell = span_trim(*cell);
 		if (means_missing(dialect, *cell))
 			cell->size = 0;
-		*cell = number_rewritten(&dialect->numbers, *cell, &decoder->fields.arena);
+		*cell = number_rewritten(style, *cell, &decoder->fields.arena);
 		*cell = chosen_characters(&column->selector, *cell);
 	}
 }
@@ -359,13 +416,15 @@ bool decoder_next(Decoder *decoder)
 	Rows *rows = &decoder->rows;
 	rows->count = 0;
 	rows->has_short_rows = false;
-	rows->is_plain = true;
+	rows->is_plain = !decoder->fields.dialect->doubles_backslashes;
 	arena_reset(&decoder->fields.arena);
 	while (rows->count < BATCH_ROWS) {
 		if (decoder->grid_row < decoder->fields.grid.rows)
 			take_grid_rows(decoder);
 		else if (decoder->rest.size > 0)
 			take_from_rest(decoder);
+		else if (decoder->later.size > 0)
+			take_from_later(decoder);
 		else
 			break;
 	}
@@ -380,7 +439,8 @@ void decoder_free(Decoder *decoder)
 		decoder->fields.dialect->format->picker->release(decoder->picking);
 	free(decoder->rows.columns);
 	bad_free(&decoder->bad);
-	fields_free(&decoder->headers);
+	fields_free(&decoder->passed);
+	free(decoder->styled.items);
 	fields_free(&decoder->fields);
 	schema_free(&decoder->schema);
 	arena_free(&decoder->texts);

@@ -1,6 +1,7 @@
 /*
  * Turns blocks into Rows, for just the columns that are wanted. The Format finds the fields; all
- * that formats share is here: headers, names, blank and short rows, --missing and --numbers.
+ * that formats share is here: headers, names, comments, blank and short rows, --missing and
+ * --numbers.
  */
 #ifndef MR_INPUT_DECODER_H
 #define MR_INPUT_DECODER_H
@@ -22,7 +23,8 @@ typedef struct {
 	Warnings warnings;
 	size_t records; /* bad and empty ones too */
 	size_t empty_lines;
-	Fields headers; /* the rows that repeat the header, and are no records */
+	Fields passed; /* comments, and rows that repeat the header: they are no records */
+	size_t comments;
 
 	const Input *input;
 	Schema schema;
@@ -31,9 +33,11 @@ typedef struct {
 	bool joins;                /* some column is joined */
 	bool marks[UINT8_MAX + 1]; /* the bytes of which blank rows and headers are made */
 	Arena texts;               /* padded copies of constants */
+	Selectors styled;          /* the fields of the dialect's number rules, in this input */
 	Fields fields;
 	void *picking;   /* the state of the format's Picker */
-	Span rest;       /* of the block, after what the grid holds */
+	Span rest;       /* records without a comment among them, after what the grid holds */
+	Span later;      /* the block after those */
 	size_t grid_row; /* the next to take */
 	bool is_plain;   /* the block has no tab or CR that could be in a field */
 	bool tries_index;

@@ -3,6 +3,13 @@
 
 #include "base/scan.h"
 
+static void trim(Fields *fields, Span *texts, size_t count)
+{
+	(void)fields;
+	for (size_t i = 0; i < count; i++)
+		texts[i] = span_trim(texts[i]);
+}
+
 static const char *split_at_separators(Fields *fields, Span record)
 {
 	const Span given = fields->dialect->separator;
@@ -20,6 +27,8 @@ static const char *split_at_separators(Fields *fields, Span record)
 		}
 	}
 	fields_add(fields, span_between(start, end));
+	if (fields->dialect->trims)
+		trim(fields, fields->items, fields->count);
 	return NULL;
 }
 
@@ -27,11 +36,13 @@ static size_t index_separators(Fields *fields, Span records)
 {
 	if (fields->dialect->separator.size > 1)
 		return 0;
+	fields->is_quoted = fields->dialect->trims;
 	grid_index(&fields->grid, records, separator_byte(fields->dialect));
 	return records.size;
 }
 
-const Format delimited_format = {.split = split_at_separators, .index = index_separators};
+const Format delimited_format = {
+	.split = split_at_separators, .index = index_separators, .unquote = trim};
 
 static const char *split_at_blanks(Fields *fields, Span record)
 {

@@ -22,7 +22,18 @@ static const struct {
 	char letter;
 } formats[] = {FORMATS(LIST)};
 
-enum { LOG = LONG_ONLY, SKIP_LINES, ENCODING, NUMBERS, MISSING, FIRST_FORMAT };
+enum {
+	LOG = LONG_ONLY,
+	SKIP_LINES,
+	ENCODING,
+	NUMBERS,
+	MISSING,
+	COMMENT,
+	TRIM,
+	CSV_ESCAPE,
+	ESCAPED,
+	FIRST_FORMAT
+};
 
 const char absent_text[PADDING] = "";
 
@@ -33,9 +44,31 @@ static int format_id(size_t row)
 
 static Span parse_separator(const char *text)
 {
-	if (!*text || strpbrk(text, "\r\n"))
+	static Buffer bytes;
+	bytes.size = 0;
+	add_spelled(&bytes, text);
+	const Span separator = buffer_span(&bytes);
+	if (separator.size == 0 || span_has(separator, '\r') || span_has(separator, '\n'))
 		fail_usage("-t: a separator is one or more bytes, and no line end");
-	return span_of(strcmp(text, "\\t") == 0 ? "\t" : text);
+	return separator;
+}
+
+static Span parse_comment(const Dialect *dialect, const char *text)
+{
+	if (!*text || strpbrk(text, "\r\n"))
+		fail_usage("--comment: a prefix is one or more bytes, and no line end");
+	if (dialect->comment.size > 0 && !span_is(dialect->comment, text))
+		fail_usage("--comment: there can be only one prefix");
+	return span_of(text);
+}
+
+static char parse_escape(const char *text)
+{
+	if (strlen(text) != 1 || strpbrk(text, " \t\r\n"))
+		fail_usage("--csv-escape: '%s' is not one visible byte, such as '\\'",
+		           excerpt(span_of(text)));
+	/* That is how CSV escapes a quote anyway. */
+	return (char)(text[0] == '"' ? 0 : text[0]);
 }
 
 static _Noreturn void refuse_blanks(void)
@@ -81,7 +114,15 @@ static void take_option(void *target, int id, const char *argument)
 	else if (id == SKIP_LINES)
 		dialect->title_lines = parse_count(argument, 0, INT32_MAX, "--skip-lines");
 	else if (id == NUMBERS)
-		dialect->numbers = number_style_of(argument);
+		take_numbers(&dialect->numbers, &dialect->number_rules, argument);
+	else if (id == COMMENT)
+		dialect->comment = parse_comment(dialect, argument);
+	else if (id == TRIM)
+		dialect->trims = true;
+	else if (id == CSV_ESCAPE)
+		dialect->escape = parse_escape(argument);
+	else if (id == ESCAPED)
+		dialect->doubles_backslashes = true;
 	else if (id == MISSING)
 		names_add(&dialect->missing, span_trim(span_of(argument)));
 	else if (id != ENCODING)
@@ -99,8 +140,13 @@ const OptionSet *dialect_options(void)
 		{'t', "separator", "SEP", "fields have SEP between them (default \\t)"},
 		{'H', "header", NULL, "each file starts with the names of its fields"},
 		{SKIP_LINES, "skip-lines", "N", "pass over the first N lines of each file"},
+		{COMMENT, "comment", "PREFIX", "pass over the lines that start with PREFIX"},
+		{TRIM, "trim", NULL, "drop the blanks around fields and their quotes"},
+		{CSV_ESCAPE, "csv-escape", "BYTE", "in CSV, BYTE escapes a quote, as in \\\""},
+		{ESCAPED, "escaped", NULL, "write a backslash as \\\\"},
 		{ENCODING, "encoding", "NAME", "convert the input from this encoding to UTF-8"},
-		{NUMBERS, "numbers", "EXAMPLE", "rewrite numbers like 1.234,5 or 1,234.5 plainly"},
+		{NUMBERS, "numbers", "[LIST=]EXAMPLE",
+	         "rewrite numbers like 1.234,5 or 1,234.5 plainly"},
 		{MISSING, "missing", "TEXT", "a field that is TEXT is empty; may be repeated"},
 		{0},
 	};
@@ -124,6 +170,10 @@ void dialect_settle(Dialect *dialect)
 		dialect->separator = span_of(",");
 	if (is_csv(dialect) && (dialect->separator.size > 1 || dialect->separator.data[0] == '"'))
 		fail_usage("-t: with --csv the separator is one byte, and not the quote");
+	if (dialect->escape && !is_csv(dialect))
+		fail_usage("--csv-escape needs --csv");
+	if (dialect->escape && dialect->escape == separator_byte(dialect))
+		fail_usage("--csv-escape: the escape cannot be the separator");
 }
 
 void fields_free(Fields *fields)
@@ -144,7 +194,7 @@ bool is_blank_row(const Dialect *dialect, Span record)
 		if (size == 0)
 			return false;
 		record = span_after(record, size);
-		starts_field = at_separator;
+		starts_field = at_separator || (starts_field && dialect->trims && size == 1);
 	}
 	return true;
 }

@@ -19,7 +19,7 @@ typedef struct {
 	Arena arena; /* for text that is not in the block as it stands; it lasts for a batch */
 	/* Set by `index`. */
 	Grid grid;
-	bool is_quoted; /* the grid's fields need `unquote` */
+	bool is_quoted; /* the grid's fields need `unquote`, which also trims */
 } Fields;
 
 static inline void fields_add(Fields *fields, Span text)
@@ -103,7 +103,12 @@ struct Dialect {
 	bool has_header;
 	size_t title_lines;
 	const char *encoding;
-	NumberStyle numbers;
+	Span comment; /* the prefix; empty if there is none */
+	char escape;  /* of CSV; 0 if there is none */
+	bool trims;
+	bool doubles_backslashes; /* in what is printed */
+	NumberStyle numbers;      /* of the fields that no rule names */
+	NumberRules number_rules;
 	Names missing; /* what a field may hold in place of nothing */
 
 	bool wants_text;   /* UTF-16 and compressed data are refused */
@@ -139,6 +144,11 @@ static inline bool is_plain_tsv(const Dialect *dialect)
 static inline char separator_byte(const Dialect *dialect)
 {
 	return *(dialect->separator.size > 0 ? dialect->separator.data : "\t");
+}
+
+static inline bool rewrites_numbers(const Dialect *dialect)
+{
+	return dialect->numbers.decimal_mark || dialect->number_rules.fields.count > 0;
 }
 
 /* Whether --missing names the field's text. */

@@ -7,6 +7,7 @@
 #include "input/warnings.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static Span header_of(const Input *input)
 {
@@ -60,6 +61,14 @@ Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 	return selector;
 }
 
+void resolve_styled(Selectors *fields, const Schema *schema, const Input *input)
+{
+	const Selectors *listed = &input->dialect->number_rules.fields;
+	fields->count = 0;
+	for (size_t i = 0; i < listed->count; i++)
+		selectors_add(fields, resolve_in(listed->items[i], schema, input));
+}
+
 bool gives_names(const Dialect *dialect)
 {
 	return dialect->format->picker || dialect->has_header;
@@ -75,6 +84,31 @@ void check_wanted(const Selectors *wanted, const Dialect *dialect)
 			fail_usage("fields: '%s' is not a field number; a name needs -H, which "
 			           "reads the first line as a header",
 			           excerpt(wanted->items[i].spelling));
+}
+
+static bool has_name(const Selectors *list, Span name)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i].kind == SELECT_NAMED && span_equal(list->items[i].text, name))
+			return true;
+	return false;
+}
+
+void check_styled(const Selectors *wanted, const Dialect *dialect)
+{
+	const Selectors *listed = &dialect->number_rules.fields;
+	for (const Selector *field = listed->items; field && field < listed->items + listed->count;
+	     field++) {
+		if (dialect->log && log_field_fault(dialect->log, field))
+			fail_usage("--numbers: %s", log_field_fault(dialect->log, field));
+		if (field->kind == SELECT_NAMED && !gives_names(dialect))
+			fail_usage("--numbers: '%s' is not a field number; a name needs -H",
+			           excerpt(field->spelling));
+		/* No header could show that it is mistyped. */
+		if (names_own_fields(dialect) && !has_name(wanted, field->text))
+			fail_usage("--numbers: '%s' is not the name of a field that this job reads",
+			           excerpt(field->spelling));
+	}
 }
 
 static void read_header(Input *input)
@@ -108,6 +142,7 @@ void check_headers(const Selectors *wanted, Inputs inputs, Input first)
 	if (inputs.count == 0 || !first.dialect->has_header)
 		return;
 	Schema model = {0}, own = {0};
+	Selectors styled = {0};
 	if (first.path != inputs.items[0].path && wanted->count > 0)
 		read_header(&first);
 	read_schema(&model, &first);
@@ -118,9 +153,11 @@ void check_headers(const Selectors *wanted, Inputs inputs, Input first)
 			read_schema(&model, input);
 		read_schema(&own, input);
 		warn_of_header_quotes(input);
+		resolve_styled(&styled, &own, input);
 		for (size_t i = 0; i < wanted->count; i++)
 			check_column(wanted->items[i], input, &own, &model);
 	}
+	free(styled.items);
 	schema_free(&model);
 	schema_free(&own);
 	buffer_free(&first.header);

@@ -10,11 +10,16 @@ void read_schema(Schema *schema, const Input *input);
 /* What a selector means in this input. Fails, with a hint, if no column has its name. */
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input);
 
+/* Fills `fields` with those that --numbers lists, as they are in this input. */
+void resolve_styled(Selectors *fields, const Schema *schema, const Input *input);
+
 /* Whether fields may be chosen by name. */
 bool gives_names(const Dialect *dialect);
 /* For a list of `fields`: fails with a usage error if a name is wanted and the dialect gives none.
  */
 void check_wanted(const Selectors *wanted, const Dialect *dialect);
+/* The same for the lists of --numbers, given all the columns that the job reads. */
+void check_styled(const Selectors *wanted, const Dialect *dialect);
 /*
  * Call once the inputs are read, so that files without a record are checked too. Fails if a header
  * lacks a wanted name, and warns if it differs from that of `first` where a column goes by place.

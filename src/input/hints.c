@@ -46,8 +46,7 @@ const char *format_hint(const Dialect *dialect, Span record)
 		       "-e";
 	if (usual_log_format(record))
 		return log_hint(record);
-	const QuoteHabit habit =
-		is_csv(dialect) ? quote_habit(record, separator_byte(dialect)) : QUOTES_USUAL;
+	const QuoteHabit habit = is_csv(dialect) ? quote_habit(dialect, record) : QUOTES_USUAL;
 	if (habit == QUOTES_USUAL)
 		return NULL;
 	return habit == QUOTES_PADDED ? PADDED_QUOTES_HINT : ESCAPED_QUOTES_HINT;
@@ -91,7 +90,14 @@ const char *quoting_hint(const Dialect *dialect, Span record)
 	/* With the wrong separator, sound quotes can look like a habit. */
 	const char *cure = separator_hint(dialect, record) ? separator_hint(dialect, record)
 	                                                   : format_hint(dialect, record);
+	if (!cure && dialect->escape && span_end(record)[-1] == dialect->escape)
+		return "the line ends with an escape: double it, or put the field in quotes";
 	return cure ? cure : "a quoted field ends with a quote, and doubles those inside it";
+}
+
+static bool may_be_comment(const Dialect *dialect, Span line)
+{
+	return dialect->comment.size == 0 && span_starts_with(line, span_of("#"));
 }
 
 /* As in a web log, where a browser's name has "; " and ", " among many spaces. */
@@ -110,6 +116,8 @@ static bool is_prose(Span line)
 
 const char *missing_field_hint(const Dialect *dialect, Span line, bool may_be_title)
 {
+	if (may_be_comment(dialect, line))
+		return COMMENT_HINT;
 	if (format_hint(dialect, line))
 		return format_hint(dialect, line);
 	if (is_web_log(line) && !is_csv(dialect) && !span_has(line, '\t'))
@@ -232,6 +240,8 @@ const char *name_hint(const Input *input, const Schema *schema, Span name)
 	if (!is_utf8(line))
 		buffer_add_text(&hint, "; the header is not UTF-8: name its encoding, as in "
 		                       "--encoding WINDOWS-1252");
+	else if (may_be_comment(dialect, line) && !is_mentioned(name, line))
+		buffer_add_text(&hint, "; " COMMENT_HINT);
 	else if (format_hint(dialect, line))
 		buffer_format(&hint, "; %s", format_hint(dialect, line));
 	else if (is_web_log(line))

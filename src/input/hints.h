@@ -7,7 +7,9 @@
 
 #define SKIP_HINT "--skip-bad or --rejects FILE passes over such records"
 #define PADDED_QUOTES_HINT "a blank stands outside a field's quotes: read the file with --trim"
-#define ESCAPED_QUOTES_HINT "a backslash seems to escape a quote: read the file with --csv-escape"
+#define ESCAPED_QUOTES_HINT                                                                        \
+	"a backslash seems to escape a quote: read the file with --csv-escape '\\'"
+#define COMMENT_HINT "if the line is a comment, use mr-map --comment '#'"
 
 /* Their quotes and commas are not those of CSV. */
 bool is_json(Span line);

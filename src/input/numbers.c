@@ -122,7 +122,7 @@ static char *take_unit(NumberStyle *style, const char *example)
 	return format_text("%.*s", is_unit ? (int)number.size : 0, number.data);
 }
 
-NumberStyle number_style_of(const char *given)
+static NumberStyle number_style_of(const char *given)
 {
 	NumberStyle *style = &(NumberStyle){0};
 	char *example = take_unit(style, given);
@@ -152,6 +152,26 @@ NumberStyle number_style_of(const char *given)
 		           excerpt(span_of(given)));
 	free(example);
 	return *style;
+}
+
+void take_numbers(NumberStyle *general, NumberRules *rules, const char *argument)
+{
+	const char *equals = strrchr(argument, '=');
+	if (!equals || equals == argument || !equals[1]) {
+		*general = number_style_of(argument);
+		return;
+	}
+	const NumberStyle style = number_style_of(equals + 1);
+	const size_t first = rules->fields.count;
+	selectors_parse(&rules->fields, span_between(argument, equals), "--numbers");
+	rules->styles = reallocate(rules->styles, rules->fields.count, sizeof style);
+	for (size_t i = first; i < rules->fields.count; i++) {
+		const Selector *field = &rules->fields.items[i];
+		if (is_fixed_text(field) || field->characters.end > 0)
+			fail_usage("--numbers: '%s' is not a field or a range of fields",
+			           excerpt(field->spelling));
+		rules->styles[i] = style;
+	}
 }
 
 Span number_rewritten(const NumberStyle *style, Span field, Arena *arena)

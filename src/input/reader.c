@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/utf8.h"
+#include "input/comment.h"
 #include "input/warnings.h"
 #include "sys/io.h"
 #include "sys/limits.h"
@@ -118,7 +119,7 @@ static void refuse_packed(const Input *input, Span start)
 /* A spreadsheet that ends rows with CR still writes LF inside quoted cells. */
 static bool has_only_cr_ends(const Dialect *dialect, Span start)
 {
-	bool quoted = false, may_open = true;
+	bool quoted = false, may_open = true, starts_line = true, in_comment = false;
 	if (!span_has(start, '\r') || !spans_lines(dialect))
 		return span_has(start, '\r') && !span_has(start, '\n');
 	for (size_t i = span_starts_with(start, UTF8_BOM) ? UTF8_BOM.size : 0; i < start.size;
@@ -126,9 +127,18 @@ static bool has_only_cr_ends(const Dialect *dialect, Span start)
 		const char byte = start.data[i];
 		if (byte == '\n' && (!quoted || (i > 0 && start.data[i - 1] == '\r')))
 			return false;
-		const bool is_mark = byte == '"' && (quoted || may_open);
+		if (starts_line)
+			in_comment = dialect->comment.size > 0 &&
+			             span_starts_with(span_after(start, i), dialect->comment);
+		starts_line = byte == '\r' && !quoted;
+		if (quoted && dialect->escape && byte == dialect->escape) {
+			i++;
+			continue;
+		}
+		const bool is_mark = byte == '"' && (quoted || may_open) && !in_comment;
 		quoted ^= is_mark;
-		may_open = is_mark || byte == '\r' || byte == separator_byte(dialect);
+		may_open = is_mark || byte == '\r' || byte == separator_byte(dialect) ||
+		           (may_open && dialect->trims && is_blank(byte));
 	}
 	return true;
 }
@@ -251,8 +261,11 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 
 static void take_preamble(Reader *reader, const Block *block)
 {
+	const bool is_remark = reader->titles_left == 0 && is_comment(reader->dialect, block->text);
 	if (reader->tally)
-		reader->tally->measures[HEADER_LINES]++;
+		reader->tally->measures[is_remark ? COMMENT_LINES : HEADER_LINES]++;
+	if (is_remark)
+		return;
 	if (reader->titles_left > 0) {
 		reader->titles_left--;
 	} else if (!is_blank_row(reader->dialect, (Span){block->text.data, block->text.size - 1})) {

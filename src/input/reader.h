@@ -13,7 +13,7 @@ typedef struct {
 	Stream stream;
 	Input *input;
 	const Dialect *dialect;
-	Tally *tally; /* gets BYTES_IN and HEADER_LINES; may be NULL */
+	Tally *tally; /* gets BYTES_IN, and counts the lines up to the header; may be NULL */
 	size_t block_size;
 	size_t largest_block; /* but for its last record */
 	uint64_t offset;      /* of the next record */

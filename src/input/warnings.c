@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/utf8.h"
+#include "input/comment.h"
 #include "input/csv.h"
 #include "input/hints.h"
 
@@ -56,8 +57,7 @@ void warnings_give(const Warnings *warnings, const Block *block)
 
 void suspect_quotes(Warnings *warnings, const Dialect *dialect, Span record)
 {
-	const QuoteHabit habit =
-		is_csv(dialect) ? quote_habit(record, separator_byte(dialect)) : QUOTES_USUAL;
+	const QuoteHabit habit = is_csv(dialect) ? quote_habit(dialect, record) : QUOTES_USUAL;
 	if (habit != QUOTES_USUAL && !is_json(record))
 		warning_note(warnings,
 		             habit == QUOTES_PADDED ? WARN_PADDED_QUOTES : WARN_ESCAPED_QUOTES,
@@ -178,6 +178,9 @@ void warn_of_separator(const Block *raw, bool picks_fields)
 		return;
 	Buffer line = {0};
 	Span records = dialect->has_header ? buffer_span(&input->header) : raw->text;
+	uint64_t number = dialect->has_header ? input->header_line : raw->before + 1;
+	for (; is_comment(dialect, records); number++)
+		(void)span_cut(&records, '\n');
 	add_unquoted(&line, records);
 	const Span first = span_cut(&records, '\n');
 	const bool is_suspect = !is_json(first) && !is_web_log(first) &&
@@ -185,7 +188,7 @@ void warn_of_separator(const Block *raw, bool picks_fields)
 	const char *cure = is_suspect ? separator_hint(dialect, buffer_span(&line)) : NULL;
 	if (cure)
 		warn_once("separator", "%s:%" PRIu64 ": the separator seems wrong; %s", input->name,
-		          dialect->has_header ? input->header_line : raw->before + 1, cure);
+		          number, cure);
 	buffer_free(&line);
 }
 

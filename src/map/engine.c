@@ -37,13 +37,13 @@ static void write_folded(Sink *sink, Span lines)
 	lane_relieve(lane);
 }
 
-/* --count sees lines as they were written, but for repeated headers. */
+/* --count sees lines as they were written, but for comments and repeated headers. */
 static void count_matches(Matches *matches, const CountRules *rules, Span lines,
-                          const Fields *headers)
+                          const Fields *passed)
 {
 	for (size_t next = 0; lines.size > 0;) {
-		if (next < headers->count && headers->items[next].data == lines.data)
-			lines = span_after(lines, headers->items[next++].size + 1);
+		if (next < passed->count && passed->items[next].data == lines.data)
+			lines = span_after(lines, passed->items[next++].size + 1);
 		else
 			matches_count_all(matches, rules, span_cut(&lines, '\n'));
 	}
@@ -58,7 +58,8 @@ static void map_batch(Worker *worker, const Rows *rows)
 		return;
 	}
 	Lane lines = {.buffer = {worker->lines.data, 0, worker->lines.capacity}};
-	print_rows(rows, &(MapOutput){&lines, output->bad, output->warnings});
+	print_rows(rows, &(MapOutput){&lines, output->bad, output->warnings,
+	                              output->doubles_backslashes});
 	worker->lines = lines.buffer;
 	mapper->type->map_lines(mapper->plan, worker->state, buffer_span(&lines.buffer),
 	                        output->lane);
@@ -79,7 +80,8 @@ static void map_kept(void *context, Evaluator *evaluator, Picks *picks)
 
 static bool needs_decoding(const Dialect *dialect)
 {
-	return !is_plain_tsv(dialect) || dialect->has_header || dialect->numbers.decimal_mark;
+	return !is_plain_tsv(dialect) || dialect->has_header || rewrites_numbers(dialect) ||
+	       dialect->comment.size > 0 || dialect->trims || dialect->doubles_backslashes;
 }
 
 static void map_records(Worker *worker, const Block *block)
@@ -106,7 +108,8 @@ static void settle_block(const Mapping *mapping, Worker *worker, const Block *bl
 	Decoder *decoder = &worker->decoder;
 	stage->tally->measures[RECORDS_IN] += decoder->records;
 	stage->tally->measures[EMPTY_LINES] += decoder->empty_lines;
-	stage->tally->measures[HEADER_LINES] += decoder->headers.count;
+	stage->tally->measures[HEADER_LINES] += decoder->passed.count - decoder->comments;
+	stage->tally->measures[COMMENT_LINES] += decoder->comments;
 	stepper_settle(&worker->stepper, &stage->bad, stage->tally);
 	bad_settle(&decoder->bad, block, &stage->bad, stage->tally);
 	warn_of_separator(block, map_plan_picks_fields(mapping->plan));
@@ -124,7 +127,7 @@ static void map_block(void *context, size_t index, const Block *block)
 	lane_flush(&worker->unfolded);
 	if (mapping->stage->counts.count > 0) {
 		count_matches(&worker->matches, &mapping->stage->counts, block->text,
-		              &decoder->headers);
+		              &decoder->passed);
 		matches_settle(&worker->matches, mapping->stage->tally);
 	}
 	turn_wait(&mapping->turn, block->number);
@@ -144,8 +147,9 @@ static void start_worker(Worker *worker, const MapPlan *plan, Lane lane)
 	worker->stepper = (Stepper){&plan->steps, &plan->scope, &decoder->bad, .deliver = map_kept,
 	                            .context = worker};
 	worker->mapper = &plan->mapper;
-	worker->output = (MapOutput){plan->lowers ? &worker->unfolded : &worker->lane,
-	                             &decoder->bad, &decoder->warnings};
+	worker->output =
+		(MapOutput){plan->lowers ? &worker->unfolded : &worker->lane, &decoder->bad,
+	                    &decoder->warnings, plan->scope.doubles_backslashes};
 	worker->state = allocate(1, type->state_size + CACHE_GAP);
 }
 

@@ -27,7 +27,7 @@ static size_t room_for(const Rows *rows, size_t first, size_t count)
 }
 
 ALWAYS_INLINE void write_rows(Buffer *out, const Rows *rows, size_t first, size_t count,
-                              bool is_plain)
+                              bool is_plain, bool is_exact)
 {
 	const Cells *const columns = rows->columns, *const end = columns + rows->column_count;
 	char *to = out->data + out->size;
@@ -35,6 +35,7 @@ ALWAYS_INLINE void write_rows(Buffer *out, const Rows *rows, size_t first, size_
 		for (const Cells *column = columns; column < end; column++) {
 			const Span cell = column->cells[row];
 			to = is_plain || column->is_joined ? copy_padded(to, cell)
+			     : is_exact                    ? write_exact_field(to, cell)
 			                                   : write_field(to, cell);
 			*to++ = '\t';
 		}
@@ -50,9 +51,9 @@ void print_rows(const Rows *rows, MapOutput *output)
 	if (LIKELY(!rows->has_short_rows && room < MIB)) {
 		buffer_room(out, room);
 		if (rows->is_plain)
-			write_rows(out, rows, 0, rows->count, true);
+			write_rows(out, rows, 0, rows->count, true, false);
 		else
-			write_rows(out, rows, 0, rows->count, false);
+			write_rows(out, rows, 0, rows->count, false, output->doubles_backslashes);
 		lane_relieve(output->lane);
 		return;
 	}
@@ -60,7 +61,7 @@ void print_rows(const Rows *rows, MapOutput *output)
 		if (!is_whole(rows, row, output->bad))
 			continue;
 		buffer_room(out, room_for(rows, row, 1));
-		write_rows(out, rows, row, 1, false);
+		write_rows(out, rows, row, 1, false, output->doubles_backslashes);
 		lane_relieve(output->lane);
 	}
 }

@@ -11,6 +11,7 @@ typedef struct {
 	Lane *lane;
 	BadRecords *bad;
 	Warnings *warnings;
+	bool doubles_backslashes;
 } MapOutput;
 
 typedef struct {

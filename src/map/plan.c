@@ -45,6 +45,11 @@ static void plan_mapper(MapPlan *plan, const Dialect *dialect)
 {
 	Mapper *mapper = &plan->mapper;
 	Selectors *columns = plan->scope.columns;
+	if (dialect->doubles_backslashes && mapper->type->argument && !mapper->type->chooses_fields)
+		fail_usage(
+			"--escaped cannot go with %s, whose groups could cut an escape in two; use "
+			"select with extract(), or --each",
+			mapper->type->name);
 	if (mapper->type->plan)
 		mapper->plan = mapper->type->plan(mapper->argument, &plan->scope);
 	/* Spelled so that the steps share it. */
@@ -70,7 +75,8 @@ void map_plan_settle(MapPlan *plan, const Dialect *dialect)
 	Naming naming = {dialect, plan->steps};
 	plan->scope = (Scope){.columns = allocate(1, sizeof(Selectors)),
 	                      .check_field = check_field,
-	                      .context = &naming};
+	                      .context = &naming,
+	                      .doubles_backslashes = dialect->doubles_backslashes};
 	if (dialect->log)
 		plan->scope.unsorted_time = dialect->log->local_time;
 	plan_mapper(plan, dialect);
@@ -80,6 +86,7 @@ void map_plan_settle(MapPlan *plan, const Dialect *dialect)
 	}
 	plan->scope.context = NULL;
 	const Selectors *columns = plan->scope.columns;
+	check_styled(columns, dialect);
 	if (dialect->missing.count > 0 && columns->count == 1 &&
 	    columns->items->kind == SELECT_LINE)
 		fail_usage("--missing is for fields, select and the steps, and this job reads no "

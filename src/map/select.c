@@ -69,7 +69,13 @@ static void gather_results(const Selection *selection, Workspace *own, const Row
 		const Value *values = own->results[i].values;
 		for (size_t pick = 0, count = picks->count; pick < count; pick++)
 			column->cells[pick] = values[picks->rows[pick]].text;
-		column->is_joined = needs_no_escape(selection->items[i].node, rows);
+		/* Under --escaped, expressions saw a whole record without its escapes. */
+		const Node *node = selection->items[i].node;
+		if (node->kind == NODE_FIELD && rows->columns[node->column].is_joined)
+			for (size_t pick = 0; pick < picks->count; pick++)
+				column->cells[pick] =
+					rows->columns[node->column].cells[picks->rows[pick]];
+		column->is_joined = needs_no_escape(node, rows);
 		printed->is_plain &= column->is_joined;
 	}
 }

@@ -246,11 +246,11 @@ void filter_finish(Filter *filter)
 
 char parse_separator(const char *text)
 {
-	if (strcmp(text, "\\t") == 0)
-		return '\t';
-	if (strcmp(text, "\\0") == 0)
-		return '\0';
-	if (strlen(text) != 1 || text[0] == '\n')
+	Buffer bytes = {0};
+	add_spelled(&bytes, strcmp(text, "\\0") == 0 ? "\\x00" : text);
+	if (bytes.size != 1 || bytes.data[0] == '\n')
 		fail_usage("-t: '%s' is not a separator of one byte", text);
-	return text[0];
+	const char separator = bytes.data[0];
+	buffer_free(&bytes);
+	return separator;
 }
