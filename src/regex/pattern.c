@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "regex/backrefs.h"
 #include "regex/linear.h"
+#include "regex/quick.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@ struct Pattern {
 	Syntax syntax;
 	Nfa nfa;
 	Backrefs *backrefs;
+	Quick *quick;
 	Linear *linear; /* NULL until needed */
 	bool has_inner_groups;
 	Capture *captures;
@@ -46,6 +48,7 @@ Pattern *pattern_new(const char *expression)
 		           problem);
 	const Syntax *syntax = &pattern->syntax;
 	pattern->captures = allocate(syntax->group_count + 1, sizeof(Capture));
+	pattern->quick = pattern->backrefs ? NULL : quick_new(&pattern->nfa);
 	pattern->text.is_bytes = syntax->is_bytes;
 	for (size_t group = 1; group <= syntax->group_count; group++)
 		pattern->has_inner_groups |= syntax->outer_groups[group] > 0;
@@ -56,6 +59,7 @@ void pattern_free(Pattern *pattern)
 {
 	if (!pattern)
 		return;
+	quick_free(pattern->quick);
 	linear_free(pattern->linear);
 	backrefs_free(pattern->backrefs);
 	free(pattern->nfa.steps);
@@ -84,7 +88,14 @@ static Linear *linear_of(Pattern *pattern)
 	return pattern->linear;
 }
 
-static bool search(Pattern *pattern)
+static Verdict search_quickly(Pattern *pattern, Capture *captures)
+{
+	if (!pattern->quick || pattern->is_started)
+		return GAVE_UP;
+	return quick_find(pattern->quick, &pattern->text, pattern->next, captures);
+}
+
+static bool search_surely(Pattern *pattern)
 {
 	if (!pattern->is_started && pattern->backrefs)
 		backrefs_start(pattern->backrefs, &pattern->text);
@@ -99,7 +110,10 @@ static bool search(Pattern *pattern)
 bool pattern_matches(Pattern *pattern, Span text)
 {
 	pattern_start(pattern, text);
-	return pattern->backrefs ? search(pattern)
+	const Verdict verdict = search_quickly(pattern, NULL);
+	if (verdict != GAVE_UP)
+		return verdict == FOUND;
+	return pattern->backrefs ? search_surely(pattern)
 	                         : linear_matches(linear_of(pattern), &pattern->text);
 }
 
@@ -116,7 +130,9 @@ static void drop_stale_groups(Pattern *pattern)
 
 bool pattern_next(Pattern *pattern)
 {
-	if (!pattern->next || !search(pattern)) {
+	const Verdict verdict =
+		pattern->next ? search_quickly(pattern, pattern->captures) : NOT_FOUND;
+	if (verdict == NOT_FOUND || (verdict == GAVE_UP && !search_surely(pattern))) {
 		pattern->next = NULL;
 		return false;
 	}
