@@ -23,3 +23,7 @@ unit() {
 @test "random regular expressions match as POSIX says" {
 	unit patterns "$ROOT"/src/{base,regex}/*.c -DMR_VERSION='""' -pthread -lm
 }
+
+@test "a log's lines are cut alike the quick and the plain way" {
+	unit logline "$ROOT"/src/{base/*,input/{layout,logline}}.c -O0 -DMR_VERSION='""' -pthread -lm
+}

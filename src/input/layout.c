@@ -123,6 +123,8 @@ static Shape shape_of(Span name, Span after)
 		return SHAPE_QUOTED;
 	if (shape == SHAPE_ADDRESS && !span_is(after, ":"))
 		return SHAPE_WORD;
+	if (shape == SHAPE_USER && after.size == 0)
+		return SHAPE_TEXT;
 	/* Only a space needs more care, as lists have them. */
 	if (shape == SHAPE_LIST && !span_starts_with(after, span_of(" ")))
 		return SHAPE_TEXT;

@@ -1,5 +1,4 @@
-/* The layout of a web log's lines, made from what --log was given: variables between fixed texts.
- */
+/* The layout of a web log's lines, as --log gives it: variables between fixed texts. */
 #ifndef MR_INPUT_LAYOUT_H
 #define MR_INPUT_LAYOUT_H
 

@@ -13,10 +13,17 @@ ALWAYS_INLINE Span unless_missing(Span value)
 	return (Span){value.data, value.size - (value.size == 1 && value.data[0] == '-')};
 }
 
+/* Where a log was truncated while it was written. The NULs would pass for part of a field. */
+ALWAYS_INLINE bool follows_a_hole(Span line)
+{
+	return line.data[0] == '\0';
+}
+
 ALWAYS_INLINE bool cut(const LogLayout *layout, Span line, Span *values)
 {
 	Misfit misfit;
-	return log_cut_quickly(layout, line, values) || log_cut(layout, line, values, &misfit);
+	return !follows_a_hole(line) &&
+	       (log_cut_quickly(layout, line, values) || log_cut(layout, line, values, &misfit));
 }
 
 static const char *split(Fields *fields, Span record)
@@ -127,6 +134,11 @@ static void explain(Buffer *to, Span record, const Dialect *dialect)
 {
 	Span values[MOST_LOG_FIELDS + 1];
 	Misfit misfit;
+	if (follows_a_hole(record)) {
+		buffer_add_text(to, "the line starts with NUL bytes, as a crash or a truncated log "
+		                    "leaves; drop them with tr -d '\\0'; " SKIP_HINT);
+		return;
+	}
 	(void)log_cut(dialect->log, record, values, &misfit);
 	buffer_format(to, "the line does not match the log's format: at byte %zu, ",
 	              (size_t)(misfit.at - record.data) + 1);

@@ -129,15 +129,27 @@ static size_t value_size(const LogLayout *layout, const LogVariable *variable, S
 	}
 }
 
-/* What is left of the line after its last variable and fixed text. */
+static bool has_open_quote(Span text)
+{
+	bool is_open = false;
+	for (size_t size; (size = quoted_size(text)) != NO_FIT; text = span_after(text, size + 1))
+		is_open = !is_open;
+	return is_open;
+}
+
+/*
+ * What is left of the line after its last variable and fixed text. An open quote there shows that
+ * the line was cut short, or that a quote which the server did not escape ended a value too soon.
+ */
 ALWAYS_INLINE bool take_rest(const LogLayout *layout, Span rest, Span *values)
 {
 	values[layout->rest] = rest;
 	if (rest.size == 0)
 		return true;
 	values[layout->rest] = span_trim(rest);
-	return is_blank(rest.data[0]) &&
-	       (layout->rest != SPARE_FIELD || values[layout->rest].size == 0);
+	if (layout->rest == SPARE_FIELD)
+		return values[layout->rest].size == 0;
+	return is_blank(rest.data[0]) && !has_open_quote(rest);
 }
 
 static bool take_fixed_text(Span *line, Span text, Misfit *misfit)
@@ -181,10 +193,15 @@ ALWAYS_INLINE const char *find_byte(const char *at, const char *end, char byte)
 	return mask ? at + lowest_bit(mask) : end;
 }
 
-/* Most values that are not in quotes are short, or just "-". */
-ALWAYS_INLINE const char *find_near_byte(const char *at, const char *end, char byte)
+/* The first space or `stop`, or else `end`. Many words are just "-". */
+ALWAYS_INLINE const char *find_word_end(const char *at, const char *end, char stop)
 {
-	return at[0] == '-' && at[1] == byte ? at + 1 : find_byte(at, end, byte);
+	if (at[0] == '-' && at[1] == ' ' && stop == ' ')
+		return at + 1;
+	const char *found = find_byte(at, end, ' ');
+	found = found < end ? found : end;
+	const char *sooner = stop == ' ' ? found : find_byte(at, found, stop);
+	return sooner < found ? sooner : found;
 }
 
 /* The end of up to 7 digits, which is `at` if there are none, or more. */
@@ -214,12 +231,8 @@ ALWAYS_INLINE const char *likely_end(const LogVariable *variable, const char *at
 		return starts_with_time(span_between(at, end)) ? at + TIME_SIZE : NULL;
 	case SHAPE_USER:
 	case SHAPE_WORD:
-		found = find_near_byte(at, end, ' ');
-		found = found < end ? found : end;
-		return found > at && *at != '"' && (stop == ' ' || found == end) &&
-		                       variable->after.size <= (size_t)(end - found)
-		               ? found
-		               : NULL;
+		found = find_word_end(at, end, stop);
+		return found > at && *at != '"' ? found : NULL;
 	case SHAPE_LIST:
 		return at + list_size(span_between(at, end));
 	case SHAPE_TEXT:
