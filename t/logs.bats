@@ -54,6 +54,7 @@ reads() {
 		'10.0.0.1:80, unix:/s : 10.0.0.2:80 502, - : 200 ::1, ::2 x' \
 		'10.0.0.1:80, unix:/s : 10.0.0.2:80|502, - : 200|::1, ::2|x'
 	reads '$remote_addr:$remote_port $time_local $status $status' "2001:db8::1:443 $TIME 200 200" "2001:db8::1|443|$TIME|200"
+	reads '"$request" $path' '"GET /a HTTP/1.1" own' 'GET /a HTTP/1.1|GET|own|HTTP/1.1'
 	reads '$msec\t$http_user_agent\t\"$a\"' "1.5${TAB}a b$TAB\"\"" '1.5|a b|'
 }
 
@@ -77,6 +78,8 @@ reads() {
 @test "a line that does not fit is bad, and the message says where" {
 	log "$HIT" "$START \"-\" 200 1"
 	fails 1 'mr-map --log combined fields ip log' '*log:2: *at byte 51, *the line ends; it fits --log common*'
+	log "$HIT$HIT"
+	fails 1 'mr-map --log combined lines log' '*the line should end*run into another*'
 	log "shop:80 $HIT"
 	fails 1 'mr-map --log combined lines log' '*one more field at its start*'
 	fails 1 "printf '\0\0%s\n' '$HIT' | mr-map --log combined fields ip" '*starts with NUL bytes*tr -d*'
@@ -98,6 +101,8 @@ reads() {
 	done
 	log "$START \"GET / HTTP/1.1\" 200 1"
 	fails 1 'mr-map fields 9 log' '*mr-map --log common'
+	log "$START \"-\" 408 - \"-\" \"-\""
+	fails 1 "mr-map -w --where '\$9 >= 400' lines log" '*not a number*mr-map --log combined'
 	log "shop $HIT"
 	fails 1 'mr-map fields 9 log' "*--log the server's log_format"
 }

@@ -100,6 +100,15 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 	fail_data("%s: %s: '%s'; " SKIP_HINT, place, bad->reason, excerpt(bad->record));
 }
 
+static _Noreturn void stop_explained(BadRecords *bad, const Block *block)
+{
+	const char *hint = unread_log_hint(dialect_of(block->input), bad->items[0].record);
+	/* Cut at blanks, a log's fields move with the words of its request. */
+	if (hint && strcmp(bad->items[0].reason, NOT_A_NUMBER) == 0)
+		buffer_format(&bad->explanation, "; %s", hint);
+	fail_data("%s: %s", block_place(block, bad->earliest), buffer_text(&bad->explanation));
+}
+
 /* The repeats that --each makes of a record have one place. */
 static int by_place(const void *a, const void *b)
 {
@@ -151,8 +160,7 @@ void bad_settle(BadRecords *bad, const Block *block, const BadPolicy *policy, Ta
 	if (!policy->skips && policy->turn)
 		turn_wait(policy->turn, policy->ticket);
 	if (!policy->skips && bad->explanation.size > 0)
-		fail_data("%s: %s", block_place(block, bad->earliest),
-		          buffer_text(&bad->explanation));
+		stop_explained(bad, block);
 	if (!policy->skips)
 		stop(&bad->items[0], block);
 	if (policy->rejects_path)

@@ -39,12 +39,17 @@ static const char *log_hint(Span line)
 	               : "the line is from a web log: read it with mr-map --log combined";
 }
 
+const char *unread_log_hint(const Dialect *dialect, Span line)
+{
+	return !dialect->log && usual_log_format(line) ? log_hint(line) : NULL;
+}
+
 const char *format_hint(const Dialect *dialect, Span record)
 {
 	if (is_json(record))
 		return "the line is JSON: take it apart with mr-map parse, or with jq under mr-map "
 		       "-e";
-	if (usual_log_format(record))
+	if (unread_log_hint(dialect, record))
 		return log_hint(record);
 	const QuoteHabit habit = is_csv(dialect) ? quote_habit(dialect, record) : QUOTES_USUAL;
 	if (habit == QUOTES_USUAL)

@@ -21,6 +21,8 @@ bool is_word(Span value);
 
 /* The option that would read a line which seems to have another separator. */
 const char *separator_hint(const Dialect *dialect, Span line);
+/* For a line that fits combined or common, and is not read so. */
+const char *unread_log_hint(const Dialect *dialect, Span line);
 /* For JSON and the usual web logs, and under --csv for a QuoteHabit. */
 const char *format_hint(const Dialect *dialect, Span record);
 

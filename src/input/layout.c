@@ -131,13 +131,27 @@ static Shape shape_of(Span name, Span after)
 	return shape;
 }
 
+/* A variable that is named as a part of the request takes that part's field. */
+static size_t field_of_variable(LogLayout *layout, Span name)
+{
+	size_t *const parts[] = {&layout->method, &layout->path, &layout->protocol};
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		const size_t field = *parts[i];
+		if (field != SPARE_FIELD && span_equal_folded(name, layout->fields.names[field])) {
+			*parts[i] = SPARE_FIELD;
+			return field;
+		}
+	}
+	return add_name(layout, name);
+}
+
 static void name_fields(LogLayout *layout, LogVariable *variable, bool is_usual)
 {
 	const struct Known known = known_as(variable->name);
 	if (is_usual && known.usual_name)
 		variable->name = span_of(known.usual_name);
-	variable->field =
-		is_usual && !known.usual_name ? SPARE_FIELD : add_name(layout, variable->name);
+	variable->field = is_usual && !known.usual_name ? SPARE_FIELD
+	                                                : field_of_variable(layout, variable->name);
 	if (known.shape == SHAPE_TIME)
 		layout->local_time = variable->name;
 	if (strcmp(known.name, "request") != 0 || layout->request != SPARE_FIELD)

@@ -99,10 +99,15 @@ static size_t pick(void *state, Span records, Rows *rows, Arena *arena)
 	return (size_t)(at - records.data);
 }
 
+static bool is_at_end(const Misfit *misfit)
+{
+	return !misfit->variable && misfit->fixed_text.size == 0;
+}
+
 static void add_expectation(Buffer *to, const Misfit *misfit)
 {
 	const LogVariable *variable = misfit->variable;
-	if (!variable && misfit->fixed_text.size == 0)
+	if (is_at_end(misfit))
 		buffer_add_text(to, "the line should end");
 	else if (!variable)
 		buffer_format(to, "'%s' should come", excerpt(misfit->fixed_text));
@@ -113,14 +118,18 @@ static void add_expectation(Buffer *to, const Misfit *misfit)
 		              excerpt(variable->after));
 }
 
-static void add_cure(Buffer *to, const Dialect *dialect, Span line)
+static void add_cure(Buffer *to, const Dialect *dialect, Span line, const Misfit *misfit)
 {
 	const char *usual = usual_log_format(line);
 	Span after_word = line;
 	(void)span_cut(&after_word, ' ');
-	if (usual)
+	if (is_at_end(misfit) && dialect->log->rest != SPARE_FIELD)
+		buffer_add_text(
+			to,
+			"it seems cut short or run into another, or a quote in it is not escaped");
+	else if (usual)
 		buffer_format(to, "it fits --log %s", usual);
-	else if (is_json(line))
+	else if (format_hint(dialect, line))
 		buffer_add_text(to, format_hint(dialect, line));
 	else if (usual_log_format(after_word))
 		buffer_add_text(to, "it has one more field at its start: give --log the format, as "
@@ -148,7 +157,7 @@ static void explain(Buffer *to, Span record, const Dialect *dialect)
 	else
 		buffer_format(to, ", but there is '%s'; ",
 		              excerpt(span_between(misfit.at, span_end(record))));
-	add_cure(to, dialect, record);
+	add_cure(to, dialect, record, &misfit);
 }
 
 const char *log_field_fault(const LogLayout *layout, const Selector *selector)
