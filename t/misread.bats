@@ -202,7 +202,7 @@ warns_anywhere() {
 	echo '{"a":1,"b":"x, y"}' >tight
 	echo '{"a": 1, "b": "x\"y"}' >loose
 	for job in 'fields 2 tight' 'fields 2 loose' '--csv lines tight' '-H fields a tight'; do
-		fails 1 "mr-map $job" '*the line is JSON*'
+		fails 1 "mr-map $job" '*the line is JSON: read it with mr-map --json'
 		[[ $(<.err) != *--csv* ]]
 	done
 	fails 1 'mr-reduce sum tight' '*the line is JSON*'

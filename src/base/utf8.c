@@ -46,7 +46,7 @@ uint32_t utf8_take(Span *text)
 	return code;
 }
 
-static char *write_code(char *to, uint32_t code)
+char *utf8_write(char *to, uint32_t code)
 {
 	static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
 	unsigned trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
@@ -58,7 +58,7 @@ static char *write_code(char *to, uint32_t code)
 
 void utf8_add(Buffer *to, uint32_t code)
 {
-	buffer_end_at(to, write_code(buffer_room(to, 4), code));
+	buffer_end_at(to, utf8_write(buffer_room(to, 4), code));
 }
 
 static bool starts_with_ascii_word(Span text)
@@ -125,7 +125,7 @@ char *utf8_write_in_case(char *to, Span text, LetterCase wanted)
 			if (code == UTF8_INVALID)
 				*to++ = text.data[0];
 			else
-				to = write_code(to, code_in_case(code, wanted));
+				to = utf8_write(to, code_in_case(code, wanted));
 			text = rest;
 		}
 	}

@@ -12,6 +12,8 @@
 
 /* Removes the first character from `text`, which is not empty; returns its code or UTF8_INVALID. */
 uint32_t utf8_take(Span *text);
+/* Returns the end. */
+char *utf8_write(char *to, uint32_t code);
 void utf8_add(Buffer *to, uint32_t code);
 /* What follows the first `count` characters. */
 Span utf8_skip(Span text, size_t count);

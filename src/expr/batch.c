@@ -70,7 +70,7 @@ static Decimal read_rare_number(Evaluator *evaluator, const Node *node, size_t r
 	const char *hint =
 		node->operands[0]->kind == NODE_FIELD &&
 				bad_is_earliest(evaluator->bad, evaluator->rows->records[row])
-			? number_hint(dialect_of(NULL), text, false)
+			? number_hint(text, false)
 			: NULL;
 	return fail_row(evaluator, node, row, value, &(Fault){NOT_A_NUMBER, "not a number", hint})
 	        .number;

@@ -78,9 +78,8 @@ static _Noreturn void stop(const BadRecord *bad, const Block *block)
 	if (span_is(reason, NOT_A_NUMBER))
 		fail_data("%s: field %zu is not a number: '%s'; %s", place, bad->field,
 		          excerpt(bad->value),
-		          bad->value.size
-		                  ? number_hint(dialect, bad->value, may_be_header(bad, block))
-		                  : SKIP_HINT);
+		          bad->value.size ? number_hint(bad->value, may_be_header(bad, block))
+		                          : SKIP_HINT);
 	if (span_is(reason, LONG_NUMBER))
 		fail_data("%s: the number in field %zu is too long: '%s'; the limits are 1000 "
 		          "digits and an exponent of 999",

@@ -8,7 +8,9 @@
 /* A row for each Format: its name in C, its option's name and letter, and the option's help. */
 #define FORMATS(ROW)                                                                               \
 	ROW(blanks_format, "blanks", 'w', "fields have runs of blanks between them")               \
-	ROW(csv_format, "csv", 0, "read CSV; with -t for another separator than the comma")
+	ROW(csv_format, "csv", 0, "read CSV; with -t for another separator than the comma")        \
+	ROW(json_format, "json", 0, "read a JSON object on each line; fields are paths")           \
+	ROW(logfmt_format, "logfmt", 0, "read key=value pairs; fields are keys")
 
 #define DECLARE(format, name, letter, help) extern const Format format;
 #define LIST(format, name, letter, help) {&(format), name, help, letter},

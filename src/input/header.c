@@ -74,15 +74,29 @@ bool gives_names(const Dialect *dialect)
 	return dialect->format->picker || dialect->has_header;
 }
 
+char *placeless_fault(const Dialect *dialect, const Selector *selector)
+{
+	if (!names_own_fields(dialect) ||
+	    (selector->kind != SELECT_NUMBERED && selector->kind != SELECT_LAST))
+		return NULL;
+	return format_text(
+		"'%s' goes by place, and under %s fields have only names; with select, $0 "
+		"is the line and ${1} the key 1",
+		excerpt(selector->spelling), dialect->format->picker->option);
+}
+
 void check_wanted(const Selectors *wanted, const Dialect *dialect)
 {
+	for (size_t i = 0; i < wanted->count; i++)
+		if (placeless_fault(dialect, &wanted->items[i]))
+			fail_usage("fields: %s", placeless_fault(dialect, &wanted->items[i]));
 	for (size_t i = 0; dialect->log && i < wanted->count; i++)
 		if (log_field_fault(dialect->log, &wanted->items[i]))
 			fail_usage("fields: %s", log_field_fault(dialect->log, &wanted->items[i]));
 	for (size_t i = 0; i < wanted->count; i++)
 		if (wanted->items[i].kind == SELECT_NAMED && !gives_names(dialect))
 			fail_usage("fields: '%s' is not a field number; a name needs -H, which "
-			           "reads the first line as a header",
+			           "reads the first line as a header, or --json, --logfmt or --log",
 			           excerpt(wanted->items[i].spelling));
 }
 

@@ -13,6 +13,9 @@ Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 /* Fills `fields` with those that --numbers lists, as they are in this input. */
 void resolve_styled(Selectors *fields, const Schema *schema, const Input *input);
 
+/* Why the dialect has no such field, as a new string; NULL unless it is one by place under --json
+ * or --logfmt. */
+char *placeless_fault(const Dialect *dialect, const Selector *selector);
 /* Whether fields may be chosen by name. */
 bool gives_names(const Dialect *dialect);
 /* For a list of `fields`: fails with a usage error if a name is wanted and the dialect gives none.

@@ -4,6 +4,7 @@
 #include "input/csv.h"
 #include "input/logline.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 bool is_json(Span line)
@@ -19,6 +20,25 @@ bool is_json(Span line)
 		return span_has(inside, ',') &&
 		       span_find(inside, span_of("]")) == span_end(line) - 1;
 	return span_has(span_of("\"{["), inside.data[0]) && span_end(line)[-1] == ']';
+}
+
+static bool starts_with_key(Span text)
+{
+	size_t size = 0;
+	while (size < text.size && (isalnum((unsigned char)text.data[size]) ||
+	                            span_has(span_of("_.-@"), text.data[size])))
+		size++;
+	return size > 0 && size < text.size && text.data[size] == '=';
+}
+
+bool is_logfmt(Span line)
+{
+	if (!starts_with_key(line) || span_has(line, '\t'))
+		return false;
+	do
+		(void)span_cut(&line, ' ');
+	while (line.size > 0 && !starts_with_key(line));
+	return line.size > 0;
 }
 
 bool is_web_log(Span line)
@@ -47,8 +67,9 @@ const char *unread_log_hint(const Dialect *dialect, Span line)
 const char *format_hint(const Dialect *dialect, Span record)
 {
 	if (is_json(record))
-		return "the line is JSON: take it apart with mr-map parse, or with jq under mr-map "
-		       "-e";
+		return JSON_HINT;
+	if (is_logfmt(record))
+		return LOGFMT_HINT;
 	if (unread_log_hint(dialect, record))
 		return log_hint(record);
 	const QuoteHabit habit = is_csv(dialect) ? quote_habit(dialect, record) : QUOTES_USUAL;
@@ -184,14 +205,15 @@ static bool is_marked_number(Span value)
 	return true;
 }
 
-const char *number_hint(const Dialect *dialect, Span value, bool may_be_header)
+const char *number_hint(Span value, bool may_be_header)
 {
 	const Span digits = digits_part(value);
 	const bool has_number = digits.size > 0 && is_marked_number(digits);
 	if (stands_for_no_value(value))
 		return "if it stands for no value, name it with --missing";
 	if (is_json(value))
-		return format_hint(dialect, value);
+		return "it is JSON: mr-map --json reads what it holds by paths, such as a.b or "
+		       "a[0]";
 	if (digits.size > 1 && is_marked_number(value))
 		return "for a decimal comma or thousands marks, use mr-map --numbers 1.234,5 or "
 		       "--numbers 1,234.5";

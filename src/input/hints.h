@@ -6,6 +6,8 @@
 #include "input/files.h"
 
 #define SKIP_HINT "--skip-bad or --rejects FILE passes over such records"
+#define JSON_HINT "the line is JSON: read it with mr-map --json"
+#define LOGFMT_HINT "the line has key=value pairs: read it with mr-map --logfmt"
 #define PADDED_QUOTES_HINT "a blank stands outside a field's quotes: read the file with --trim"
 #define ESCAPED_QUOTES_HINT                                                                        \
 	"a backslash seems to escape a quote: read the file with --csv-escape '\\'"
@@ -13,6 +15,7 @@
 
 /* Their quotes and commas are not those of CSV. */
 bool is_json(Span line);
+bool is_logfmt(Span line);
 bool is_web_log(Span line);
 /* Text with no digit, other than the usual ways to write that there is no value. */
 bool is_word(Span value);
@@ -23,7 +26,7 @@ bool is_word(Span value);
 const char *separator_hint(const Dialect *dialect, Span line);
 /* For a line that fits combined or common, and is not read so. */
 const char *unread_log_hint(const Dialect *dialect, Span line);
-/* For JSON and the usual web logs, and under --csv for a QuoteHabit. */
+/* For JSON, logfmt and the usual web logs, and under --csv for a QuoteHabit. */
 const char *format_hint(const Dialect *dialect, Span record);
 
 /* These always have some. */
@@ -31,7 +34,7 @@ const char *format_hint(const Dialect *dialect, Span record);
 const char *quoting_hint(const Dialect *dialect, Span record);
 const char *missing_field_hint(const Dialect *dialect, Span line, bool may_be_title);
 /* `value` is not empty. */
-const char *number_hint(const Dialect *dialect, Span value, bool may_be_header);
+const char *number_hint(Span value, bool may_be_header);
 /* For a name that a header lacks: a new string, each of whose hints starts with "; ". */
 const char *name_hint(const Input *input, const Schema *schema, Span name);
 

@@ -26,6 +26,9 @@ static void check_field(const Scope *scope, Node *field)
 	const LogLayout *log = naming->dialect->log;
 	if (log && log_field_fault(log, &field->selector))
 		fail_at(field->origin, field->source, "%s", log_field_fault(log, &field->selector));
+	if (placeless_fault(naming->dialect, &field->selector))
+		fail_at(field->origin, field->source, "%s",
+		        placeless_fault(naming->dialect, &field->selector));
 	if (field->selector.kind != SELECT_NAMED || gives_names(naming->dialect))
 		return;
 	Nearest nearest = {.typo = name};
@@ -36,8 +39,9 @@ static void check_field(const Scope *scope, Node *field)
 		fail_at(field->origin, field->source, "there is no field '%s'; did you mean %s?",
 		        excerpt(name), excerpt(nearest.name));
 	fail_at(field->origin, field->source,
-	        "'%s' names a field, which needs -H to read the first line as a header; else "
-	        "choose it by number, as in $1, or put text in quotes",
+	        "'%s' names a field, which needs -H to read the first line as a header, or "
+	        "--json, --logfmt or --log; else choose it by number, as in $1, or put text in "
+	        "quotes",
 	        excerpt(name));
 }
 

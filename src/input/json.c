@@ -1,0 +1,133 @@
+/* JSON Lines: an object on each line, whose fields are named by their paths. */
+#include "input/format.h"
+
+#include "base/message.h"
+#include "counters/write/builtin.h"
+#include "input/hints.h"
+#include "input/json_shapes.h"
+
+#include <stdlib.h>
+
+typedef struct {
+	JsonPaths paths;
+	JsonShapes shapes;
+} Picking;
+
+static void *start(const Rows *rows, const Dialect *dialect)
+{
+	(void)dialect;
+	Picking *picking = allocate(1, sizeof *picking);
+	Buffer path = {0};
+	for (size_t i = 0; i < rows->column_count; i++) {
+		if (rows->columns[i].selector.kind != SELECT_NAMED)
+			continue;
+		buffer_set(&path, span_of("."));
+		buffer_add(&path, rows->columns[i].selector.text);
+		json_paths_add(&picking->paths, buffer_span(&path), i);
+	}
+	buffer_free(&path);
+	return picking;
+}
+
+static void release(void *state)
+{
+	Picking *picking = state;
+	json_paths_free(&picking->paths);
+	arena_free(&picking->shapes.arena);
+	free(picking);
+}
+
+/* Returns the line's LF, or NULL. */
+static const char *read_line(JsonPaths *paths, JsonScanner *scanner, const char *line)
+{
+	const char *at = json_skip_space(scanner, line);
+	at = *at == '{' ? json_find(paths, scanner, at) : json_fail(scanner, at, "expected '{'");
+	if (!at)
+		return NULL;
+	at = json_skip_space(scanner, at);
+	return *at == '\n' ? at : json_fail(scanner, at, "expected the end of the line");
+}
+
+static void add_row(Rows *rows, Span record, const JsonPaths *paths, bool has_escapes, Arena *arena)
+{
+	const size_t row = rows->count++;
+	bool is_plain = true;
+	rows->records[row] = record;
+	for (size_t i = 0; i < paths->count; i++) {
+		const Span value = paths->values[i];
+		Span *cell = &rows->columns[paths->columns[i]].cells[row];
+		if (UNLIKELY(!value.data)) {
+			*cell = absent_cell();
+			continue;
+		}
+		*cell = json_text(value, has_escapes, arena);
+		/* An escape makes a string shorter; objects and arrays may hold tabs. */
+		is_plain &= value.data[0] == '"' ? cell->size + 2 == value.size
+		                                 : value.data[0] != '{' && value.data[0] != '[';
+	}
+	rows->is_plain &= is_plain;
+}
+
+static size_t pick(void *state, Span records, Rows *rows, Arena *arena)
+{
+	Picking *picking = state;
+	JsonPaths *paths = &picking->paths;
+	const char *line = records.data;
+	while (line < span_end(records) && rows->count < BATCH_ROWS) {
+		JsonScanner scanner = {0};
+		const char *end = json_shapes_match(&picking->shapes, paths, &scanner, line);
+		if (UNLIKELY(!end)) {
+			if (!(end = read_line(paths, &scanner, line)))
+				break;
+			json_shapes_learn(&picking->shapes, paths, span_between(line, end));
+		}
+		add_row(rows, span_between(line, end), paths, scanner.has_escapes, arena);
+		line = end + 1;
+	}
+	return (size_t)(line - records.data);
+}
+
+static const char *split(Fields *fields, Span record)
+{
+	(void)fields;
+	return span_trim(record).size > 0 ? BROKEN_JSON : NULL;
+}
+
+static const char *cure_for(const JsonScanner *scanner, Span record)
+{
+	const Span line = span_trim(record);
+	const Span rest = span_trim(span_between(scanner->fault_at, span_end(record)));
+	if (scanner->fault == json_not_utf8)
+		return "name the file's encoding, as in --encoding WINDOWS-1252";
+	if (scanner->fault == json_too_deep)
+		return SKIP_HINT;
+	if (span_is(line, "[") || (line.data[0] == '[' && is_json(line)) ||
+	    span_starts_with(line, span_of("[{")) || span_is(line, "[]") || span_is(rest, ","))
+		return "if the file is one array, put each element on a line with jq -c '.[]' FILE";
+	if (line.data[0] == '{' &&
+	    ((rest.size == 0 && span_has(span_of("{[,"), span_end(line)[-1])) ||
+	     (rest.size > 0 && rest.data[0] == '{' && rest.data[-1] == '}')))
+		return "if objects span or share lines, put each on its own with jq -c . "
+		       "FILE; " SKIP_HINT;
+	return is_logfmt(line) ? LOGFMT_HINT : SKIP_HINT;
+}
+
+static void explain(Buffer *to, Span record, const Dialect *dialect)
+{
+	(void)dialect;
+	JsonScanner scanner = {0};
+	read_line(&(JsonPaths){0}, &scanner, record.data);
+	buffer_add_text(to, "broken JSON: ");
+	json_describe_fault(to, &scanner, record);
+	buffer_format(to, "; %s", cure_for(&scanner, record));
+}
+
+static void list_names(Names *names, Span record)
+{
+	json_list_paths(names, json_skip_space(&(JsonScanner){0}, record.data));
+}
+
+const Format json_format = {
+	.split = split,
+	.picker = &(const Picker){"--json", start, pick, release, explain, list_names},
+};
