@@ -59,15 +59,15 @@ ALWAYS_INLINE QuoteMasks quote_scan(QuoteScan *scan, const char *chunk, size_t l
 	                    separators & ~quoted};
 }
 
-static bool is_padding(const Dialect *dialect, char byte)
+ALWAYS_INLINE bool is_padding(const Dialect *dialect, char byte)
 {
 	return is_blank(byte) && byte != separator_byte(dialect);
 }
 
 /* Passes the blanks that --trim drops. */
-static const char *past_padding(const Dialect *dialect, const char *at)
+ALWAYS_INLINE const char *past_padding(const Dialect *dialect, const char *at)
 {
-	while (dialect->trims && is_padding(dialect, *at))
+	while (UNLIKELY(dialect->trims) && is_padding(dialect, *at))
 		at++;
 	return at;
 }
@@ -79,7 +79,7 @@ static bool is_escaping(const Dialect *dialect, const char *at)
 	       (at[1] == '"' || at[1] == *at || at[1] == separator_byte(dialect) || at[1] == '\n');
 }
 
-static const char *next_quote(const Dialect *dialect, const char *at, const char *end)
+ALWAYS_INLINE const char *next_quote(const Dialect *dialect, const char *at, const char *end)
 {
 	if (!dialect->escape)
 		return memchr(at, '"', (size_t)(end - at));
@@ -108,16 +108,15 @@ static bool closes_field(const Dialect *dialect, const char *closing)
 }
 
 /* The separator or LF that ends an unquoted field; or an escape before that LF. */
-static const char *unquoted_end(const Dialect *dialect, const char *at)
+ALWAYS_INLINE const char *unquoted_end(const Dialect *dialect, const char *at, char separator)
 {
-	const char separator = separator_byte(dialect);
-	for (; *at != separator && *at != '\n'; at++) {
-		if (LIKELY(!is_escaping(dialect, at)))
-			continue;
-		if (at[1] == '\n')
-			break;
-		at++;
+	if (LIKELY(!dialect->escape)) {
+		while (*at != separator && *at != '\n')
+			at++;
+		return at;
 	}
+	while (*at != separator && *at != '\n' && !(*at == dialect->escape && at[1] == '\n'))
+		at += 1 + is_escaping(dialect, at);
 	return at;
 }
 
@@ -161,6 +160,7 @@ QuoteHabit quote_habit(const Dialect *dialect, Span record)
 /* A place on the last line of the first record; NULL if that depends on lines to come. */
 static const char *pass_record(const Dialect *dialect, Span lines, bool is_final)
 {
+	const char separator = separator_byte(dialect);
 	const char *at = dialect->line_boms == BOM_IS_DROPPED ? past_boms(lines.data) : lines.data;
 	for (;; at++) {
 		at = past_padding(dialect, at);
@@ -172,8 +172,8 @@ static const char *pass_record(const Dialect *dialect, Span lines, bool is_final
 				return at;
 			at = closing;
 		}
-		at = unquoted_end(dialect, at);
-		if (*at != separator_byte(dialect))
+		at = unquoted_end(dialect, at, separator);
+		if (*at != separator)
 			return at;
 	}
 }
@@ -216,7 +216,7 @@ static size_t records_size(const Dialect *dialect, Span lines, size_t target, bo
 {
 	const char separator = separator_byte(dialect);
 	const size_t goal = min_size(max_size(target, 1), lines.size);
-	size_t size = 0, comment = 0;
+	size_t size = 0, comment = dialect->comment.size > 0 ? 0 : goal;
 	for (size_t step = 1; step > 0 && size < goal; size += step) {
 		if (comment <= size)
 			comment = size +
@@ -241,10 +241,10 @@ static Span undoubled(Span inside, Arena *arena)
 	return span_between(start, to);
 }
 
-static Span unescaped(Fields *fields, Span text, bool is_quoted)
+ALWAYS_INLINE Span unescaped(Fields *fields, Span text, bool is_quoted)
 {
 	const Dialect *dialect = fields->dialect;
-	if (!dialect->escape || !span_has(text, dialect->escape))
+	if (LIKELY(!dialect->escape) || !span_has(text, dialect->escape))
 		return is_quoted ? undoubled(text, &fields->arena) : text;
 	char *const start = arena_take(&fields->arena, text.size), *to = start;
 	for (const char *at = text.data; at < span_end(text); at++) {
@@ -257,6 +257,7 @@ static Span unescaped(Fields *fields, Span text, bool is_quoted)
 static const char *split(Fields *fields, Span record)
 {
 	const Dialect *dialect = fields->dialect;
+	const char separator = separator_byte(dialect);
 	const char *const end = span_end(record);
 	for (const char *at = record.data; at <= end; at++) {
 		const char *start = past_padding(dialect, at);
@@ -268,8 +269,8 @@ static const char *split(Fields *fields, Span record)
 			at = past_padding(dialect, at + 1);
 			continue;
 		}
-		at = unquoted_end(dialect, start);
-		if (at < end && *at != separator_byte(dialect))
+		at = unquoted_end(dialect, start, separator);
+		if (at < end && *at != separator)
 			return BROKEN_QUOTING;
 		const char *last = at;
 		while (dialect->trims && last > start && is_padding(dialect, last[-1]))
