@@ -1,5 +1,6 @@
 #include "input/comment.h"
 
+#include "base/scan.h"
 #include "base/utf8.h"
 
 bool is_comment(const Dialect *dialect, Span lines)
@@ -15,10 +16,19 @@ size_t comment_offset(const Dialect *dialect, Span lines, size_t limit)
 {
 	if (dialect->comment.size == 0)
 		return limit;
-	Span rest = lines;
-	while (lines.size - rest.size < limit && !is_comment(dialect, rest))
-		(void)span_cut(&rest, '\n');
-	return min_size(lines.size - rest.size, limit);
+	uint64_t after_end = 1;
+	for (size_t at = 0; at < limit; at += SCAN_WIDTH) {
+		const char *chunk = lines.data + at;
+		const uint64_t ends = byte_mask(chunk, '\n');
+		const uint64_t leads = byte_mask(chunk, dialect->comment.data[0]) |
+		                       byte_mask(chunk, UTF8_BOM.data[0]);
+		uint64_t starts = mask_within((ends << 1 | after_end) & leads, limit - at);
+		for (; starts; starts &= starts - 1)
+			if (is_comment(dialect, span_after(lines, at + lowest_bit(starts))))
+				return at + lowest_bit(starts);
+		after_end = ends >> (SCAN_WIDTH - 1);
+	}
+	return limit;
 }
 
 size_t uncommented_size(const Dialect *dialect, Span records)

@@ -258,6 +258,7 @@ static const char *split(Fields *fields, Span record)
 {
 	const Dialect *dialect = fields->dialect;
 	const char separator = separator_byte(dialect);
+	const bool has_options = dialect->trims || dialect->escape;
 	const char *const end = span_end(record);
 	for (const char *at = record.data; at <= end; at++) {
 		const char *start = past_padding(dialect, at);
@@ -270,12 +271,16 @@ static const char *split(Fields *fields, Span record)
 			continue;
 		}
 		at = unquoted_end(dialect, start, separator);
-		if (at < end && *at != separator)
-			return BROKEN_QUOTING;
-		const char *last = at;
-		while (dialect->trims && last > start && is_padding(dialect, last[-1]))
-			last--;
-		fields_add(fields, unescaped(fields, span_between(start, last), false));
+		Span text = span_between(start, at);
+		if (UNLIKELY(has_options)) {
+			if (at < end && *at != separator)
+				return BROKEN_QUOTING;
+			while (dialect->trims && text.size > 0 &&
+			       is_padding(dialect, span_end(text)[-1]))
+				text.size--;
+			text = unescaped(fields, text, false);
+		}
+		fields_add(fields, text);
 	}
 	return NULL;
 }

@@ -118,6 +118,7 @@ static Span join_fields(Decoder *decoder, Range range, bool is_line)
 	const Dialect *dialect = fields->dialect;
 	const size_t end = min_size(range.end, fields->count);
 	const bool is_as_written = is_line && !empties_blank_rows(dialect);
+	const bool rewrites = rewrites_numbers(dialect), is_exact = dialect->doubles_backslashes;
 	size_t size = 0;
 	for (size_t i = range.first; i < end; i++)
 		size += 2 * fields->items[i].size + 1;
@@ -126,10 +127,10 @@ static Span join_fields(Decoder *decoder, Range range, bool is_line)
 		Span text = fields->items[i];
 		if (!is_line && means_missing(dialect, text))
 			text.size = 0;
-		else if (rewrites_numbers(dialect))
+		else if (UNLIKELY(rewrites))
 			text = number_rewritten(style_of(decoder, i, (Span){0}), text,
 			                        &fields->arena);
-		if (dialect->doubles_backslashes)
+		if (UNLIKELY(is_exact))
 			to = write_exact_field(to, text);
 		else
 			to = is_as_written ? copy_padded(to, text) : write_field(to, text);
