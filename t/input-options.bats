@@ -24,6 +24,15 @@ load helpers
 	fails 2 'mr-map --comment a --comment b lines in' '*only one prefix*'
 }
 
+@test "the options apply to JSON and logfmt" {
+	printf '%s\n' '#{' '{"k":" a\\b ","n":"1,5","id":"2,5"}' '# x=1' >in
+	local map="mr-map --json --comment '#'"
+	gives "$map --trim --escaped --numbers n=1234,5 fields k,n,id in" 'a\\\\b\t1.5\t2,5\n'
+	gives "$map --escaped lines in" '{"k":" a\\\\\\\\b ","n":"1,5","id":"2,5"}\n'
+	gives "printf '# x=1\nx=2\n' | mr-map --logfmt --comment '#' fields x" '2\n'
+	fails 2 "$map --numbers m=1234,5 fields n in" "*'m' is not the name of a field*"
+}
+
 @test "--trim drops blanks outside quotes only" {
 	printf ' k , "v" \n 1 ,\t" a,\n""b"" " \n "" , ""\n2 , c d \n' >in
 	gives 'mr-map --csv -H --trim fields v,k in' ' a,\\n"b" \t1\nc d\t2\n'
