@@ -162,7 +162,7 @@ own_counters() {
 	fails 2 "mr-map --each '\$1, \".\" as word' select wrod none" '*did you mean word?*'
 	fails 2 "mr-map --each '\$1, \".\" as w' lines none" '*--each needs the mapper select or fields*'
 	fails 2 "mr-map --each '\$1, \".\" as w' -e cat none" '*--each needs the mapper select or fields*'
-	fails 2 "mr-map --each '\$1, \".\"' select 1 none" '*is not EXPR, ERE as NAME*'
+	fails 2 "mr-map --each '\$1, \".\"' select 1 none" '*is not EXPR as NAME*EXPR, ERE as NAME*'
 	fails 2 "mr-map --each '\$1, \$2 as w' select w none" '*character 5: a pattern must be text in quotes*'
 	fails 2 "mr-map --each '\$1, \"(\" as w' select w none" '*--each: character 5: *'
 	for rule in 'G=true' ',N=true' 'G,=true' 'G,N'; do

@@ -134,6 +134,7 @@ int main(int argc, char **argv)
 	map_inputs(&options.filter, &options.job, inputs);
 	const Selectors placed = map_plan_placed_columns(&options.job.plan);
 	check_headers(&placed, inputs, first);
+	sightings_warn(options.job.plan.sightings);
 	filter_finish(&options.filter);
 	end_tool(0);
 }

@@ -51,7 +51,7 @@ typedef struct {
 	void (*release)(void *state);
 	/* Says what is wrong with a bad record, and the cure. */
 	void (*explain)(Buffer *to, Span record, const Dialect *dialect);
-	/* Adds the names that a record has, or the first of very many. */
+	/* Adds the names that a line has, or the first of very many. It may be blank or bad. */
 	void (*list_names)(Names *names, Span record);
 } Picker;
 

@@ -103,7 +103,9 @@ void check_wanted(const Selectors *wanted, const Dialect *dialect)
 static bool has_name(const Selectors *list, Span name)
 {
 	for (size_t i = 0; i < list->count; i++)
-		if (list->items[i].kind == SELECT_NAMED && span_equal(list->items[i].text, name))
+		if ((list->items[i].kind == SELECT_NAMED ||
+		     list->items[i].kind == SELECT_ELEMENT) &&
+		    span_equal(list->items[i].text, name))
 			return true;
 	return false;
 }

@@ -124,7 +124,9 @@ static void explain(Buffer *to, Span record, const Dialect *dialect)
 
 static void list_names(Names *names, Span record)
 {
-	json_list_paths(names, json_skip_space(&(JsonScanner){0}, record.data));
+	const char *at = json_skip_space(&(JsonScanner){0}, record.data);
+	if (*at == '{')
+		json_list_paths(names, at);
 }
 
 const Format json_format = {

@@ -39,7 +39,7 @@ void json_paths_add(JsonPaths *paths, Span path, size_t column);
 const char *json_find(JsonPaths *paths, JsonScanner *scanner, const char *at);
 void json_paths_free(JsonPaths *paths);
 
-/* Adds the paths in a valid object, without their first dot; an array has its first element's. */
+/* Adds the paths in an object, without their first dot; an array has its first element's. */
 void json_list_paths(Names *names, const char *object);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct {
 	Stepper stepper;
 	Rows kept; /* by the steps, with only the mapper's columns */
 	const Mapper *mapper;
+	Sightings *sightings;
 	MapOutput output;
 	Buffer lines;
 	Matches matches;
@@ -84,15 +85,26 @@ static bool needs_decoding(const Dialect *dialect)
 	       dialect->comment.size > 0 || dialect->trims || dialect->doubles_backslashes;
 }
 
+static bool next_rows(Worker *worker)
+{
+	const Rows *rows = &worker->decoder.rows;
+	if (!decoder_next(&worker->decoder))
+		return false;
+	for (size_t i = 0; i < rows->column_count; i++)
+		if (rows->columns[i].selector.kind == SELECT_NAMED)
+			sightings_note(worker->sightings, rows, i);
+	return true;
+}
+
 static void map_records(Worker *worker, const Block *block)
 {
 	const Mapper *mapper = worker->mapper;
 	Decoder *decoder = &worker->decoder;
 	if (worker->stepper.steps->count > 0 || mapper->type->map_picks) {
-		while (decoder_next(decoder))
+		while (next_rows(worker))
 			stepper_run(&worker->stepper, &decoder->rows);
 	} else if (!mapper->type->map_lines || needs_decoding(block->input->dialect)) {
-		while (decoder_next(decoder))
+		while (next_rows(worker))
 			map_batch(worker, &decoder->rows);
 	} else {
 		mapper->type->map_lines(mapper->plan, worker->state, block->text,
@@ -124,6 +136,7 @@ static void map_block(void *context, size_t index, const Block *block)
 	worker->lane.ticket = block->number;
 	decoder_begin(decoder, block);
 	map_records(worker, block);
+	sightings_sample(worker->sightings, block);
 	lane_flush(&worker->unfolded);
 	if (mapping->stage->counts.count > 0) {
 		count_matches(&worker->matches, &mapping->stage->counts, block->text,
@@ -147,6 +160,7 @@ static void start_worker(Worker *worker, const MapPlan *plan, Lane lane)
 	worker->stepper = (Stepper){&plan->steps, &plan->scope, &decoder->bad, .deliver = map_kept,
 	                            .context = worker};
 	worker->mapper = &plan->mapper;
+	worker->sightings = plan->sightings;
 	worker->output =
 		(MapOutput){plan->lowers ? &worker->unfolded : &worker->lane, &decoder->bad,
 	                    &decoder->warnings, plan->scope.doubles_backslashes};

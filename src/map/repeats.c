@@ -1,6 +1,9 @@
 #include "map/repeats.h"
 
+#include "base/message.h"
+#include "counters/write/builtin.h"
 #include "expr/text.h"
+#include "input/hints.h"
 
 #include <stdlib.h>
 
@@ -27,22 +30,73 @@ void gather_rows(Rows *to, const Rows *from, size_t column_count, const Picks *p
 	}
 }
 
-/* These two are all that knows where elements come from. */
-
-static void start_elements(Repeater *repeater, Span text)
+static uint16_t current_row(const Repeater *repeater)
 {
+	return repeater->picks->rows[repeater->next_pick - 1];
+}
+
+static void refuse_array(Repeater *repeater, const JsonScanner *scanner, Span text)
+{
+	const Span record = repeater->from->records[current_row(repeater)];
+	bad_add(repeater->bad, (BadRecord){.reason = NOT_AN_ARRAY, .record = record});
+	Buffer *explanation = bad_explanation(repeater->bad);
+	if (!explanation)
+		return;
+	buffer_format(explanation,
+	              "--each: %s is not a JSON array: ", excerpt(repeater->step->item.source));
+	json_describe_fault(explanation, scanner, text);
+	buffer_add_text(explanation, "; for other lists, give a pattern, as in --each 'tags, "
+	                             "\"[^,]+\" as tag'; " SKIP_HINT);
+}
+
+/* All of it is checked first, so that a bad record has no repeats. */
+static bool start_array(Repeater *repeater, Span text)
+{
+	repeater->array.at = NULL;
+	if (span_trim(text).size == 0)
+		return true;
+	char *const copy = arena_take(&repeater->copies, text.size + 1);
+	memcpy(copy, text.data, text.size);
+	copy[text.size] = '\0';
+	JsonScanner scanner = {.spans_lines = true};
+	const char *const start = json_skip_space(&scanner, copy);
+	const char *end = *start == '[' ? json_skip(&scanner, start, 0)
+	                                : json_fail(&scanner, start, "expected '['");
+	if (end && (end = json_skip_space(&scanner, end)) < copy + text.size)
+		json_fail(&scanner, end, "expected the end");
+	if (scanner.fault)
+		refuse_array(repeater, &scanner, (Span){copy, text.size});
+	else
+		repeater->array = json_enter(&scanner, start, 0);
+	return !scanner.fault;
+}
+
+/* As it is written. */
+static bool next_in_array(JsonCursor *array, Span *element)
+{
+	JsonScanner scanner = {.spans_lines = true};
+	if (!json_next(&scanner, array))
+		return false;
+	*element = span_between(array->at, json_skip(&scanner, array->at, 0));
+	array->at = span_end(*element);
+	return true;
+}
+
+/* False if the record is bad. */
+static bool start_elements(Repeater *repeater, Span text)
+{
+	if (!repeater->step->ere)
+		return start_array(repeater, text);
 	if (!repeater->pattern)
 		repeater->pattern = pattern_new(repeater->step->ere->value.text.data);
 	pattern_start(repeater->pattern, text);
+	return true;
 }
 
 static bool next_element(Repeater *repeater, Span *element)
 {
-	if (!extract_next(repeater->pattern, element))
-		return false;
-	if (element->size == 0 || means_missing(repeater->step->dialect, *element))
-		*element = missing_text();
-	return true;
+	return repeater->step->ere ? extract_next(repeater->pattern, element)
+	                           : next_in_array(&repeater->array, element);
 }
 
 void repeater_begin(Repeater *repeater, const Rows *from, const Picks *picks, const Value *texts)
@@ -51,11 +105,7 @@ void repeater_begin(Repeater *repeater, const Rows *from, const Picks *picks, co
 	repeater->picks = picks;
 	repeater->texts = texts;
 	repeater->next_pick = 0;
-}
-
-static uint16_t current_row(const Repeater *repeater)
-{
-	return repeater->picks->rows[repeater->next_pick - 1];
+	arena_reset(&repeater->copies);
 }
 
 /* What expressions make of a long record is not held many times over. */
@@ -73,8 +123,9 @@ static bool find_elements(Repeater *repeater)
 		if (is_new && repeater->next_pick == repeater->picks->count)
 			return false;
 		repeater->next_pick += is_new;
-		if (is_new)
-			start_elements(repeater, repeater->texts[current_row(repeater)].text);
+		if (is_new &&
+		    !start_elements(repeater, repeater->texts[current_row(repeater)].text))
+			continue;
 		const size_t most = most_repeats(repeater);
 		size_t count = 0;
 		while (count < most && next_element(repeater, &repeater->found[count]))
@@ -99,6 +150,68 @@ static bool fits_batch(const Repeater *repeater, const Picks *sources)
 	         records[sources->rows[0]].data == records[current_row(repeater)].data));
 }
 
+static bool is_given(const Repeater *repeater, size_t column)
+{
+	const Selector *selector = &repeater->rows.columns[column].selector;
+	return selector->kind == SELECT_ELEMENT && step_gives(repeater->step, selector->text);
+}
+
+static void add_paths(Repeater *repeater)
+{
+	const Rows *rows = &repeater->rows;
+	for (size_t i = 0; i < rows->column_count; i++)
+		if (is_given(repeater, i))
+			json_paths_add(&repeater->paths,
+			               span_after(span_trim(rows->columns[i].selector.text),
+			                          repeater->step->item.name.size),
+			               i);
+}
+
+static void fill_paths(Repeater *repeater, const Span *elements)
+{
+	JsonPaths *paths = &repeater->paths;
+	Rows *rows = &repeater->rows;
+	if (paths->count == 0)
+		add_paths(repeater);
+	arena_reset(&repeater->cells);
+	for (size_t row = 0; row < rows->count; row++) {
+		JsonScanner scanner = {.spans_lines = true};
+		json_find(paths, &scanner, elements[row].data);
+		for (size_t i = 0; i < paths->count; i++)
+			rows->columns[paths->columns[i]].cells[row] =
+				paths->values[i].data
+					? json_text(paths->values[i], scanner.has_escapes,
+			                            &repeater->cells)
+					: absent_cell();
+	}
+}
+
+static const NumberStyle *named_style(const Dialect *dialect, Span name)
+{
+	const NumberRules *rules = &dialect->number_rules;
+	for (size_t i = rules->fields.count; i-- > 0;)
+		if (span_equal(rules->fields.items[i].text, name))
+			return &rules->styles[i];
+	return &dialect->numbers;
+}
+
+/* What is in an array is a field like any other; a match is part of one, which has had all that. */
+static void finish_cells(Repeater *repeater, Cells *column)
+{
+	const Dialect *dialect = repeater->step->dialect;
+	const bool is_field = !repeater->step->ere;
+	const NumberStyle *style = named_style(dialect, column->selector.text);
+	for (Span *cell = column->cells; cell < column->cells + repeater->rows.count; cell++) {
+		if (is_field && dialect->trims)
+			*cell = span_trim(*cell);
+		if (cell->size == 0 || means_missing(dialect, *cell))
+			*cell = missing_text();
+		else if (is_field)
+			*cell = number_rewritten(style, *cell, &repeater->cells);
+		*cell = chosen_characters(&column->selector, *cell);
+	}
+}
+
 bool repeater_next(Repeater *repeater)
 {
 	Rows *rows = &repeater->rows;
@@ -113,12 +226,16 @@ bool repeater_next(Repeater *repeater)
 	}
 	gather_rows(rows, repeater->from, repeater->from->column_count, &sources);
 	rows->is_plain = false;
-	for (Cells *column = rows->columns; column < rows->columns + rows->column_count; column++)
-		if (column->selector.kind == SELECT_ELEMENT &&
-		    step_gives(repeater->step, column->selector.text))
-			for (size_t row = 0; row < sources.count; row++)
-				column->cells[row] =
-					chosen_characters(&column->selector, elements[row]);
+	if (!repeater->step->ere)
+		fill_paths(repeater, elements);
+	for (size_t i = 0; i < rows->column_count; i++) {
+		if (!is_given(repeater, i))
+			continue;
+		if (repeater->step->ere)
+			memcpy(rows->columns[i].cells, elements, rows->count * sizeof(Span));
+		sightings_note(repeater->step->sightings, rows, i);
+		finish_cells(repeater, &rows->columns[i]);
+	}
 	return rows->count > 0;
 }
 
@@ -127,4 +244,7 @@ void repeater_free(Repeater *repeater)
 	if (repeater->pattern)
 		pattern_free(repeater->pattern);
 	free(repeater->rows.columns);
+	json_paths_free(&repeater->paths);
+	arena_free(&repeater->copies);
+	arena_free(&repeater->cells);
 }

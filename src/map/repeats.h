@@ -3,14 +3,16 @@
 #define MR_MAP_REPEATS_H
 
 #include "expr/evaluate.h"
+#include "input/json_paths.h"
 #include "map/steps.h"
 
 /* Fills `to`, which starts zeroed, with the first columns of the picked rows. Free its columns. */
 void gather_rows(Rows *to, const Rows *from, size_t column_count, const Picks *picks);
 
-/* One thread's, for one --each. Zero-initialise all but the first two members. */
+/* One thread's, for one --each. Zero-initialise all but the first three members. */
 typedef struct {
 	const Step *step;
+	BadRecords *bad;
 	bool is_nested; /* it follows another, so a record may come as several rows */
 
 	Rows rows;
@@ -24,6 +26,12 @@ typedef struct {
 	Pattern *pattern;
 	Span found[BATCH_ROWS]; /* of that row, and not yet in a batch */
 	size_t found_count;
+
+	/* For JSON arrays. */
+	JsonCursor array;
+	JsonPaths paths; /* into an element */
+	Arena copies;    /* of the texts */
+	Arena cells;     /* of one batch */
 } Repeater;
 
 /* `texts` hold the elements, at the places of their rows. All must last while it is in use. */

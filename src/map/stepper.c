@@ -88,6 +88,7 @@ static void repeat(Stepper *stepper, size_t index, Evaluator *evaluator, Picks *
 	if (!state->repeater) {
 		state->repeater = allocate(1, sizeof(Repeater));
 		state->repeater->step = step;
+		state->repeater->bad = stepper->bad;
 		state->repeater->is_nested = evaluator != &stepper->evaluator;
 	}
 	const Value *texts = evaluate(evaluator, step->node, picks, state->room);

@@ -54,12 +54,15 @@ static Step read_count_by(Span text)
 static Step read_each(Span text)
 {
 	const ExprList list = expr_parse("--each", text, ALLOW_LIST | ALLOW_NAME);
-	if (list.count != 2 || list.items[0].name.data || !list.items[1].name.data)
-		fail_usage("--each: '%s' is not EXPR, ERE as NAME, such as '$2, \"[^ ]+\" as word'",
+	const ExprItem *last = &list.items[list.count - 1];
+	if (list.count > 2 || !last->name.data || (list.count == 2 && list.items[0].name.data))
+		fail_usage("--each: '%s' is not EXPR as NAME, for a JSON array, or EXPR, ERE as "
+		           "NAME, such as '$2, \"[^ ]+\" as word'",
 		           excerpt(text));
-	Step step = {STEP_EACH, list.items[0], .ere = list.items[1].node};
-	expr_check_pattern(step.ere);
-	step.item.name = list.items[1].name;
+	Step step = {STEP_EACH, list.items[0], .ere = list.count == 2 ? last->node : NULL};
+	if (step.ere)
+		expr_check_pattern(step.ere);
+	step.item.name = last->name;
 	free(list.items);
 	return step;
 }
@@ -85,8 +88,8 @@ const OptionSet step_options = {
                  "count the records for which EXPR holds"},
 		{LONG_ONLY + STEP_COUNT_BY, "count-by", "GROUP=EXPR",
                  "count each record under its value of EXPR"},
-		{LONG_ONLY + STEP_EACH, "each", "'EXPR, ERE as NAME'",
-                 "repeat the record for each match in EXPR"},
+		{LONG_ONLY + STEP_EACH, "each", "'EXPR[, ERE] as NAME'",
+                 "repeat the record for each element of a JSON array, or match"},
 		{0},
 	},
 	take_option};
@@ -96,4 +99,15 @@ void steps_declare(const Steps *steps, Tally *tally)
 	for (size_t i = 0; i < steps->count; i++)
 		if (steps->items[i].counter.data)
 			tally_count(tally, steps->items[i].group, steps->items[i].counter, 0);
+}
+
+bool step_gives(const Step *step, Span name)
+{
+	const Span own = step->item.name;
+	name = span_trim(name);
+	if (step->kind != STEP_EACH || name.size < own.size ||
+	    !span_equal_folded(own, (Span){name.data, own.size}))
+		return false;
+	return name.size == own.size ||
+	       (!step->ere && (name.data[own.size] == '.' || name.data[own.size] == '['));
 }

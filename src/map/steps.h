@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "counters/write/tally.h"
 #include "expr/parse.h"
-#include "input/format.h"
+#include "input/sightings.h"
 
 typedef enum { STEP_WHERE, STEP_REQUIRE, STEP_COUNT_IF, STEP_COUNT_BY, STEP_EACH } StepKind;
 
@@ -14,10 +14,11 @@ typedef struct {
 	ExprItem item;   /* as parsed; its name is that of --each's element */
 	Span group;      /* of its counter, if it has one */
 	Span counter;    /* its name, if that is fixed; for --require, terminated */
-	const Node *ere; /* of --each: a text literal */
+	const Node *ere; /* of --each: a text literal, or NULL for a JSON array */
 	/* Set when it is checked. */
 	const Node *node;
 	const Dialect *dialect;
+	Sightings *sightings;
 } Step;
 
 /* Zero-initialise it. */
@@ -33,10 +34,7 @@ extern const OptionSet step_options;
 /* Makes the counters whose names are known exist, at 0. */
 void steps_declare(const Steps *steps, Tally *tally);
 
-/* Whether the step is an --each whose element goes by that name. */
-static inline bool step_gives(const Step *step, Span name)
-{
-	return step->kind == STEP_EACH && span_equal_folded(step->item.name, span_trim(name));
-}
+/* Whether the step is an --each whose element, or a path into that, goes by that name. */
+bool step_gives(const Step *step, Span name);
 
 #endif
