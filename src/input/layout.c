@@ -13,9 +13,9 @@
 /* What we know of nginx's variables. */
 static const struct Known {
 	const char *name;
-	Shape shape;
 	const char *usual_name; /* in the combined and common formats */
-	bool has_spaces;        /* often, so that a space cannot end it */
+	Shape shape;
+	bool has_spaces; /* often, so that a space cannot end it */
 } knowns[] = {
 	{"remote_addr", .shape = SHAPE_ADDRESS, .usual_name = "ip"},
 	{"remote_ident", .shape = SHAPE_WORD},
