@@ -114,24 +114,7 @@ bool set_divides_wide(const CharacterSet *set)
 	return set->classes & ~(uint32_t)ONLY_ASCII_CLASSES;
 }
 
-Side side_of(uint32_t code)
+bool is_wide_letter(uint32_t code)
 {
-	return code == '_' || class_has(ALNUM, code) ? SIDE_WORD : SIDE_OTHER;
-}
-
-bool anchor_holds(Anchor anchor, Side before, Side after)
-{
-	const bool is_edge = (before == SIDE_WORD) != (after == SIDE_WORD);
-	switch (anchor) {
-	case AT_START:
-		return before == SIDE_EDGE;
-	case AT_END:
-		return after == SIDE_EDGE;
-	case AT_WORD_EDGE:
-		return is_edge;
-	case OFF_WORD_EDGE:
-		return !is_edge;
-	default:
-		return is_edge && (anchor == AT_WORD_START ? after : before) == SIDE_WORD;
-	}
+	return class_has(ALNUM, code);
 }

@@ -61,7 +61,31 @@ bool set_divides_wide(const CharacterSet *set);
 typedef enum { SIDE_OTHER, SIDE_WORD, SIDE_EDGE, SIDE_COUNT } Side;
 typedef enum { AT_START, AT_END, AT_WORD_EDGE, OFF_WORD_EDGE, AT_WORD_START, AT_WORD_END } Anchor;
 
-Side side_of(uint32_t code);
-bool anchor_holds(Anchor anchor, Side before, Side after);
+bool is_wide_letter(uint32_t code);
+
+static inline Side side_of(uint32_t code)
+{
+	const bool is_word =
+		code < ASCII_COUNT ? ((code | 0x20) - 'a' < 26) | (code - '0' < 10) | (code == '_')
+				   : is_wide_letter(code);
+	return is_word ? SIDE_WORD : SIDE_OTHER;
+}
+
+static inline bool anchor_holds(Anchor anchor, Side before, Side after)
+{
+	const bool is_edge = (before == SIDE_WORD) != (after == SIDE_WORD);
+	switch (anchor) {
+	case AT_START:
+		return before == SIDE_EDGE;
+	case AT_END:
+		return after == SIDE_EDGE;
+	case AT_WORD_EDGE:
+		return is_edge;
+	case OFF_WORD_EDGE:
+		return !is_edge;
+	default:
+		return is_edge && (anchor == AT_WORD_START ? after : before) == SIDE_WORD;
+	}
+}
 
 #endif

@@ -37,15 +37,14 @@ void dfa_init(Dfa *dfa, const Nfa *nfa)
 	for (size_t i = 0; i < nfa->count; i++)
 		key_room += nfa->steps[i].kind == STEP_SET ? 1U + nfa->steps[i].depth : 0;
 	*dfa = (Dfa){.nfa = nfa,
+	             .has_word_anchor = nfa->syntax->has_word_anchor,
 	             .buckets = allocate(BUCKET_COUNT, sizeof(State *)),
 	             .outlooks = allocate(nfa->count, sizeof(Outlook)),
 	             .key = allocate(key_room + PADDING, sizeof(uint32_t)),
 	             .ranks = allocate(nfa->count + 1, sizeof(uint32_t))};
 	bool is_word[ASCII_COUNT];
-	for (uint32_t code = 0; code < ASCII_COUNT; code++) {
-		dfa->sides[code] = (uint8_t)side_of(code);
+	for (uint32_t code = 0; code < ASCII_COUNT; code++)
 		is_word[code] = dfa_side(dfa, code) == SIDE_WORD;
-	}
 	refine_classes(dfa, is_word);
 	for (size_t i = 0; i < nfa->syntax->set_count; i++)
 		refine_classes(dfa, nfa->syntax->sets[i].has_ascii);

@@ -25,7 +25,8 @@ typedef struct State {
 /* Its states last until dfa_clear. */
 typedef struct {
 	const Nfa *nfa;
-	uint8_t classes[ASCII_COUNT], sides[ASCII_COUNT];
+	uint8_t classes[ASCII_COUNT];
+	bool has_word_anchor;
 	size_t class_count;
 	Arena arena;
 	size_t used;
@@ -51,9 +52,7 @@ static inline bool dfa_is_full(const Dfa *dfa)
 
 static inline Side dfa_side(const Dfa *dfa, uint32_t code)
 {
-	if (!dfa->nfa->syntax->has_word_anchor)
-		return SIDE_OTHER;
-	return code < ASCII_COUNT ? (Side)dfa->sides[code] : side_of(code);
+	return dfa->has_word_anchor ? side_of(code) : SIDE_OTHER;
 }
 
 /* The state one character earlier. */

@@ -125,7 +125,7 @@ ALWAYS_INLINE Choices choices_at(Linear *self, const char *at)
 	if (UNLIKELY(at > self->end))
 		reach(self, at);
 	Side before = at == self->text->start ? SIDE_EDGE : SIDE_OTHER;
-	if (self->dfa.nfa->syntax->has_word_anchor && before != SIDE_EDGE)
+	if (self->dfa.has_word_anchor && before != SIDE_EDGE)
 		before = dfa_side(&self->dfa, character_before(self->text, at).code);
 	return dfa_choices(&self->dfa, self->trail[self->end - at], before);
 }

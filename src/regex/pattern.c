@@ -68,6 +68,12 @@ void pattern_free(Pattern *pattern)
 	free(pattern);
 }
 
+void pattern_forgo_shortcuts(Pattern *pattern)
+{
+	quick_free(pattern->quick);
+	pattern->quick = NULL;
+}
+
 size_t pattern_group_count(const Pattern *pattern)
 {
 	return pattern->syntax.group_count;

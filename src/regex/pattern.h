@@ -12,6 +12,8 @@ const char *pattern_problem(const char *expression);
 /* Fails with a usage error if `expression`, which must outlive it, is not valid. */
 Pattern *pattern_new(const char *expression);
 void pattern_free(Pattern *pattern);
+/* For tests: leaves every search to the linear matcher, which the quick one must agree with. */
+void pattern_forgo_shortcuts(Pattern *pattern);
 size_t pattern_group_count(const Pattern *pattern);
 
 bool pattern_matches(Pattern *pattern, Span text);

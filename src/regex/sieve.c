@@ -141,3 +141,19 @@ void sieve_init(Sieve *sieve, const Lookahead *ahead)
 		byte_set_finish(&sieve->sets[i]);
 	}
 }
+
+const char *sieve_find_last(const Sieve *sieve, const char *lowest, const char *highest)
+{
+	for (size_t left = (size_t)(highest - lowest) + 1; left > 0;) {
+		const size_t count = min_size(left, BLOCK_SIZE);
+		left -= count;
+		unsigned mask = sieve_candidates(sieve, lowest + left) & ((1U << count) - 1);
+		while (mask) {
+			const unsigned last = 31 - (unsigned)__builtin_clz(mask);
+			if (sieve_passes(sieve, lowest + left + last))
+				return lowest + left + last;
+			mask ^= 1U << last;
+		}
+	}
+	return NULL;
+}

@@ -92,14 +92,18 @@ ALWAYS_INLINE bool sieve_passes(const Sieve *sieve, const char *at)
 	return passes;
 }
 
+ALWAYS_INLINE unsigned sieve_candidates(const Sieve *sieve, const char *block)
+{
+	return byte_set_candidates(&sieve->sets[0], block + sieve->places[0]) &
+	       byte_set_candidates(&sieve->sets[1], block + sieve->places[1]);
+}
+
 /* The first place from `at` to `end` that the lookahead allows, or NULL. */
 ALWAYS_INLINE const char *sieve_find(const Sieve *sieve, const char *at, const char *end)
 {
 	const ptrdiff_t length = (ptrdiff_t)sieve->length;
 	for (; end - at >= length; at += BLOCK_SIZE) {
-		unsigned mask = byte_set_candidates(&sieve->sets[0], at + sieve->places[0]) &
-		                byte_set_candidates(&sieve->sets[1], at + sieve->places[1]);
-		for (; mask; mask &= mask - 1) {
+		for (unsigned mask = sieve_candidates(sieve, at); mask; mask &= mask - 1) {
 			const char *found = at + __builtin_ctz(mask);
 			if (sieve_passes(sieve, found))
 				return end - found >= length ? found : NULL;
@@ -107,5 +111,8 @@ ALWAYS_INLINE const char *sieve_find(const Sieve *sieve, const char *at, const c
 	}
 	return NULL;
 }
+
+/* The last such place from `lowest` to `highest`, or NULL. */
+const char *sieve_find_last(const Sieve *sieve, const char *lowest, const char *highest);
 
 #endif

@@ -135,6 +135,8 @@ static const char *compare(const Case *test, Pattern **pattern, Buffer *expressi
 	if (!*pattern) {
 		buffer_add(expression, buffer_span(&spelt.expression));
 		*pattern = pattern_new(buffer_text(expression));
+		if (test->forgoes_shortcuts)
+			pattern_forgo_shortcuts(*pattern);
 		difference = compare_libc(&spelt, &reference);
 	}
 	if (!difference)
@@ -290,6 +292,7 @@ static bool try_pattern(Maker *self)
 {
 	self->is_narrow = below(self, 2);
 	self->test.node_count = 1;
+	self->test.forgoes_shortcuts = below(self, 3) == 0;
 	const int size = 1 + below(self, below(self, 4) ? 6 : 14);
 	self->test.nodes[0] = (Node){GROUP, .left = make_node(self, EITHER, size)};
 	Pattern *pattern = NULL;

@@ -80,6 +80,7 @@ typedef struct {
 typedef struct {
 	Node nodes[MOST_NODES]; /* the first is group 0 */
 	int node_count;
+	bool forgoes_shortcuts;
 	char text[MOST_LETTERS + 1];
 } Case;
 

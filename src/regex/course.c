@@ -1,0 +1,125 @@
+#include "regex/course.h"
+
+#include <stdlib.h>
+
+static bool has_all_wide(const CharacterSet *set)
+{
+	return set->is_negated && !set_divides_wide(set);
+}
+
+static const ByteSet *stops_of(Course *self, const Syntax *syntax, uint32_t index)
+{
+	const CharacterSet *set = &syntax->sets[index];
+	ByteSet *stops = &self->stops[index];
+	for (size_t byte = 0; byte < BYTE_COUNT; byte++)
+		stops->has[byte] = byte < ASCII_COUNT ? !set->has_ascii[byte] : !has_all_wide(set);
+	byte_set_finish(stops);
+	return stops;
+}
+
+static const Move *move_for(const Course *self, const Nfa *nfa, uint32_t step)
+{
+	while (nfa->steps[step].kind == STEP_LEAVE)
+		step = nfa->steps[step].next;
+	return &self->moves[step];
+}
+
+static const Move *past_marks(const Move *move)
+{
+	while (move->action == DO_MARK)
+		move = move->next;
+	return move;
+}
+
+static bool may_give_back(const Move *run, const Lookahead *after)
+{
+	if (run->least == run->most || past_marks(run->next)->action == DO_MATCH)
+		return false;
+	const bool has_wide = run->set->is_negated || set_divides_wide(run->set);
+	for (size_t byte = 0; byte < BYTE_COUNT; byte++)
+		if (after->bits[byte] & (byte < ASCII_COUNT ? run->set->has_ascii[byte] : has_wide))
+			return true;
+	return false;
+}
+
+static void prepare_run(Course *self, const Nfa *nfa, const Step *step, Move *run)
+{
+	run->next = run->other;
+	run->stops = stops_of(self, nfa->syntax, step->value);
+	run->is_bytewise = !has_all_wide(run->set) || (run->least <= 1 && run->most == ANY_ROUNDS);
+	/* A group's first step is built just before the one that opens it. */
+	run->is_outermost = step->depth == 1 ||
+	                    (step->depth == 2 && step[1].kind == STEP_OPEN && step[1].depth == 1 &&
+	                     nfa->steps[step->other].kind == STEP_CLOSE);
+	if (may_give_back(run, &self->lookaheads[step->other])) {
+		run->ends = arena_take(&self->sieves, sizeof(Sieve));
+		sieve_init(run->ends, &self->lookaheads[step->other]);
+	}
+}
+
+static Move make_move(Course *self, const Nfa *nfa, uint32_t index)
+{
+	static const Action actions[] = {
+		[STEP_SET] = DO_SET,   [STEP_ANCHOR] = DO_ANCHOR, [STEP_FORK] = DO_FORK,
+		[STEP_OPEN] = DO_MARK, [STEP_CLOSE] = DO_MARK,    [STEP_RUN] = DO_RUN};
+	const Step *step = &nfa->steps[index];
+	Move move = {actions[step->kind],
+	             step->value,
+	             step->least,
+	             step->most,
+	             .next = move_for(self, nfa, step->next),
+	             .other = move_for(self, nfa, step->other),
+	             .ahead = &self->lookaheads[index]};
+	if (move.action == DO_MARK)
+		move.value = 2 * step->value + (step->kind == STEP_CLOSE);
+	if (move.action == DO_SET || move.action == DO_RUN)
+		move.set = &nfa->syntax->sets[step->value];
+	if (move.action == DO_RUN)
+		prepare_run(self, nfa, step, &move);
+	return move;
+}
+
+static void choose_sieves(Course *self, const Nfa *nfa)
+{
+	sieve_init(&self->starts, self->start->ahead);
+	double rarest = self->is_anchored ? 0.01 : lookahead_share(self->start->ahead) / 8;
+	const Lookahead *landmark = NULL;
+	for (size_t i = 1; i < nfa->count; i++) {
+		const double share =
+			nfa->steps[i].is_required ? lookahead_share(&self->lookaheads[i]) : 1;
+		if (share < rarest) {
+			rarest = share;
+			landmark = &self->lookaheads[i];
+		}
+	}
+	self->has_landmark = landmark;
+	if (landmark)
+		sieve_init(&self->landmark, landmark);
+}
+
+void course_init(Course *self, const Nfa *nfa)
+{
+	*self = (Course){0};
+	self->group_count = nfa->syntax->group_count;
+	self->moves = allocate(nfa->count, sizeof(Move));
+	self->lookaheads = find_lookaheads(nfa);
+	self->stops = allocate(nfa->syntax->set_count + 1, sizeof(ByteSet));
+	for (uint32_t i = 0; i < nfa->count; i++)
+		self->moves[i] = make_move(self, nfa, i);
+	self->start = move_for(self, nfa, nfa->start);
+	const Move *move = past_marks(self->start);
+	self->is_anchored = move->action == DO_ANCHOR && move->value == AT_START;
+	self->leading_run = move->action == DO_RUN && move->most == ANY_ROUNDS ? move : NULL;
+	while (move->action != DO_MATCH && move->action != DO_FORK)
+		move = move->next;
+	self->is_straight = move->action == DO_MATCH;
+	choose_sieves(self, nfa);
+}
+
+void course_free(Course *self)
+{
+	free(self->moves);
+	free(self->lookaheads);
+	free(self->stops);
+	arena_free(&self->sieves);
+}

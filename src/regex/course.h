@@ -1,0 +1,39 @@
+/* An NFA made ready for the quick matcher. */
+#ifndef MR_REGEX_COURSE_H
+#define MR_REGEX_COURSE_H
+
+#include "base/memory.h"
+#include "regex/sieve.h"
+
+typedef enum { DO_MATCH, DO_SET, DO_ANCHOR, DO_FORK, DO_MARK, DO_RUN } Action;
+
+/* A step, made ready to run. */
+typedef struct Move {
+	Action action;
+	uint32_t value; /* an Anchor, or a mark: 2N for the start of group N, 2N + 1 for its end */
+	uint32_t least, most;
+	bool is_bytewise;  /* a run need not know where characters start */
+	bool is_outermost; /* a run with no group around it that holds more */
+	const struct Move *next, *other;
+	const CharacterSet *set;
+	const ByteSet *stops; /* bytes that are not in the set, or need decoding */
+	Sieve *ends;          /* of a run, if a shorter one may do better */
+	const Lookahead *ahead;
+} Move;
+
+typedef struct {
+	Move *moves;
+	Lookahead *lookaheads;
+	ByteSet *stops;
+	Arena sieves;
+	const Move *start, *leading_run;
+	bool is_anchored, has_landmark;
+	bool is_straight; /* no forks: then the greediest way is POSIX's */
+	size_t group_count;
+	Sieve starts, landmark; /* every match has the landmark somewhere */
+} Course;
+
+void course_init(Course *self, const Nfa *nfa);
+void course_free(Course *self);
+
+#endif
