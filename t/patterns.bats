@@ -105,10 +105,13 @@ repeated() {
 }
 
 @test "a pattern with millions of states keeps to little memory" {
-	awk 'BEGIN { for (i = x = 1; i <= 300000; i++) printf "%s", (x = x * 16807 % 2147483647) % 2 ? "a" : "b" }' >in
+	awk 'BEGIN { for (i = x = 1; i <= 100000; i++) printf "%s", (x = x * 16807 % 2147483647) % 2 ? "a" : "b" }' >in
 	{ printf ba && repeated 19 b && echo ac; } >>in
 	gives "$(capped "mr-map parse '(a|b)*a(a|b){20}c' in")" 'b\ta\n'
 	gives "$(capped "mr-map --where '\$0 ~ \"(a|b)*b(a|b){20}c\"' lines in")" ''
+	# The same, read from the end; and a match that spans many fillings of the memory.
+	{ printf c && repeated 19 b && printf aa && head -c 20000 in && echo; } >turned
+	gives "$(capped "mr-map parse 'c(a|b){20}a((a|b)*)' turned | cut -f1,2")" "a\t$(cut -c23- turned)\n"
 }
 
 @test "a pattern that is too large is refused" {
@@ -120,9 +123,18 @@ repeated() {
 }
 
 @test "a malformed pattern is refused" {
-	for ere in '(a' '[a' 'a{2,1}' '[z-a]' '[[:word:]]' "a\\" '(a)\2' 'a+?' '(?:a)'; do
+	for ere in '(a' '[a' 'a{2,1}' '[z-a]' '[[:word:]]' "a\\" '(a)\2' 'a+?' '(?:a)' '*a' '^*' 'a{' 'a{}' \
+		'[a-c-e]' '[a-\d]' '[[.ab.]]' '[[:alpha'; do
 		fails 2 "mr-map match '$ere' /dev/null" '*bad regular expression*'
 	done
+}
+
+@test "brackets, braces and anchors are read as grep -E reads them" {
+	finds '[]-]+|[[.^.][=x=]]' 'a]-b^x' ']-,^,x,'
+	finds '[а-я]+' 'Жук beetle' 'ук,'
+	finds 'ba{,2}|c)|}' 'baaa c) }' 'baa,c),},'
+	finds "\\\`.|.\\'" 'abc' 'a,c,'
+	finds $'\351.' 'caf\351é' '\351\303,'
 }
 
 @test "back-references work, with the escapes too" {

@@ -14,7 +14,7 @@ static const ByteSet *stops_of(Course *self, const Syntax *syntax, uint32_t inde
 	for (size_t byte = 0; byte < BYTE_COUNT; byte++)
 		stops->has[byte] = byte < ASCII_COUNT ? !set->has_ascii[byte] : !has_all_wide(set);
 	byte_set_finish(stops);
-	return stops;
+	return memchr(stops->has, true, sizeof stops->has) ? stops : NULL;
 }
 
 static const Move *move_for(const Course *self, const Nfa *nfa, uint32_t step)

@@ -16,7 +16,7 @@ typedef struct Move {
 	bool is_outermost; /* a run with no group around it that holds more */
 	const struct Move *next, *other;
 	const CharacterSet *set;
-	const ByteSet *stops; /* bytes that are not in the set, or need decoding */
+	const ByteSet *stops; /* bytes that are not in the set, or need decoding; NULL if none */
 	Sieve *ends;          /* of a run, if a shorter one may do better */
 	const Lookahead *ahead;
 } Move;

@@ -130,6 +130,17 @@ ALWAYS_INLINE Choices choices_at(Linear *self, const char *at)
 	return dfa_choices(&self->dfa, self->trail[self->end - at], before);
 }
 
+/* Passes the ASCII characters that a loop over one set takes, as long as the state stays. */
+static const char *past_same_state(const Linear *self, const char *at)
+{
+	if (self->dfa.has_word_anchor || at == self->text->start)
+		return at;
+	State *const *trail = &self->trail[self->end - at];
+	for (; at < self->end && !(*at & 0x80) && trail[-1] == trail[0]; trail--)
+		at++;
+	return at;
+}
+
 /* Follows the match that starts at `at`, and returns its end. */
 static const char *walk(Linear *self, const char *at, Capture *captures)
 {
@@ -137,6 +148,8 @@ static const char *walk(Linear *self, const char *at, Capture *captures)
 	for (uint32_t index = self->dfa.nfa->start; index;) {
 		const Step *step = &steps[index];
 		if (step->kind == STEP_FORK && is_chosen(choices_at(self, at), index)) {
+			if (steps[step->other].kind == STEP_SET && steps[step->other].next == index)
+				at = past_same_state(self, at);
 			index = step->other;
 			continue;
 		}

@@ -16,6 +16,17 @@ typedef struct {
 	};
 } Retry;
 
+/* The places at which a run may end. `highest` is NULL if there are none. */
+typedef struct {
+	const char *lowest, *highest;
+} Ends;
+
+/* The ends of a run that led to no match. It holds until the epoch changes. */
+typedef struct {
+	Ends ends;
+	uint64_t epoch;
+} Tried;
+
 /* Rests a shortcut that seldom pays. */
 typedef struct {
 	unsigned debt, rest;
@@ -26,6 +37,8 @@ struct Quick {
 	Odds odds, landmark_odds;
 	ptrdiff_t work_left;
 	const char **marks;
+	Tried *tried;   /* by move */
+	uint64_t epoch; /* changes with each search and each match */
 	Retry retries[MOST_RETRIES];
 };
 
@@ -52,6 +65,7 @@ Quick *quick_new(const Nfa *nfa)
 	Quick *self = allocate(1, sizeof *self);
 	course_init(&self->course, nfa);
 	self->marks = (const char **)allocate(2 * self->course.group_count + 2, sizeof(char *));
+	self->tried = allocate(nfa->count, sizeof(Tried));
 	return self;
 }
 
@@ -61,6 +75,7 @@ void quick_free(Quick *self)
 		return;
 	course_free(&self->course);
 	free((void *)self->marks);
+	free(self->tried);
 	free(self);
 }
 
@@ -74,11 +89,6 @@ ALWAYS_INLINE const char *take_one(const Move *move, const Text *text, const cha
 	const Character character = wide_character_at(text, at);
 	return set_has(move->set, character.code) ? at + character.size : NULL;
 }
-
-/* The places at which a run may end. `highest` is NULL if there are none. */
-typedef struct {
-	const char *lowest, *highest;
-} Ends;
 
 static Ends take_characters(const Move *run, const Text *text, const char *at)
 {
@@ -97,7 +107,7 @@ ALWAYS_INLINE Ends take_run(const Move *run, const Text *text, const char *at)
 		return take_characters(run, text, at);
 	const char *limit =
 		run->most < ANY_ROUNDS && text->end - at > run->most ? at + run->most : text->end;
-	const char *stop = byte_set_find(run->stops, at, limit);
+	const char *stop = run->stops ? byte_set_find(run->stops, at, limit) : limit;
 	if (UNLIKELY(stop < limit && *stop & 0x80))
 		return take_characters(run, text, at);
 	return stop - at < run->least ? (Ends){0} : (Ends){at + run->least, stop};
@@ -131,18 +141,39 @@ ALWAYS_INLINE void push_retry(Quick *self, Way *way, Retry retry)
 		way->work_left = -1;
 }
 
+/* Notes these ends, and drops those that failed before. The run must not be in a loop. */
+ALWAYS_INLINE Ends untried_ends(Quick *self, const Move *run, Ends ends)
+{
+	Tried *tried = &self->tried[run - self->course.moves];
+	const Ends failed = tried->ends;
+	const bool is_known = tried->epoch == self->epoch && failed.highest == ends.highest;
+	if (is_known && failed.lowest <= ends.lowest)
+		return (Ends){0};
+	*tried = (Tried){ends, self->epoch};
+	return is_known ? (Ends){ends.lowest, failed.lowest - 1} : ends;
+}
+
 ALWAYS_INLINE bool pass_run(Quick *self, Way *way, const Move *run, const Text *text)
 {
-	const Ends ends = take_run(run, text, way->at);
+	Ends ends = take_run(run, text, way->at);
 	if (!ends.highest) {
 		way->work_left -= run->least;
 		return false;
 	}
-	way->work_left -= (ends.highest - way->at) >> 1;
+	way->work_left -= (ends.highest - way->at) >> (run->stops ? 1 : 4);
 	way->at = ends.highest;
-	if (run->ends && ends.highest > ends.lowest)
-		push_retry(self, way, (Retry){run, ends.highest - 1, {ends.lowest}});
-	return true;
+	if (!run->ends)
+		return true;
+	if (self->course.is_straight || run->is_outermost)
+		ends = untried_ends(self, run, ends);
+	if (ends.highest == way->at) {
+		if (ends.highest > ends.lowest)
+			push_retry(self, way, (Retry){run, ends.highest - 1, {ends.lowest}});
+		return true;
+	}
+	if (ends.highest)
+		push_retry(self, way, (Retry){run, ends.highest, {ends.lowest}});
+	return false;
 }
 
 ALWAYS_INLINE const Move *pass_fork(Quick *self, Way *way, const Move *fork)
@@ -239,6 +270,7 @@ ALWAYS_INLINE Verdict match_at(Quick *self, const Text *text, const char *start,
 			continue;
 		if (!captures)
 			return FOUND;
+		self->epoch++;
 		if (verdict == NOT_FOUND || way.at > captures->end) {
 			capture(self, (Capture){start, way.at}, captures);
 			verdict = FOUND;
@@ -306,6 +338,7 @@ Verdict quick_find(Quick *self, const Text *text, const char *from, Capture *cap
 			return GAVE_UP;
 		self->work_left = WORK_PER_TEXT + WORK_PER_BYTE * (text->end - text->start);
 	}
+	self->epoch++;
 	const Verdict verdict = search(self, text, from, captures);
 	note_outcome(&self->odds, verdict != GAVE_UP);
 	if (!self->course.is_straight && (verdict == GAVE_UP || !captures))
