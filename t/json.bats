@@ -45,6 +45,7 @@ broken() {
 	for job in 'fields 1' "select '\$2'" "select '*'" "--where '\$NF' lines"; do
 		fails 2 "mr-map --json $job in" '*under --json fields have only names*'
 	done
+	gives 'mr-map --json -H fields n in' '2\n' '*in:1: -H passed over what seems to be a record*'
 	fails 2 'mr-map --json --csv lines in' '*cannot go with another format'
 	fails 2 'mr-map --json -t, lines in' '*-t cannot go with --json'
 }
@@ -57,7 +58,9 @@ broken() {
 	broken '[{"a":1},{"a":2}]' "*jq -c '.\[\]' FILE"
 	broken '{"a":1},' "*jq -c '.\[\]' FILE"
 	broken '{"a":01}' 'a number has a leading zero*'
-	broken '{"a":NaN}' 'expected a value*'
+	broken '{"a":NaN}' 'expected a value*write null*'
+	broken '{"a":1,}' 'a comma has no key after it*'
+	broken '// exported today' '*--comment*'
 	broken "{'a':1}" 'expected a key in double quotes*'
 	broken '{"a":"C:\Users"}' 'a backslash starts no escape*'
 	broken $'{"a":"\t"}' 'a control character*'

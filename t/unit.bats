@@ -27,3 +27,7 @@ unit() {
 @test "a log's lines are cut alike the quick and the plain way" {
 	unit logline "$ROOT"/src/{base/*,input/{layout,logline}}.c -O0 -DMR_VERSION='""' -pthread -lm
 }
+
+@test "JSON is read as a plain parser reads it" {
+	unit json "$ROOT"/src/{base/*,field/selector,input/json_*}.c -O0 -DMR_VERSION='""' -pthread -lm
+}

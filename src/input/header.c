@@ -169,6 +169,7 @@ void check_headers(const Selectors *wanted, Inputs inputs, Input first)
 			read_schema(&model, input);
 		read_schema(&own, input);
 		warn_of_header_quotes(input);
+		warn_of_idle_header(input);
 		resolve_styled(&styled, &own, input);
 		for (size_t i = 0; i < wanted->count; i++)
 			check_column(wanted->items[i], input, &own, &model);

@@ -93,22 +93,38 @@ static const char *split(Fields *fields, Span record)
 	return span_trim(record).size > 0 ? BROKEN_JSON : NULL;
 }
 
+/* In these, `rest` is the line from its fault on. */
+
+static bool is_part_of_array(Span line, Span rest)
+{
+	return span_is(line, "[") || span_is(line, "[]") || span_starts_with(line, span_of("[{")) ||
+	       (line.data[0] == '[' && is_json(line)) || span_is(rest, ",");
+}
+
+static bool is_not_one_per_line(Span line, Span rest)
+{
+	const Span read = span_trim(span_between(line.data, rest.data));
+	if (read.size == 0)
+		return false;
+	return rest.size > 0 ? rest.data[0] == '{' && span_end(read)[-1] == '}'
+	                     : span_has(span_of("{[,"), span_end(read)[-1]);
+}
+
 static const char *cure_for(const JsonScanner *scanner, Span record)
 {
 	const Span line = span_trim(record);
 	const Span rest = span_trim(span_between(scanner->fault_at, span_end(record)));
 	if (scanner->fault == json_not_utf8)
 		return "name the file's encoding, as in --encoding WINDOWS-1252";
-	if (scanner->fault == json_too_deep)
-		return SKIP_HINT;
-	if (span_is(line, "[") || (line.data[0] == '[' && is_json(line)) ||
-	    span_starts_with(line, span_of("[{")) || span_is(line, "[]") || span_is(rest, ","))
+	if (is_part_of_array(line, rest))
 		return "if the file is one array, put each element on a line with jq -c '.[]' FILE";
-	if (line.data[0] == '{' &&
-	    ((rest.size == 0 && span_has(span_of("{[,"), span_end(line)[-1])) ||
-	     (rest.size > 0 && rest.data[0] == '{' && rest.data[-1] == '}')))
+	if (is_not_one_per_line(line, rest))
 		return "if objects span or share lines, put each on its own with jq -c . "
 		       "FILE; " SKIP_HINT;
+	if (span_starts_with(rest, span_of("NaN")) || span_starts_with(rest, span_of("Infinity")))
+		return "JSON has no such number, so write null; " SKIP_HINT;
+	if (line.data[0] == '#' || span_starts_with(line, span_of("//")))
+		return "--comment PREFIX passes over comments";
 	return is_logfmt(line) ? LOGFMT_HINT : SKIP_HINT;
 }
 

@@ -86,7 +86,9 @@ ALWAYS_INLINE JsonCursor json_enter(JsonScanner *scanner, const char *opener, si
 ALWAYS_INLINE const char *json_skip_key(JsonScanner *scanner, const char *quote, Span *key)
 {
 	if (UNLIKELY(*quote != '"'))
-		return json_fail(scanner, quote, "expected a key in double quotes");
+		return json_fail(scanner, quote,
+		                 *quote == '}' ? "a comma has no key after it"
+		                               : "expected a key in double quotes");
 	const char *at = json_skip_string(scanner, quote);
 	if (UNLIKELY(!at))
 		return NULL;

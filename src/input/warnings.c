@@ -125,6 +125,16 @@ void warn_of_header_quotes(const Input *input)
 	warnings_give(&warnings, &block);
 }
 
+void warn_of_idle_header(const Input *input)
+{
+	const Span line = {input->header.data, input->header.size - 1};
+	if (names_own_fields(input->dialect) && (is_json(line) || is_logfmt(line)))
+		warn_once("idle-header",
+		          "%s:%" PRIu64
+		          ": -H passed over what seems to be a record; %s needs no header",
+		          input->name, input->header_line, input->dialect->format->picker->option);
+}
+
 static bool is_named_csv(const Input *input)
 {
 	Span name = span_of(input->name);

@@ -37,6 +37,7 @@ void suspect_unread_quotes(Warnings *warnings, const Dialect *dialect, Span line
 /* Call the rest for blocks in input order. */
 void warnings_give(const Warnings *warnings, const Block *block);
 void warn_of_header_quotes(const Input *input);
+void warn_of_idle_header(const Input *input);
 /* Acts on a file's first block only. `picks_fields`: whether the mapper cares about tabs. */
 void warn_of_separator(const Block *raw, bool picks_fields);
 /* If the tool takes keys by tabs, and a .csv file's first separator is none. */
