@@ -81,8 +81,12 @@ static Move make_move(Course *self, const Nfa *nfa, uint32_t index)
 
 static void choose_sieves(Course *self, const Nfa *nfa)
 {
-	sieve_init(&self->starts, self->start->ahead);
-	double rarest = self->is_anchored ? 0.01 : lookahead_share(self->start->ahead) / 8;
+	const Move *run = self->leading_run;
+	self->sifts_after_run = run && run->stops &&
+	                        lookahead_share(run->next->ahead) < lookahead_share(run->ahead) / 2;
+	const Lookahead *sifted = self->sifts_after_run ? run->next->ahead : self->start->ahead;
+	sieve_init(&self->starts, sifted);
+	double rarest = self->is_anchored ? 0.01 : lookahead_share(sifted) / 8;
 	const Lookahead *landmark = NULL;
 	for (size_t i = 1; i < nfa->count; i++) {
 		const double share =

@@ -28,7 +28,8 @@ typedef struct {
 	Arena sieves;
 	const Move *start, *leading_run;
 	bool is_anchored, has_landmark;
-	bool is_straight; /* no forks: then the greediest way is POSIX's */
+	bool is_straight;     /* no forks: then the greediest way is POSIX's */
+	bool sifts_after_run; /* `starts` finds where the leading run could end */
 	size_t group_count;
 	Sieve starts, landmark; /* every match has the landmark somewhere */
 } Course;

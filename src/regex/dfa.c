@@ -156,16 +156,21 @@ static void find_outlooks(Dfa *dfa, const State *state, Side before)
 		continue;
 }
 
-Choices dfa_find_choices(Dfa *dfa, State *state, Side before)
+static Choices choices_of_outlooks(Dfa *dfa)
 {
 	const Nfa *nfa = dfa->nfa;
-	find_outlooks(dfa, state, before);
 	uint8_t *choices = take_zeroed(dfa, nfa->count / 8 + 1);
 	choices[0] = dfa->outlooks[nfa->start].ranks != NULL;
 	for (size_t i = 1; i < nfa->count; i++)
 		if (nfa->steps[i].kind == STEP_FORK && prefers_other(dfa, &nfa->steps[i]))
 			choices[i / 8] |= (uint8_t)(1 << i % 8);
-	return state->choices[before] = choices;
+	return choices;
+}
+
+Choices dfa_find_choices(Dfa *dfa, State *state, Side before)
+{
+	find_outlooks(dfa, state, before);
+	return state->choices[before] = choices_of_outlooks(dfa);
 }
 
 /* Renumbers a level's ranks from 1, so that there are few states. False if no step has it. */
@@ -188,11 +193,13 @@ static bool close_ranks(Dfa *dfa, const uint32_t *end, uint32_t level)
 	return limit > 0;
 }
 
-static State *make_before(Dfa *dfa, const State *state, uint32_t code)
+static State *make_before(Dfa *dfa, State *state, uint32_t code)
 {
 	const Nfa *nfa = dfa->nfa;
 	const Side side = dfa_side(dfa, code);
 	find_outlooks(dfa, state, side);
+	if (!state->choices[side])
+		state->choices[side] = choices_of_outlooks(dfa);
 	uint32_t *end = dfa->key;
 	*end++ = side;
 	for (uint32_t i = 1; i < nfa->count; i++) {

@@ -87,11 +87,20 @@ bool linear_matches(Linear *self, const Text *text)
 ALWAYS_INLINE const char *step_back(Linear *self, const char *at, State **state)
 {
 	const Character character = character_before(self->text, at);
-	/* Found now, so that they count towards a full DFA. */
-	dfa_choices(&self->dfa, *state, dfa_side(&self->dfa, character.code));
 	*state = dfa_before(&self->dfa, *state, character.code);
 	at -= character.size;
 	self->trail[self->end - at] = *state;
+	return at;
+}
+
+/* The same for many characters, while their moves are known. Stops short of `lowest`. */
+ALWAYS_INLINE const char *run_back(Linear *self, const char *at, const char *lowest, State **state)
+{
+	State **trail = &self->trail[self->end - at];
+	for (State *known; at - lowest > 1 && !(at[-1] & 0x80) &&
+	                   (known = (*state)->before[self->dfa.classes[(uint8_t)at[-1]]]);
+	     at--)
+		*++trail = *state = known;
 	return at;
 }
 
@@ -106,6 +115,9 @@ void linear_start(Linear *self, const Text *text, const char *from)
 			push_stretch(self, self->end, self->trail[0]);
 			state = self->trail[0] = renew(self, at, state);
 		}
+		at = run_back(self, at,
+		              self->end - min_size(MOST_STRETCH, (size_t)(self->end - from)),
+		              &state);
 	}
 }
 
@@ -130,8 +142,8 @@ ALWAYS_INLINE Choices choices_at(Linear *self, const char *at)
 	return dfa_choices(&self->dfa, self->trail[self->end - at], before);
 }
 
-/* Passes the ASCII characters that a loop over one set takes, as long as the state stays. */
-static const char *past_same_state(const Linear *self, const char *at)
+/* Passes ASCII characters as long as the choices stay as they are at `at`. */
+ALWAYS_INLINE const char *past_same_state(const Linear *self, const char *at)
 {
 	if (self->dfa.has_word_anchor || at == self->text->start)
 		return at;
@@ -166,9 +178,12 @@ static const char *walk(Linear *self, const char *at, Capture *captures)
 
 bool linear_find(Linear *self, const char *from, Capture *captures)
 {
-	for (; !is_chosen(choices_at(self, from), 0); from += character_at(self->text, from).size)
+	while (!is_chosen(choices_at(self, from), 0)) {
+		from = past_same_state(self, from);
 		if (from == self->text->end)
 			return false;
+		from += character_at(self->text, from).size;
+	}
 	memset(captures, 0, (self->dfa.nfa->syntax->group_count + 1) * sizeof *captures);
 	captures[0] = (Capture){from, walk(self, from, captures)};
 	return true;

@@ -287,11 +287,22 @@ ALWAYS_INLINE Verdict match_at(Quick *self, const Text *text, const char *start,
 	return way.work_left < 0 ? GAVE_UP : verdict;
 }
 
-static const char *past_character(const Text *text, const char *inside)
+/* No match starts between `from` and the place returned. NULL if none starts at all. */
+ALWAYS_INLINE const char *likely_start(Quick *self, const Text *text, const char *from)
 {
-	while (!is_between_characters(text, inside))
-		inside++;
-	return inside;
+	const char *found = sieve_find(&self->course.starts, from, text->end);
+	if (!found)
+		return NULL;
+	const char *at = found;
+	if (self->course.sifts_after_run) {
+		const bool *has = self->course.leading_run->set->has_ascii;
+		while (at > from && (at[-1] & 0x80 || has[(uint8_t)at[-1]]))
+			at--;
+		self->work_left -= found - at;
+	}
+	while (UNLIKELY(!is_between_characters(text, at)))
+		at++;
+	return at;
 }
 
 /* Where to try after a failure at `at`, which is not the end. */
@@ -309,11 +320,8 @@ ALWAYS_INLINE Verdict search(Quick *self, const Text *text, const char *at, Capt
 	if (self->course.is_anchored && at > text->start)
 		return NOT_FOUND;
 	for (;; at = next_start(self, text, at)) {
-		if (!self->course.is_anchored &&
-		    !(at = sieve_find(&self->course.starts, at, text->end)))
+		if (!self->course.is_anchored && !(at = likely_start(self, text, at)))
 			return NOT_FOUND;
-		if (UNLIKELY(!is_between_characters(text, at)))
-			at = past_character(text, at);
 		const Verdict verdict = match_at(self, text, at, captures);
 		if (verdict != NOT_FOUND || self->course.is_anchored || at == text->end)
 			return verdict;
