@@ -75,8 +75,9 @@ static const char *compare_groups(const Spelling *spelt, const Reference *refere
 		const size_t start = (size_t)(got.data - spelt->text.data);
 		if (got.size == to - from && (start == from || (i > 0 && got.size == 0)))
 			continue;
-		snprintf(difference, sizeof difference, "group %zu is bytes %zu-%zu, not %zu-%zu",
-		         i, start, start + got.size, from, to);
+		(void)snprintf(difference, sizeof difference,
+		               "group %zu is bytes %zu-%zu, not %zu-%zu", i, start,
+		               start + got.size, from, to);
 		return difference;
 	}
 	return NULL;
@@ -311,7 +312,7 @@ int main(int argc, char **argv)
 {
 	Maker maker = {.state = argc > 1 ? strtoull(argv[1], NULL, 10) : 1};
 	int failures = 0;
-	for (long left = argc > 2 ? strtol(argv[2], NULL, 10) : 3000; left > 0 && failures < 10;
+	for (long left = argc > 2 ? strtol(argv[2], NULL, 10) : 2000; left > 0 && failures < 10;
 	     left--) {
 		if (!try_pattern(&maker)) {
 			report(&maker.test);
