@@ -34,11 +34,17 @@ void json_paths_free(JsonPaths *paths)
 	buffer_free(&paths->key);
 }
 
+/* Tells most keys apart with one branch. Both are padded. */
+static bool starts_unlike(const char *text, Span key)
+{
+	return mask_within(load_little(text) ^ load_little(key.data), 8 * key.size) != 0;
+}
+
 /* These two give the size of the start of `rest` that names the member, or 0. */
 
 static size_t spelled_key(Span rest, Span key)
 {
-	if (rest.size <= key.size || rest.data[0] != '.')
+	if (starts_unlike(rest.data + 1, key) || rest.size <= key.size || rest.data[0] != '.')
 		return 0;
 	const Span after = span_after(rest, key.size + 1);
 	const bool is_whole = after.size == 0 || after.data[0] == '.' || after.data[0] == '[';
@@ -76,6 +82,15 @@ static Want *follow(Want *wants, Want *end, const JsonCursor *member, Span key)
 	return next;
 }
 
+ALWAYS_INLINE const char *skip_leaf(JsonPaths *paths, JsonScanner *scanner, const char *at,
+                                    size_t depth)
+{
+	const char *after = json_skip(scanner, at, depth);
+	if (after && paths->leaf_count++ < MOST_LEAVES)
+		paths->leaves[paths->leaf_count - 1] = (JsonLeaf){span_between(at, after), depth};
+	return after;
+}
+
 static const char *walk(JsonPaths *paths, JsonScanner *scanner, const char *at, size_t depth,
                         Want *wants, Want *end);
 
@@ -87,8 +102,10 @@ static const char *walk_members(JsonPaths *paths, JsonScanner *scanner, const ch
 		const Span key = scanner->has_escapes && span_has(member.key, '\\')
 		                         ? unescaped_key(paths, member.key)
 		                         : member.key;
-		member.at = walk(paths, scanner, member.at, depth + 1, end,
-		                 follow(wants, end, &member, key));
+		Want *const inner_end = follow(wants, end, &member, key);
+		member.at = inner_end == end
+		                    ? skip_leaf(paths, scanner, member.at, depth + 1)
+		                    : walk(paths, scanner, member.at, depth + 1, end, inner_end);
 	}
 	return member.at;
 }
@@ -102,7 +119,8 @@ static const char *walk(JsonPaths *paths, JsonScanner *scanner, const char *at, 
 		want->taken = 0;
 		paths->values[want->path] = (Span){0};
 	}
-	const char *after = goes_in && (*at == '{' || *at == '[')
+	const char *after = !goes_in ? skip_leaf(paths, scanner, at, depth)
+	                    : *at == '{' || *at == '['
 	                            ? walk_members(paths, scanner, at, depth, wants, end)
 	                            : json_skip(scanner, at, depth);
 	if (!after)
@@ -110,8 +128,6 @@ static const char *walk(JsonPaths *paths, JsonScanner *scanner, const char *at, 
 	for (const Want *want = wants; want < end; want++)
 		if (want->rest.size == 0)
 			paths->values[want->path] = span_between(at, after);
-	if (!goes_in && paths->leaf_count++ < MOST_LEAVES)
-		paths->leaves[paths->leaf_count - 1] = (JsonLeaf){span_between(at, after), depth};
 	return after;
 }
 

@@ -7,6 +7,8 @@ enum {
 	MOST_HELD = 256 * KIB,
 	/* Then the shapes are forgotten, as the input may have moved on to others. */
 	MOST_MISSES = 50000,
+	/* After so many misses in a row, only one line in as many is tried. */
+	PATIENCE = 16,
 	NO_LEAF = MOST_LEAVES,
 };
 
@@ -37,9 +39,11 @@ ALWAYS_INLINE bool has_joint(const char *at, const Joint *joint)
 	       (joint->text.size <= sizeof joint->words || has_long_text(at, joint->text));
 }
 
-const char *json_shapes_match(const JsonShapes *shapes, JsonPaths *paths, JsonScanner *scanner,
+const char *json_shapes_match(JsonShapes *shapes, JsonPaths *paths, JsonScanner *scanner,
                               const char *line)
 {
+	if (UNLIKELY(shapes->misses_in_a_row > PATIENCE) && shapes->misses_in_a_row % PATIENCE > 0)
+		return NULL;
 	Span leaves[NO_LEAF + 1], *leaf = leaves;
 	const Joint *joint = shapes->first;
 	const char *at = line;
@@ -56,6 +60,7 @@ const char *json_shapes_match(const JsonShapes *shapes, JsonPaths *paths, JsonSc
 			return NULL;
 		*leaf++ = span_between(start, at);
 	}
+	shapes->misses_in_a_row = 0;
 	leaves[NO_LEAF] = (Span){0};
 	for (size_t i = 0; i < paths->count; i++)
 		paths->values[i] = leaves[joint->leaves[i]];
@@ -108,6 +113,7 @@ static uint16_t *leaves_of(Arena *arena, const JsonPaths *paths)
 void json_shapes_learn(JsonShapes *shapes, const JsonPaths *paths, Span line)
 {
 	Arena *arena = &shapes->arena;
+	shapes->misses_in_a_row++;
 	if (++shapes->misses == MOST_MISSES) {
 		arena_free(arena);
 		*shapes = (JsonShapes){0};

@@ -11,11 +11,12 @@
 typedef struct {
 	struct JsonJoint *first;
 	size_t misses; /* since it was last emptied */
+	size_t misses_in_a_row;
 	Arena arena;
 } JsonShapes;
 
 /* If the line is valid and has a known shape, sets the paths' values and returns its LF. */
-const char *json_shapes_match(const JsonShapes *shapes, JsonPaths *paths, JsonScanner *scanner,
+const char *json_shapes_match(JsonShapes *shapes, JsonPaths *paths, JsonScanner *scanner,
                               const char *line);
 /* `line` is without its LF, and json_find has just gone through it. */
 void json_shapes_learn(JsonShapes *shapes, const JsonPaths *paths, Span line);
