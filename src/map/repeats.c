@@ -167,14 +167,14 @@ static void add_paths(Repeater *repeater)
 			               i);
 }
 
-static void fill_paths(Repeater *repeater, const Span *elements)
+static void fill_paths(Repeater *repeater, const Span *elements, size_t count)
 {
 	JsonPaths *paths = &repeater->paths;
 	Rows *rows = &repeater->rows;
 	if (paths->count == 0)
 		add_paths(repeater);
 	arena_reset(&repeater->cells);
-	for (size_t row = 0; row < rows->count; row++) {
+	for (size_t row = 0; row < count; row++) {
 		JsonScanner scanner = {.spans_lines = true};
 		json_find(paths, &scanner, elements[row].data);
 		for (size_t i = 0; i < paths->count; i++)
@@ -215,7 +215,7 @@ static void finish_cells(Repeater *repeater, Cells *column)
 bool repeater_next(Repeater *repeater)
 {
 	Rows *rows = &repeater->rows;
-	Span elements[BATCH_ROWS];
+	Span elements[BATCH_ROWS] = {0};
 	Picks sources = {0};
 	while (find_elements(repeater) && fits_batch(repeater, &sources)) {
 		for (size_t i = 0; i < repeater->found_count; i++) {
@@ -227,7 +227,7 @@ bool repeater_next(Repeater *repeater)
 	gather_rows(rows, repeater->from, repeater->from->column_count, &sources);
 	rows->is_plain = false;
 	if (!repeater->step->ere)
-		fill_paths(repeater, elements);
+		fill_paths(repeater, elements, sources.count);
 	for (size_t i = 0; i < rows->column_count; i++) {
 		if (!is_given(repeater, i))
 			continue;

@@ -288,7 +288,7 @@ static void check_line(JsonShapes *shapes, JsonPaths *paths, const char *const *
 	JsonScanner scanner = {0};
 	const char *end = json_shapes_match(shapes, paths, &scanner, line.data);
 	check(!end || (is_valid && end == in), "it matches a shape", line);
-	if (end)
+	if (end && is_valid)
 		check_values(paths, names, root, scanner.has_escapes);
 	const bool is_known = end;
 	matched_count += is_known;
