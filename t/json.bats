@@ -116,7 +116,7 @@ broken() {
 	gives "mr-map --json --each 'items as i' --each 'i.tags as t' fields i.n,t in" '2\tx\n2\ty\n'
 	printf 'k,"[{""p"": ""1,5""},\n {""p"": ""NA""}]"\n' >csv
 	gives "mr-map --csv --missing NA --numbers 1.234,5 --each '\$2 as e' fields 1,e.p csv" 'k\t1.5\nk\t\n'
-	echo '{"a":[{"p":" 1,5","q":"1,5\\"}]}' >styled
+	printf '%s\n' '{"a":[{"p":" 1,5","q":"1,5\\"}]}' >styled
 	gives "mr-map --json --trim --escaped --numbers e.p=1.234,5 --each 'a as e' fields e.p,e.q styled" '1.5\t1,5\\\\\n'
 	echo "{\"a\":[$(seq -s, 700)]}" >long
 	same "mr-map --json --each 'a as n' fields n long" 'seq 700'

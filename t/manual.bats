@@ -131,7 +131,7 @@ cycles() {
 
 @test "mr-internals(7) names only what the source has, and every variable of the tools" {
 	page=$ROOT/man/mr-internals.7
-	grep -oE 'Pa [a-z]+/[a-z/.-]*' "$page" | while read -r _ path; do
+	grep -oE 'Pa [a-z]+/[a-z/._-]*' "$page" | while read -r _ path; do
 		[[ -e $ROOT/src/$path || -e $ROOT/$path ]] || echo "$path"
 	done | none 'no such path'
 	cat "$ROOT"/src/*/*.[ch] "$ROOT"/src/*/*/*.[ch] >source

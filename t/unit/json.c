@@ -263,13 +263,14 @@ static void check_values(const JsonPaths *paths, const char *const *names, const
                          bool has_escapes)
 {
 	Arena arena = {0};
+	const Span line = root->written;
 	for (size_t i = 0; i < PATHS; i++) {
 		const Node *node = look_up(root, names[i]);
 		const Span value = paths->values[i];
 		check(node ? value.data == node->written.data && value.size == node->written.size &&
 		                      span_equal(json_text(value, has_escapes, &arena), node->text)
 		           : !value.data,
-		      names[i], root->written);
+		      names[i], line);
 	}
 	arena_free(&arena);
 }
