@@ -128,3 +128,9 @@ broken() {
 	gives "mr-map --each '\$1 as n' --rejects bad fields n in" '5\n' '*skipped 3 bad records*'
 	gives 'cut -f3 bad | uniq' 'Not an array\n'
 }
+
+@test "--numbers rewrites JSON's strings, and not its numbers" {
+	printf '%s\n' '{"n":1.125,"s":"1.125","u":"\u0031.125","a":[1.125,"1.125",{"p": 2.500}]}' >in
+	gives 'mr-map --json --numbers 1.234,5 fields n,s,u in' '1.125\t1125\t1125\n'
+	gives "mr-map --json --numbers 1.234,5 --each 'a as e' select 'coalesce(e.p, e)' in" '1.125\n1125\n2.500\n'
+}

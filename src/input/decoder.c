@@ -388,7 +388,8 @@ static void finish_column(Decoder *decoder, Cells *column)
 			!span_has(text, '\t') && !span_has(text, '\n') && !span_has(text, '\r');
 		return;
 	}
-	const bool trims = dialect->trims && dialect->format->picker;
+	const Picker *picker = dialect->format->picker;
+	const bool trims = dialect->trims && picker;
 	if (column->is_joined ||
 	    (!trims && !rewrites_fields(dialect) && column->selector.characters.end == 0))
 		return;
@@ -403,11 +404,15 @@ static void finish_column(Decoder *decoder, Cells *column)
 			                             : decoder->rows.widths[cell - column->cells];
 			style = style_of(decoder, width - 1, (Span){0});
 		}
+		const bool is_bare =
+			picker && picker->is_bare &&
+			picker->is_bare(decoder->rows.records[cell - column->cells], *cell);
 		if (trims)
 			*cell = span_trim(*cell);
 		if (means_missing(dialect, *cell))
 			cell->size = 0;
-		*cell = number_rewritten(style, *cell, &decoder->fields.arena);
+		if (!is_bare)
+			*cell = number_rewritten(style, *cell, &decoder->fields.arena);
 		*cell = chosen_characters(&column->selector, *cell);
 	}
 }

@@ -53,6 +53,8 @@ typedef struct {
 	void (*explain)(Buffer *to, Span record, const Dialect *dialect);
 	/* Adds the names that a line has, or the first of very many. It may be blank or bad. */
 	void (*list_names)(Names *names, Span record);
+	/* Optional. True of a cell that the format itself spells, which --numbers must leave. */
+	bool (*is_bare)(Span record, Span cell);
 } Picker;
 
 /* Empty, and told from other empty cells by its address. */

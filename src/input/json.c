@@ -147,5 +147,6 @@ static void list_names(Names *names, Span record)
 
 const Format json_format = {
 	.split = split,
-	.picker = &(const Picker){"--json", start, pick, release, explain, list_names},
+	.picker =
+		&(const Picker){"--json", start, pick, release, explain, list_names, json_is_bare},
 };

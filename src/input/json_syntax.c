@@ -139,6 +139,12 @@ Span json_unescaped(Span text, Arena *arena)
 	return span_between(room, json_write_unescaped(room, text));
 }
 
+bool json_is_bare(Span whole, Span text)
+{
+	/* A string with escapes lies elsewhere. */
+	return (uintptr_t)text.data - (uintptr_t)whole.data < whole.size && text.data[-1] != '"';
+}
+
 void json_describe_fault(Buffer *to, const JsonScanner *scanner, Span text)
 {
 	if (scanner->fault_at >= span_end(text))

@@ -132,6 +132,9 @@ ALWAYS_INLINE Span json_text(Span value, bool has_escapes, Arena *arena)
 	return has_escapes ? json_unescaped(inside, arena) : inside;
 }
 
+/* Whether `text`, which json_text made of some value in `whole`, was no string. */
+bool json_is_bare(Span whole, Span text);
+
 /* Says what the fault is and where, in the text that was scanned. */
 void json_describe_fault(Buffer *to, const JsonScanner *scanner, Span text);
 

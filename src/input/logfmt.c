@@ -165,5 +165,5 @@ static void list_names(Names *names, Span record)
 
 const Format logfmt_format = {
 	.split = split,
-	.picker = &(const Picker){"--logfmt", start, pick, free, explain, list_names},
+	.picker = &(const Picker){"--logfmt", start, pick, free, explain, .list_names = list_names},
 };

@@ -196,17 +196,19 @@ static const NumberStyle *named_style(const Dialect *dialect, Span name)
 }
 
 /* What is in an array is a field like any other; a match is part of one, which has had all that. */
-static void finish_cells(Repeater *repeater, Cells *column)
+static void finish_cells(Repeater *repeater, Cells *column, const Span *elements)
 {
 	const Dialect *dialect = repeater->step->dialect;
 	const bool is_field = !repeater->step->ere;
 	const NumberStyle *style = named_style(dialect, column->selector.text);
 	for (Span *cell = column->cells; cell < column->cells + repeater->rows.count; cell++) {
+		const bool is_string =
+			is_field && !json_is_bare(elements[cell - column->cells], *cell);
 		if (is_field && dialect->trims)
 			*cell = span_trim(*cell);
 		if (cell->size == 0 || means_missing(dialect, *cell))
 			*cell = missing_text();
-		else if (is_field)
+		else if (is_string)
 			*cell = number_rewritten(style, *cell, &repeater->cells);
 		*cell = chosen_characters(&column->selector, *cell);
 	}
@@ -234,7 +236,7 @@ bool repeater_next(Repeater *repeater)
 		if (repeater->step->ere)
 			memcpy(rows->columns[i].cells, elements, rows->count * sizeof(Span));
 		sightings_note(repeater->step->sightings, rows, i);
-		finish_cells(repeater, &rows->columns[i]);
+		finish_cells(repeater, &rows->columns[i], elements);
 	}
 	return rows->count > 0;
 }
