@@ -123,5 +123,16 @@ load helpers
 	gives "mr-map --escaped fields '1,=\\' <<<a" 'a\t\\\\\n'
 	gives "mr-map --escaped words <<<'a\\b'" 'a\\\\b\t1\n'
 	gives "mr-map --escaped --log '\$a \$b' fields b <<<'x a\\b'" 'a\\\\b\n'
-	fails 2 "mr-map --escaped parse '(.)' in" '*--escaped cannot go with parse*extract*'
+}
+
+@test "under --escaped, match and parse search the same line and double only the input's backslashes" {
+	printf 'C:\\new,1\n"C:\new",2\n' >in
+	gives "mr-map --csv --escaped parse '^(.{6})\\t(.)' in" 'C:\\\\new\t1\nC:\\new\t2\n'
+	gives "mr-map --csv --escaped --where '\$2 > 0' match ':.+' in" \
+		':\\\\new\\t1\t1\n:\\new\\t2\t1\n'
+	# Half of an escape is a plain backslash.
+	gives "mr-map --csv --escaped parse '(x)?(:.)(n)' in" '\t:\\\\\tn\n\t:\\\\\tn\n'
+	gives "printf 'a\\\\r\rb\n' | mr-map --escaped parse '^a(..)(.)b'" '\\\\r\t\\r\n'
+	printf '{"k":\t"\\t"}\n' >json
+	gives "mr-map --json --escaped parse ':(\\t)\"(..)\"' json" '\\t\t\\\\t\n'
 }

@@ -16,11 +16,6 @@ static void mark_bytes(Decoder *decoder, Span bytes)
 	}
 }
 
-static bool empties_blank_rows(const Dialect *dialect)
-{
-	return !is_plain_tsv(dialect) || dialect->has_header || dialect->trims;
-}
-
 static void choose_marks(Decoder *decoder, const Input *input)
 {
 	enum { FIRST_WIDE_BYTE = 0x80 };

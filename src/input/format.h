@@ -143,6 +143,17 @@ static inline bool is_plain_tsv(const Dialect *dialect)
 	       dialect->separator.size == 0;
 }
 
+static inline bool empties_blank_rows(const Dialect *dialect)
+{
+	return !is_plain_tsv(dialect) || dialect->has_header || dialect->trims;
+}
+
+/* Whether a whole record keeps its tabs and CRs, unless backslashes are doubled. */
+static inline bool keeps_lines_as_written(const Dialect *dialect)
+{
+	return names_own_fields(dialect) || !empties_blank_rows(dialect);
+}
+
 static inline char separator_byte(const Dialect *dialect)
 {
 	return *(dialect->separator.size > 0 ? dialect->separator.data : "\t");

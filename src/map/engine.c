@@ -59,8 +59,7 @@ static void map_batch(Worker *worker, const Rows *rows)
 		return;
 	}
 	Lane lines = {.buffer = {worker->lines.data, 0, worker->lines.capacity}};
-	print_rows(rows, &(MapOutput){&lines, output->bad, output->warnings,
-	                              output->doubles_backslashes});
+	print_rows(rows, &(MapOutput){&lines, output->bad, output->warnings, output->dialect});
 	worker->lines = lines.buffer;
 	mapper->type->map_lines(mapper->plan, worker->state, buffer_span(&lines.buffer),
 	                        output->lane);
@@ -134,6 +133,7 @@ static void map_block(void *context, size_t index, const Block *block)
 	Worker *worker = &mapping->workers[index];
 	Decoder *decoder = &worker->decoder;
 	worker->lane.ticket = block->number;
+	worker->output.dialect = block->input->dialect;
 	decoder_begin(decoder, block);
 	map_records(worker, block);
 	sightings_sample(worker->sightings, block);
@@ -161,9 +161,8 @@ static void start_worker(Worker *worker, const MapPlan *plan, Lane lane)
 	                            .context = worker};
 	worker->mapper = &plan->mapper;
 	worker->sightings = plan->sightings;
-	worker->output =
-		(MapOutput){plan->lowers ? &worker->unfolded : &worker->lane, &decoder->bad,
-	                    &decoder->warnings, plan->scope.doubles_backslashes};
+	worker->output = (MapOutput){plan->lowers ? &worker->unfolded : &worker->lane,
+	                             &decoder->bad, .warnings = &decoder->warnings};
 	worker->state = allocate(1, type->state_size + CACHE_GAP);
 }
 

@@ -53,7 +53,8 @@ void print_rows(const Rows *rows, MapOutput *output)
 		if (rows->is_plain)
 			write_rows(out, rows, 0, rows->count, true, false);
 		else
-			write_rows(out, rows, 0, rows->count, false, output->doubles_backslashes);
+			write_rows(out, rows, 0, rows->count, false,
+			           output->dialect->doubles_backslashes);
 		lane_relieve(output->lane);
 		return;
 	}
@@ -61,7 +62,7 @@ void print_rows(const Rows *rows, MapOutput *output)
 		if (!is_whole(rows, row, output->bad))
 			continue;
 		buffer_room(out, room_for(rows, row, 1));
-		write_rows(out, rows, row, 1, false, output->doubles_backslashes);
+		write_rows(out, rows, row, 1, false, output->dialect->doubles_backslashes);
 		lane_relieve(output->lane);
 	}
 }

@@ -11,7 +11,7 @@ typedef struct {
 	Lane *lane;
 	BadRecords *bad;
 	Warnings *warnings;
-	bool doubles_backslashes;
+	const Dialect *dialect; /* of the block */
 } MapOutput;
 
 typedef struct {

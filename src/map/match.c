@@ -4,6 +4,14 @@
 #include "base/message.h"
 #include "regex/pattern.h"
 
+/* One worker's. */
+typedef struct {
+	Pattern *pattern;
+	bool is_restored; /* the text that is searched is in `line` */
+	Buffer line;
+	Buffer escapes; /* for each byte of `line`, whether it starts \t, \r or \n */
+} Search;
+
 /* Fails if the expression is not valid. */
 static size_t count_groups(const char *expression)
 {
@@ -29,21 +37,65 @@ static const void *plan_parse(const char *expression, Scope *scope)
 	return expression;
 }
 
-static Pattern *own_pattern(const char *expression, Pattern **state)
+static void release_search(void *state)
 {
-	if (!*state)
-		*state = pattern_new(expression);
-	return *state;
+	Search *search = state;
+	pattern_free(search->pattern);
+	buffer_free(&search->line);
+	buffer_free(&search->escapes);
 }
 
-static void release_pattern(void *state)
+/* Makes of a line under --escaped what it would be without the option. */
+static Span restore_line(Search *search, Span exact, const Dialect *dialect)
 {
-	pattern_free(*(Pattern **)state);
+	const bool is_as_written = keeps_lines_as_written(dialect);
+	char *const start = buffer_room(&search->line, exact.size), *to = start;
+	char *const escapes = memset(buffer_room(&search->escapes, exact.size), false, exact.size);
+	if (is_as_written)
+		return span_between(start, write_unescaped(start, exact));
+	for (size_t at = 0; at < exact.size; at++) {
+		if (exact.data[at] == '\\' && exact.data[at + 1] == '\\')
+			at++;
+		else
+			escapes[to - start] = (char)(exact.data[at] == '\\');
+		*to++ = exact.data[at];
+	}
+	return span_between(start, to);
+}
+
+static void start_search(Search *search, const char *expression, Span line, const Dialect *dialect)
+{
+	if (!search->pattern)
+		search->pattern = pattern_new(expression);
+	search->is_restored = dialect->doubles_backslashes && span_has(line, '\\');
+	pattern_start(search->pattern,
+	              search->is_restored ? restore_line(search, line, dialect) : line);
+}
+
+/* A backslash stays single only if it starts an escape that the group has whole. */
+static void add_restored(Buffer *to, const Search *search, Span group)
+{
+	for (size_t at = 0; at < group.size; at++) {
+		const char *byte = group.data + at;
+		if (at + 1 < group.size && search->escapes.data[byte - search->line.data])
+			buffer_add_byte(to, *byte);
+		else
+			add_escaped(to, (Span){byte, 1}, FIELD_ESCAPES | ESCAPE_BACKSLASH);
+	}
+}
+
+static void add_group(Buffer *to, const Search *search, size_t group)
+{
+	if (UNLIKELY(search->is_restored))
+		add_restored(to, search, pattern_group(search->pattern, group));
+	else
+		add_field(to, pattern_group(search->pattern, group));
 }
 
 /* Prints the next match that is not empty; false if there is none. */
-static bool print_next_match(Pattern *pattern, Span record, MapOutput *output)
+static bool print_next_match(const Search *search, Span record, MapOutput *output)
 {
+	Pattern *pattern = search->pattern;
 	do
 		if (!pattern_next(pattern))
 			return false;
@@ -53,11 +105,11 @@ static bool print_next_match(Pattern *pattern, Span record, MapOutput *output)
 	if (groups == 1 && pattern_group(pattern, 1).size == 0)
 		warning_note(output->warnings, WARN_EMPTY_GROUP, record);
 	if (groups == 0) {
-		add_field(out, pattern_group(pattern, 0));
+		add_group(out, search, 0);
 		buffer_add_text(out, "\t1\n");
 	}
 	for (size_t group = 1; group <= groups; group++) {
-		add_field(out, pattern_group(pattern, group));
+		add_group(out, search, group);
 		buffer_add_byte(out, group < groups ? '\t' : '\n');
 	}
 	lane_relieve(output->lane);
@@ -66,20 +118,18 @@ static bool print_next_match(Pattern *pattern, Span record, MapOutput *output)
 
 static void map_match(const void *plan, void *state, const Rows *rows, MapOutput *output)
 {
-	Pattern *pattern = own_pattern(plan, state);
 	for (size_t row = 0; row < rows->count; row++) {
-		pattern_start(pattern, rows->columns->cells[row]);
-		while (print_next_match(pattern, rows->records[row], output))
+		start_search(state, plan, rows->columns->cells[row], output->dialect);
+		while (print_next_match(state, rows->records[row], output))
 			continue;
 	}
 }
 
 static void map_parse(const void *plan, void *state, const Rows *rows, MapOutput *output)
 {
-	Pattern *pattern = own_pattern(plan, state);
 	for (size_t row = 0; row < rows->count; row++) {
-		pattern_start(pattern, rows->columns->cells[row]);
-		if (!print_next_match(pattern, rows->records[row], output))
+		start_search(state, plan, rows->columns->cells[row], output->dialect);
+		if (!print_next_match(state, rows->records[row], output))
 			bad_add(output->bad,
 			        (BadRecord){.reason = NO_MATCH, .record = rows->records[row]});
 	}
@@ -89,9 +139,9 @@ const MapperType match_mapper = {
 	.name = "match",
 	.argument = "a regular expression",
 	.plan = plan_match,
-	.state_size = sizeof(Pattern *),
+	.state_size = sizeof(Search),
 	.map_rows = map_match,
-	.release = release_pattern,
+	.release = release_search,
 	.takes_empty_rows = true,
 	.ignores_columns = true,
 };
@@ -100,7 +150,7 @@ const MapperType parse_mapper = {
 	.name = "parse",
 	.argument = "a regular expression with groups",
 	.plan = plan_parse,
-	.state_size = sizeof(Pattern *),
+	.state_size = sizeof(Search),
 	.map_rows = map_parse,
-	.release = release_pattern,
+	.release = release_search,
 };

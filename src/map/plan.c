@@ -49,11 +49,6 @@ static void plan_mapper(MapPlan *plan, const Dialect *dialect)
 {
 	Mapper *mapper = &plan->mapper;
 	Selectors *columns = plan->scope.columns;
-	if (dialect->doubles_backslashes && mapper->type->argument && !mapper->type->chooses_fields)
-		fail_usage(
-			"--escaped cannot go with %s, whose groups could cut an escape in two; use "
-			"select with extract(), or --each",
-			mapper->type->name);
 	if (mapper->type->plan)
 		mapper->plan = mapper->type->plan(mapper->argument, &plan->scope);
 	/* Spelled so that the steps share it. */
