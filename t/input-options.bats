@@ -101,6 +101,14 @@ load helpers
 	fails 2 'mr-map --numbers 2=1.234 lines in' '*does not show the marks*'
 }
 
+@test "the hint names the option that a file needs" {
+	echo '::1 - - [10/Oct/2025:23:10:02 -0700] "-" 408 - "-" "-"' >log
+	fails 1 'mr-map --json fields ip log' '*broken JSON*mr-map --log combined'
+	fails 1 'mr-map --logfmt fields ip log' '*broken logfmt*mr-map --log combined'
+	printf 'a\001b\n' >hive
+	fails 1 'mr-map fields 2 hive' "*missing field 2*mr-map -t '?x01'"
+}
+
 @test "-t takes bytes in hexadecimal" {
 	gives "printf 'a\001b\n' | mr-map -t '\x01' fields 2,1" 'b\ta\n'
 	gives "printf 'a\302\246 b\n' | mr-map -t '\xC2\xa6 ' fields 2,1" 'b\ta\n'

@@ -88,6 +88,7 @@ const char *separator_hint(const Dialect *dialect, Span line)
 		{';', "the line has semicolons: read it with mr-map --csv -t ';'"},
 		{',', "the line has commas: read it with mr-map --csv"},
 		{'|', "the line has bars: read it with mr-map -t '|'"},
+		{'\1', "the line has Ctrl-A bytes: read it with mr-map -t '\\x01'"},
 	};
 	if (span_is(line, "sep=;"))
 		return "it names the separator: use mr-map --csv -t ';' --skip-lines 1";

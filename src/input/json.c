@@ -110,7 +110,7 @@ static bool is_not_one_per_line(Span line, Span rest)
 	                     : span_has(span_of("{[,"), span_end(read)[-1]);
 }
 
-static const char *cure_for(const JsonScanner *scanner, Span record)
+static const char *cure_for(const JsonScanner *scanner, Span record, const Dialect *dialect)
 {
 	const Span line = span_trim(record);
 	const Span rest = span_trim(span_between(scanner->fault_at, span_end(record)));
@@ -125,17 +125,18 @@ static const char *cure_for(const JsonScanner *scanner, Span record)
 		return "JSON has no such number, so write null; " SKIP_HINT;
 	if (line.data[0] == '#' || span_starts_with(line, span_of("//")))
 		return "--comment PREFIX passes over comments";
+	if (unread_log_hint(dialect, line))
+		return unread_log_hint(dialect, line);
 	return is_logfmt(line) ? LOGFMT_HINT : SKIP_HINT;
 }
 
 static void explain(Buffer *to, Span record, const Dialect *dialect)
 {
-	(void)dialect;
 	JsonScanner scanner = {0};
 	read_line(&(JsonPaths){0}, &scanner, record.data);
 	buffer_add_text(to, "broken JSON: ");
 	json_describe_fault(to, &scanner, record);
-	buffer_format(to, "; %s", cure_for(&scanner, record));
+	buffer_format(to, "; %s", cure_for(&scanner, record, dialect));
 }
 
 static void list_names(Names *names, Span record)

@@ -146,13 +146,12 @@ static const char *split(Fields *fields, Span record)
 
 static void explain(Buffer *to, Span record, const Dialect *dialect)
 {
-	(void)dialect;
+	const char *hint = is_json(record) ? JSON_HINT : unread_log_hint(dialect, record);
 	Cursor cursor = {record.data, "expected a key"};
 	for (Pair pair; next_pair(&cursor, &pair);)
 		continue;
 	buffer_format(to, "broken logfmt: %s at '%s'; %s", cursor.fault,
-	              excerpt(span_between(cursor.at, span_end(record))),
-	              is_json(record) ? JSON_HINT : SKIP_HINT);
+	              excerpt(span_between(cursor.at, span_end(record))), hint ? hint : SKIP_HINT);
 }
 
 static void list_names(Names *names, Span record)
