@@ -166,7 +166,7 @@ make_rows() {
 
 @test "the aggregates point to mr-map for other formats" {
 	for command in 'mr-reduce --csv' 'mr-reduce -t,' 'mr-combine -H'; do
-		fails 2 "$command sum </dev/null" '*belong to mr-map*'
+		fails 2 "$command sum </dev/null" '*belong* to mr-map*'
 	done
 }
 

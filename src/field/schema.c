@@ -111,6 +111,11 @@ void schema_fail_unknown(const Schema *schema, Span name, const char *advice)
 			              excerpt(schema_name(schema, i)));
 	if (count > MOST_LISTED)
 		buffer_format(&known, " and %zu more", count - MOST_LISTED);
+	Nearest nearest = {.typo = name};
+	for (size_t i = 0; i < schema->count; i++)
+		nearest_try(&nearest, schema_name(schema, i));
+	if (!*advice && nearest.name.data)
+		advice = format_text("; did you mean '%s'?", excerpt(nearest.name));
 	fail_data("%s:%" PRIu64 ": no column '%s'; the header has %s%s", schema->file, schema->line,
 	          excerpt(name), buffer_text(&known), advice);
 }

@@ -26,7 +26,7 @@ void schema_free(Schema *schema);
 
 /* Makes a named selector a numbered one. False if no column has the name; fails if several do. */
 bool schema_resolve(const Schema *schema, Selector *selector);
-/* Ends the tool with a list of the names, and then `advice`. */
+/* Ends the tool with a list of the names, and then `advice` or, if that is empty, the nearest. */
 _Noreturn void schema_fail_unknown(const Schema *schema, Span name, const char *advice);
 /* The first column in the range, from 0, that two schemas name differently; or SIZE_MAX. */
 size_t schema_difference(const Schema *a, const Schema *b, Range range);

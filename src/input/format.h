@@ -103,6 +103,7 @@ struct Dialect {
 	Span separator;              /* empty for a tab */
 	const struct LogLayout *log; /* of --log, whose fields have fixed names and numbers */
 	bool has_header;
+	const struct Heading *heading; /* that each header must match; may be NULL */
 	size_t title_lines;
 	const char *encoding;
 	Span comment; /* the prefix; empty if there is none */

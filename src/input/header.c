@@ -40,22 +40,11 @@ static const char *path_of(const Input *input)
 	return file && strcmp(input->path, "-") == 0 ? file : input->path;
 }
 
-static _Noreturn void fail_unknown(Span name, const Schema *schema, const Input *input)
-{
-	const char *hint = name_hint(input, schema, name);
-	Nearest nearest = {.typo = name};
-	for (size_t i = 0; i < schema->count; i++)
-		nearest_try(&nearest, schema_name(schema, i));
-	if (!*hint && nearest.name.data)
-		hint = format_text("; did you mean '%s'?", excerpt(nearest.name));
-	schema_fail_unknown(schema, name, hint);
-}
-
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 {
 	if (selector.kind == SELECT_NAMED && !names_own_fields(input->dialect) &&
 	    !schema_resolve(schema, &selector))
-		fail_unknown(selector.text, schema, input);
+		schema_fail_unknown(schema, selector.text, name_hint(input, schema, selector.text));
 	if (selector.kind == SELECT_FILE)
 		selector.text = span_of(path_of(input));
 	return selector;
@@ -127,17 +116,6 @@ void check_styled(const Selectors *wanted, const Dialect *dialect)
 	}
 }
 
-static void read_header(Input *input)
-{
-	Reader reader;
-	Block block = {0};
-	input->share_end = 0;
-	reader_open(&reader, input, NULL);
-	(void)reader.source.next(&reader.source, &block);
-	reader_close(&reader);
-	buffer_free(&block.store);
-}
-
 static void check_column(Selector wanted, const Input *input, const Schema *own,
                          const Schema *model)
 {
@@ -160,7 +138,7 @@ void check_headers(const Selectors *wanted, Inputs inputs, Input first)
 	Schema model = {0}, own = {0};
 	Selectors styled = {0};
 	if (first.path != inputs.items[0].path && wanted->count > 0)
-		read_header(&first);
+		read_header_ahead(&first, NULL);
 	read_schema(&model, &first);
 	for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
 		if (input->header.size == 0)

@@ -3,11 +3,13 @@
 #include "base/message.h"
 #include "base/utf8.h"
 #include "input/comment.h"
+#include "input/heading.h"
 #include "input/warnings.h"
 #include "sys/io.h"
 #include "sys/limits.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum {
 	/* A file with CRs and no LF in this much of its start has CR line ends. */
@@ -274,6 +276,8 @@ static void take_preamble(Reader *reader, const Block *block)
 			buffer_set(&reader->input->header, block->text);
 			reader->input->header_line = block->before + 1;
 		}
+		if (reader->dialect->heading)
+			heading_check(reader->dialect->heading, reader->input);
 	}
 }
 
@@ -354,9 +358,26 @@ static void skip_to_share(Reader *reader)
 	skip_to(reader, input->share_start);
 }
 
+void read_header_ahead(Input *input, Tally *tally)
+{
+	Reader reader;
+	reader_reopen(&reader, stream_open(input, 0, UINT64_MAX), input, 0,
+	              input->is_file ? NULL : tally);
+	skip_to(&reader, 0);
+	if (input->is_file)
+		reader_close(&reader);
+	else
+		input->ahead = memcpy(allocate(1, sizeof reader), &reader, sizeof reader);
+}
+
 void reader_open(Reader *reader, Input *input, Tally *tally)
 {
-	reader_reopen(reader, stream_open(input, 0, UINT64_MAX), input, 0, NULL);
+	if (input->ahead)
+		*reader = *input->ahead;
+	else
+		reader_reopen(reader, stream_open(input, 0, UINT64_MAX), input, 0, NULL);
+	free(input->ahead);
+	input->ahead = NULL;
 	if (input->share_start > 0)
 		skip_to_share(reader);
 	reader->pause_at = input->share_end;

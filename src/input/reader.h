@@ -8,7 +8,7 @@
 
 enum { LONGEST_RECORD = 256 * MIB };
 
-typedef struct {
+typedef struct Reader {
 	Source source;
 	Stream stream;
 	Input *input;
@@ -31,6 +31,8 @@ typedef struct {
 
 /* Reads an input's share. */
 void reader_open(Reader *reader, Input *input, Tally *tally);
+/* Learns an input's header before reader_open, and loses nothing of a stream. */
+void read_header_ahead(Input *input, Tally *tally);
 /*
  * Reads what another reader of the input already went through, between two record ends or from
  * 0, or a spool of it. `input` is NULL for a stage's own data.

@@ -49,6 +49,7 @@ enum { STATUS_COUNT = 256 };
 
 typedef struct {
 	size_t key_fields;
+	bool has_names; /* -N */
 	bool traces;
 	BadPolicy bad;
 	CountRules counts;

@@ -32,6 +32,9 @@ static void take_option(void *target, int id, const char *argument)
 		filter->stage.key_fields = parse_count(argument, 0, MOST_KEY_FIELDS, "-K");
 		filter->has_key_fields = true;
 		break;
+	case 'N':
+		filter->stage.has_names = true;
+		break;
 	case 'o':
 		filter->output_path = argument;
 		break;
@@ -62,6 +65,7 @@ static void take_option(void *target, int id, const char *argument)
 const OptionSet common_options = {
 	(const Option[]){
 		{'K', "key-fields", "N", "the key is the first N fields (default 1)"},
+		{'N', "names", NULL, "each input starts with a header row, and so does the output"},
 		{'o', "output", "FILE", "write to FILE, which appears when it is whole"},
 		{'S', "memory", "SIZE", "use at most this much memory, such as 500M or 2G"},
 		{'S', "buffer-size", "SIZE", NULL},
@@ -86,9 +90,10 @@ const OptionSet bad_record_options = {
 static void refuse_dialect(void *target, int id, const char *argument)
 {
 	(void)target;
-	(void)id;
 	(void)argument;
-	fail_usage("--csv, -t and -H belong to mr-map; read the file with it first, as in "
+	if (id == 'H')
+		fail_usage("-H belongs to mr-map; give -N to read a header row and print one");
+	fail_usage("--csv and -t belong to mr-map; read the file with it first, as in "
 	           "mr-map --csv -H fields city,price FILE | %s ...",
 	           tool_name);
 }
@@ -120,6 +125,8 @@ Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, in
 	const Operands operands = parse_options(syntax, argc, argv);
 	if (filter->hadoop.is_on && filter->has_key_fields && filter->stage.key_fields != 1)
 		fail_usage("-K and --hadoop do not go together; use --hadoop key-fields=N with -e");
+	if (filter->hadoop.is_on && filter->stage.has_names)
+		fail_usage("-N and --hadoop do not go together, as Hadoop would sort the header");
 	filter->rejects = rejects_new();
 	filter->stage.bad.rejects = &filter->rejects.sink;
 	filter->stage.tally = &filter->tally;
@@ -225,6 +232,21 @@ void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 	if ((role == ROLE_MAP || role == ROLE_PARTITION) && inputs_size(inputs) == 0)
 		filter->writer.is_prompt = true;
 	filter->meter = meter_new(&filter->writer.sink, filter->stage.tally, filter->stage.traces);
+}
+
+bool filter_read_header(Filter *filter)
+{
+	const bool has_input = heading_read(&filter->heading, &filter->dialect, filter->inputs,
+	                                    filter->stage.tally);
+	if (has_input)
+		tally_note(filter->stage.tally, "reads-names", span_of("yes"));
+	return has_input;
+}
+
+void filter_print_header(Filter *filter, Span line)
+{
+	tally_note(filter->stage.tally, "prints-names", span_of("yes"));
+	sink_write(&filter->writer.sink, line);
 }
 
 void filter_finish(Filter *filter)

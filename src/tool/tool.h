@@ -15,13 +15,14 @@
 #include "counters/write/meter.h"
 #include "counters/write/report.h"
 #include "hadoop/wire.h"
+#include "input/heading.h"
 #include "input/reader.h"
 #include "input/rejects.h"
 #include "job/stage.h"
 #include "sys/limits.h"
 #include "sys/writer.h"
 
-/* These two fill a Filter. The first is -K -o -S -T -j --counters --trace --hadoop */
+/* These two fill a Filter. The first is -K -N -o -S -T -j --counters --trace --hadoop */
 extern const OptionSet common_options;
 /* --skip-bad --rejects */
 extern const OptionSet bad_record_options;
@@ -47,6 +48,7 @@ typedef struct {
 	Dialect dialect;
 	Inputs inputs;
 	InputsReader reader;
+	Heading heading; /* set by filter_read_header */
 } Filter;
 
 /* Call first in every program. */
@@ -57,6 +59,13 @@ Operands filter_parse(Filter *filter, const char *name, const Syntax *syntax, in
 Inputs filter_inputs(const Filter *filter, Operands operands);
 /* Once the usage is known to be right: opens the report and the output. `what` may be NULL. */
 void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs);
+/*
+ * Next, if stage.has_names: fills `heading`, as heading_read does. False if there is no input at
+ * all; then print nothing, and go on to filter_finish.
+ */
+bool filter_read_header(Filter *filter);
+/* Prints a line, with its LF, that is no record, and notes that the output starts with names. */
+void filter_print_header(Filter *filter, Span line);
 /* Closes the output, reports success, and publishes -o. Only end_tool may follow. */
 void filter_finish(Filter *filter);
 
