@@ -86,8 +86,21 @@ demo: all
 	mr-counters run 'mr-map words --lower -- "$$MR_DEMO_FILE" | mr-combine sum | mr-sort | '\
 	'mr-reduce sum | mr-sort -k2,2nr --head 10'
 
-test: all
-	@MR_BIN="$(abspath $(BIN))" t/run $(TESTS)
+# The C tests. terminal.c is no test, and runs on this machine whatever the tools were built for.
+UNITS = $(patsubst t/%.c,$(BUILD)/%,$(filter-out %/terminal.c,$(wildcard t/unit/*.c)))
+.PHONY: units
+units: $(UNITS) $(BUILD)/unit/scan-portable
+
+$(UNITS): $(BUILD)/%: t/%.c $(wildcard t/unit/*.h) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(COMPILE) -O0 $(LDFLAGS) -o $@ $< $(LIBRARY) $(LDLIBS) -lm
+
+$(BUILD)/unit/scan-portable: t/unit/scan.c src/base/scan.c $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(COMPILE) -DMR_PORTABLE $(LDFLAGS) -o $@ $^ $(LDLIBS) -lm
+
+test: all units
+	@MR_BIN="$(abspath $(BIN))" MR_BUILD="$(abspath $(BUILD))" t/run $(TESTS)
 
 # The suite against other builds, and installation from the sources as they are released.
 .PHONY: test-portable test-musl test-arm64 test-asan test-tsan test-faults test-install coverage
@@ -103,10 +116,10 @@ test-musl:
 	@$(MAKE) $(VARIANT) CC=musl-gcc test
 
 test-arm64:
-	@$(MAKE) $(VARIANT) CC=aarch64-linux-gnu-gcc LDFLAGS='$(LDFLAGS) -static' all
+	@$(MAKE) $(VARIANT) CC=aarch64-linux-gnu-gcc LDFLAGS='$(LDFLAGS) -static' all units
 	@t/emulate $(QEMU) .build/arm64/bin .build/arm64/emulated
 	@MR_BIN="$(abspath .build/arm64/emulated)" MR_EMULATOR=$(QEMU) \
-		CC='aarch64-linux-gnu-gcc -static' t/run $(TESTS)
+		MR_BUILD="$(abspath .build/arm64)" t/run $(TESTS)
 
 # A tool leaves its memory to the end of the process, and aborts where a sanitizer objects.
 test-asan test-tsan: export ASAN_OPTIONS = detect_leaks=0:abort_on_error=1

@@ -8,7 +8,17 @@ ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 # shellcheck disable=SC2034 # for the test files
 FIXTURES=$ROOT/t/fixtures TAB=$'\t'
 
+# bats notes the stack before every command, which costs more than most commands do.
+note_stack_only_on_error() {
+	((${BATS_TRACE_LEVEL:-0} == 0)) && declare -F bats_error_trap bats_debug_trap >/dev/null || return 0
+	trap 'bats_error_trap; bats_debug_trap "$BASH_SOURCE"' ERR
+	trap - DEBUG
+	# shellcheck disable=SC2034 # else a test that exits would be said to have failed here
+	BATS_DEBUG_LAST_STACK_TRACE=() BATS_DEBUG_LASTLAST_STACK_TRACE=()
+}
+
 setup() {
+	note_stack_only_on_error
 	# From a subshell, so that a bare `wait` does not wait for it.
 	("$ROOT/t/watchdog" $$ 3>&- 4>&- &)
 	cd "$BATS_TEST_TMPDIR" || return
@@ -32,12 +42,22 @@ mismatch() {
 	return 1
 }
 
+# is_as_wanted: .out holds the bytes of .wanted. Only long files and those with a NUL cost a process.
+is_as_wanted() {
+	local LC_ALL=C wanted got
+	if IFS= read -r -d '' -n 4096 wanted <.wanted || IFS= read -r -d '' -n 4096 got <.out; then
+		cmp .wanted .out
+	else
+		[[ $got == "$wanted" ]]
+	fi
+}
+
 # gives 'PIPELINE' 'PRINTF STRING' ['STDERR GLOB']: status 0, exactly that output, and stderr
 # empty or matching the glob.
 gives() {
 	try "$1"
 	# shellcheck disable=SC2053,SC2059 # a glob and a format by design
-	[[ $status == 0 && $(<.err) == ${3-} ]] && printf -- "$2" | cmp -s - .out ||
+	[[ $status == 0 && $(<.err) == ${3-} ]] && printf -- "$2" >.wanted && is_as_wanted ||
 		mismatch "$1" "status 0, stdout '$2', stderr '${3-}'"
 }
 
@@ -54,13 +74,15 @@ same() {
 	[[ $status == 0 && -s .out && ! -s .err ]] || mismatch "$2" 'status 0 and some output' || return
 	mv .out .wanted
 	try "$1"
-	[[ $status == 0 && ! -s .err ]] && cmp .wanted .out || mismatch "$1" "the output of $2"
+	[[ $status == 0 && ! -s .err ]] && is_as_wanted || mismatch "$1" "the output of $2"
 }
 
 # counts 'COUNTER' VALUE...: checks pairs against the file $MR_COUNTERS.
 counts() {
+	local quoted
 	while (($#)); do
-		gives "mr-counters get $(printf %q "$1")" "$2\n" || return
+		printf -v quoted %q "$1"
+		gives "mr-counters get $quoted" "$2\n" || return
 		shift 2
 	done
 }
@@ -70,6 +92,17 @@ no_temp_files() {
 		find tmp . -name '.mr-*'
 		return 1
 	}
+}
+
+# need_unit NAME: makes ./NAME the program that `make test` has built from t/unit/NAME.c.
+need_unit() {
+	local build=${MR_BUILD:-$ROOT/.build/default}
+	local program=$build/unit/$1
+	[[ -x $program && ! $program -ot $build/libmr.a && ! $program -ot $ROOT/t/unit/$1.c ]] || {
+		echo "$program is missing or out of date; run make units"
+		return 1
+	}
+	ln -s "$program" "$1"
 }
 
 need_strace() {

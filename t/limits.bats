@@ -16,9 +16,9 @@ refuses() {
 @test "an endless record is refused by every filter" {
 	for tool in 'mr-map words' 'mr-map -e cat' 'mr-combine count' mr-sort 'mr-sort -m' \
 		'mr-reduce count' 'mr-partition -p2'; do
-		refuses 1 "cat /dev/zero 2>&- | $tool" "${tool%% *}: stdin:1: *longer than 256 MiB*"
+		refuses 1 "$tool </dev/zero" "${tool%% *}: stdin:1: *longer than 256 MiB*"
 	done
-	refuses 1 '{ echo \"; yes "$(seq -s, 99)"; } 2>&- | mr-map --csv lines' '*256 MiB*closing quote*'
+	refuses 1 '{ echo \"; yes "$(printf %4000s a,b)"; } 2>&- | mr-map --csv lines' '*256 MiB*closing quote*'
 	refuses 1 'echo a | mr-map -e "cat /dev/zero 2>&-"' '*printed a line longer than 256 MiB'
 }
 

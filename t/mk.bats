@@ -50,13 +50,13 @@ counters_are_fresh() {
 	no_temp_files
 }
 
-@test "with 200 logs done, one more maps only that file" {
+@test "with 40 logs done, one more maps only that file" {
 	job
-	for day in $(seq 100 299); do echo "all day$((day % 2))" >"logs/$day"; done
+	for day in $(seq 260 299); do echo "all day$((day % 2))" >"logs/$day"; done
 	gives 'make -s -j4' ''
 	echo 'all new' >logs/300
-	remakes 'logs/300\n' 'all\t201\nday0\t100\nday1\t100\nnew\t1\n'
-	MR_COUNTERS=out/_counters counts MAP_INPUT_RECORDS 201
+	remakes 'logs/300\n' 'all\t41\nday0\t20\nday1\t20\nnew\t1\n'
+	MR_COUNTERS=out/_counters counts MAP_INPUT_RECORDS 41
 }
 
 @test "a removed input, or one replaced by an older file of its size, is noticed" {

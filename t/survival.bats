@@ -11,7 +11,7 @@ load helpers
 
 # Nearly all of the time goes into starting processes; MR_TEST_ADDS=1000 is the long version.
 @test "8 writers add many times each" {
-	export MR_COUNTERS=c ADDS=${MR_TEST_ADDS:-100}
+	export MR_COUNTERS=c ADDS=${MR_TEST_ADDS:-30}
 	gives 'for w in {1..8}; do
 		for ((i = 0; i < ADDS; i++)); do mr-counters add g,n $w; done &
 	done; wait' ''
@@ -150,8 +150,7 @@ load helpers
 }
 
 @test "a task keeps its first report, and a kill while it stops its children leaves none" {
-	${CC:-cc} -std=c11 -D_GNU_SOURCE -DMR_VERSION='"0"' -pthread -I"$ROOT/src" -o attempt \
-		"$ROOT/t/unit/attempt.c" "$ROOT"/src/{base,sys,parallel,regex,counters/write}/*.c
+	need_unit attempt
 	mkfifo alive
 	{ timeout=0; read -r -t 10 <alive || timeout=$(($? > 128)); echo $timeout >orphaned; } 3>&- &
 	MR_COUNTERS=c ${MR_EMULATOR-} ./attempt 'cp c first; while cmp -s c first; do sleep 0.05; done
