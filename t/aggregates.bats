@@ -3,6 +3,7 @@
 load helpers
 
 ALL=count,count:2,sum,min,max,mean,var,stddev,median,p99.5,first,last,list,distinct,unique,mode
+STATISTICS=pvar,pstddev,range,iqr,mad,skewness,kurtosis
 
 # records SEED COUNT KEYS: numbers of many sizes and spellings, some missing, and odd texts.
 records() {
@@ -15,9 +16,9 @@ records() {
 			number = kind == 0 ? "" : kind == 1 ? "NA" : kind == 2 ? pick(999) "e" (pick(60) - 30) : \
 				kind == 3 ? "9223372036854" pick(1000000) : kind < 8 ? pick(20) - 10 : \
 				sprintf("%." pick(5) "f", rand() * 2000 - 1000)
-			printf "k%d\t%s\t%s\t.\n", pick(keys), number, texts[pick(13)]
+			printf "k%d\t%s\t%s\t%s\n", pick(keys), number, texts[pick(13)], pick(9) ? pick(999) / 8 : ""
 		}
-		print "nothing\t\t\t."
+		print "nothing\t\t\t"
 	}'
 }
 
@@ -54,7 +55,8 @@ combine_at_random() {
 }
 
 @test "no combiner changes any result" {
-	local list=$ALL,first:3,last:3,list:3,distinct:3,unique:3,mode:3 sizes=(16K 64K 1M 1G) seed pass
+	local list=$ALL,$STATISTICS,first:3,last:3,list:3,distinct:3,unique:3,mode:3,textmin:3,textmax:3,cov:2:4,corr:4:2
+	local sizes=(16K 64K 1M 1G) seed pass
 	for ((seed = ${SEED:-1}; seed < ${SEED:-1} + ${ROUNDS:-8}; seed++)); do
 		records "$seed" 900 $((seed % 3 ? 7 : 300)) >in
 		for aggregates in "$list" sum; do
@@ -100,11 +102,12 @@ combine_at_random() {
 @test "a group larger than memory spills, and gives the same result" {
 	export MR_COUNTERS=c
 	awk 'BEGIN { for (i = 0; i < 40000; i++) print "k\t" i * 7919 % 30011 / 4; print "z\t1" }' >in
-	mr-reduce "$ALL" in >want
+	local list=$ALL,$STATISTICS,corr:2:2,textmax
+	mr-reduce "$list" in >want
 	counts 'Spilled Records' 0
-	same "mr-reduce -S 300K $ALL in" 'cat want'
+	same "mr-reduce -S 300K $list in" 'cat want'
 	gives "mr-counters check 'Spilled Records' -ge 80000" ''
-	same "mr-reduce -s -S 300K $ALL in" 'cat want'
+	same "mr-reduce -s -S 300K $list in" 'cat want'
 	no_temp_files
 }
 

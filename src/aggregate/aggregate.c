@@ -39,18 +39,48 @@ void visit_spilled(const Spool *spilled, Visit *visit, void *context)
 	spool_replay(spilled, &visitor.sink);
 }
 
-void save_decimal(Tokens *tokens, uint64_t count, Decimal number)
+void save_decimals(Tokens *tokens, uint64_t count, const Decimal *numbers, size_t size)
 {
-	if (number == NO_DECIMAL)
+	if (count == 0)
 		return;
 	tokens->scratch.size = 0;
-	decimal_format(&tokens->scratch, number);
+	for (size_t i = 0; i < size; i++) {
+		if (i > 0)
+			buffer_add_byte(&tokens->scratch, ' ');
+		decimal_format(&tokens->scratch, numbers[i]);
+	}
 	tokens->add(tokens, count, buffer_span(&tokens->scratch));
+}
+
+void save_decimal(Tokens *tokens, uint64_t count, Decimal number)
+{
+	if (number != NO_DECIMAL)
+		save_decimals(tokens, count, &number, 1);
 }
 
 bool load_decimal(Span text, Store *store, Decimal *number)
 {
 	*number = decimal_parse_short(text);
 	return *number != NO_DECIMAL ||
-	       decimal_parse(text, WIDE_INPUT_DIGITS, &store->values, number) == NUMBER_OK;
+	       decimal_parse(text, WIDE_INPUT_DIGITS, &store->loaded, number) == NUMBER_OK;
+}
+
+bool load_decimals(Span text, Store *store, Decimal *numbers, size_t size)
+{
+	for (size_t i = 0; i + 1 < size; i++)
+		if (!load_decimal(span_cut(&text, ' '), store, &numbers[i]))
+			return false;
+	return load_decimal(text, store, &numbers[size - 1]);
+}
+
+bool could_be_sum(Decimal sum, int32_t power)
+{
+	enum { COUNT_DIGITS = 18 };
+	if (!is_wide(sum))
+		return true;
+	const int32_t most = power * (MOST_DIGITS + MOST_EXPONENT);
+	Wide wide;
+	decimal_widen(&wide, sum);
+	return wide_places(&wide) <= most &&
+	       wide_digits(&wide) - wide_places(&wide) <= most + COUNT_DIGITS;
 }

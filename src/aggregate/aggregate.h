@@ -32,6 +32,7 @@ typedef struct {
 	const Decimal *numbers; /* by row; NO_DECIMAL if missing */
 	const Span *texts;      /* by row, padded; empty if missing */
 	Store *store;
+	const Decimal *partners; /* as `numbers`, for the second field of a pair */
 } Feed;
 
 static inline void *state_at(const Feed *feed, size_t i)
@@ -45,7 +46,7 @@ typedef struct Tokens {
 	Buffer scratch; /* for whoever saves */
 } Tokens;
 
-typedef enum { READS_NOTHING, READS_NUMBER, READS_TEXT, READS_RECORD } Reads;
+typedef enum { READS_NOTHING, READS_NUMBER, READS_PAIR, READS_TEXT, READS_RECORD } Reads;
 
 /* How the tokens of a state that outgrew memory are kept. */
 typedef enum { NEVER_SPILLS, SPILLS_IN_ORDER, SPILLS_BY_TEXT, SPILLS_BY_NUMBER } Spills;
@@ -91,7 +92,9 @@ typedef struct {
 extern const Aggregate count_aggregate, count_values_aggregate, sum_aggregate, min_aggregate,
 	max_aggregate, mean_aggregate, var_aggregate, stddev_aggregate, median_aggregate,
 	percentile_aggregate, first_aggregate, last_aggregate, list_aggregate, distinct_aggregate,
-	unique_aggregate, mode_aggregate;
+	unique_aggregate, mode_aggregate, pvar_aggregate, pstddev_aggregate, range_aggregate,
+	iqr_aggregate, mad_aggregate, skewness_aggregate, kurtosis_aggregate, cov_aggregate,
+	corr_aggregate, textmin_aggregate, textmax_aggregate;
 
 /* `text` is padded, and valid only during the call. */
 typedef void Visit(void *context, uint64_t count, Span text);
@@ -109,9 +112,14 @@ typedef struct {
 /* A Visit whose context is a CommaList. A long list leaves the lane in pieces. */
 void add_to_comma_list(void *list, uint64_t count, Span text);
 
-/* For states that hold a Decimal. */
+/* For states that hold a Decimal. What is loaded lives in store->loaded. */
 void save_decimal(Tokens *tokens, uint64_t count, Decimal number);
 bool load_decimal(Span text, Store *store, Decimal *number);
+/* One token of `size` numbers, with spaces between them. A count of 0 saves nothing. */
+void save_decimals(Tokens *tokens, uint64_t count, const Decimal *numbers, size_t size);
+bool load_decimals(Span text, Store *store, Decimal *numbers, size_t size);
+/* Whether it is no longer, on either side of the point, than a sum of such powers of values. */
+bool could_be_sum(Decimal sum, int32_t power);
 /* Adds to a count; false if it grows past MOST_VALUES. */
 static inline bool add_count(uint64_t *total, uint64_t count)
 {

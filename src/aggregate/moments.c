@@ -1,4 +1,4 @@
-/* mean, var and stddev (of a sample): a count and exact sums, which are divided once. */
+/* Means, variances, cov and corr: a count and exact sums, which are divided once. */
 #include "aggregate/aggregate.h"
 
 typedef struct {
@@ -72,56 +72,57 @@ static void add(const Feed *feed)
 			continue;
 		moments->count++;
 		decimal_add(&moments->sum, value, &feed->store->values);
-		decimal_add_square(&moments->squares, value, &feed->store->values);
+		decimal_add_product(&moments->squares, value, value, &feed->store->values);
 	}
 }
 
 static void save(const void *state, Tokens *tokens)
 {
 	const Moments *moments = state;
-	if (moments->count == 0)
-		return;
-	tokens->scratch.size = 0;
-	decimal_format(&tokens->scratch, moments->sum);
-	buffer_add_byte(&tokens->scratch, ' ');
-	decimal_format(&tokens->scratch, moments->squares);
-	tokens->add(tokens, moments->count, buffer_span(&tokens->scratch));
+	save_decimals(tokens, moments->count, (Decimal[]){moments->sum, moments->squares}, 2);
 }
 
-/* count * squares - sum^2, which no real values make negative. */
-static void find_spread(Wide *spread, const Moments *moments)
+/* count * products - xs * ys: a population's covariance, times the square of its size. */
+static void find_joint_spread(Wide *spread, uint64_t count, Decimal products, Decimal xs,
+                              Decimal ys)
 {
-	Wide factor;
-	decimal_widen(spread, moments->squares);
-	wide_set(&factor, (int64_t)moments->count, 0);
-	wide_multiply(spread, spread, &factor);
-	decimal_widen(&factor, moments->sum);
-	wide_multiply(&factor, &factor, &factor);
-	wide_subtract(spread, spread, &factor);
+	Wide x, y;
+	decimal_widen(spread, products);
+	wide_scale(spread, (int64_t)count);
+	decimal_widen(&x, xs);
+	decimal_widen(&y, ys);
+	wide_multiply(&x, &x, &y);
+	wide_subtract(spread, spread, &x);
+}
+
+/* Of values with themselves. Returns whether any values could have these sums. */
+static bool find_spread(Wide *spread, uint64_t count, Decimal sum, Decimal squares)
+{
+	find_joint_spread(spread, count, squares, sum, sum);
+	return !spread->negative && (count > 1 || spread->count == 0);
 }
 
 static bool load(void *state, uint64_t count, Span text, Store *store)
 {
 	Moments *moments = state;
-	Moments part = {.count = count};
+	Decimal sums[2];
 	Wide spread;
-	if (!load_decimal(span_cut(&text, ' '), store, &part.sum) ||
-	    !load_decimal(text, store, &part.squares))
+	if (!load_decimals(text, store, sums, 2) || !find_spread(&spread, count, sums[0], sums[1]))
 		return false;
-	find_spread(&spread, &part);
-	decimal_add(&moments->sum, part.sum, &store->values);
-	decimal_add(&moments->squares, part.squares, &store->values);
-	return !spread.negative && add_count(&moments->count, count);
+	decimal_add(&moments->sum, sums[0], &store->values);
+	decimal_add(&moments->squares, sums[1], &store->values);
+	return add_count(&moments->count, count);
 }
 
-static void finish(const Result *result, bool takes_root)
+static void finish(const Result *result, bool is_sample, bool takes_root)
 {
 	const Moments *moments = result->state;
-	if (moments->count < 2)
+	const uint64_t count = moments->count;
+	if (count <= is_sample)
 		return;
 	Wide spread;
-	find_spread(&spread, moments);
-	bool cut_off = wide_divide(&spread, moments->count, moments->count - 1);
+	find_spread(&spread, count, moments->sum, moments->squares);
+	bool cut_off = wide_divide(&spread, count, count - is_sample);
 	if (takes_root)
 		cut_off |= wide_root(&spread);
 	wide_format_rounded(&result->out->buffer, &spread, cut_off);
@@ -129,11 +130,19 @@ static void finish(const Result *result, bool takes_root)
 
 static void finish_var(const Result *result)
 {
-	finish(result, false);
+	finish(result, true, false);
 }
 static void finish_stddev(const Result *result)
 {
-	finish(result, true);
+	finish(result, true, true);
+}
+static void finish_pvar(const Result *result)
+{
+	finish(result, false, false);
+}
+static void finish_pstddev(const Result *result)
+{
+	finish(result, false, true);
 }
 
 static const Accumulator accumulator = {
@@ -141,3 +150,96 @@ static const Accumulator accumulator = {
 
 const Aggregate var_aggregate = {"var", &accumulator, finish_var, false};
 const Aggregate stddev_aggregate = {"stddev", &accumulator, finish_stddev, false};
+const Aggregate pvar_aggregate = {"pvar", &accumulator, finish_pvar, false};
+const Aggregate pstddev_aggregate = {"pstddev", &accumulator, finish_pstddev, false};
+
+enum { X, Y, XX, YY, XY, PAIR_SUMS };
+
+typedef struct {
+	uint64_t count;
+	Decimal sums[PAIR_SUMS];
+} Pairs;
+
+static void add_pairs(const Feed *feed)
+{
+	Arena *arena = &feed->store->values;
+	for (size_t i = 0; i < feed->count; i++) {
+		Pairs *pairs = state_at(feed, i);
+		const Decimal x = feed->numbers[feed->rows[i]], y = feed->partners[feed->rows[i]];
+		if (x == NO_DECIMAL || y == NO_DECIMAL)
+			continue;
+		pairs->count++;
+		decimal_add(&pairs->sums[X], x, arena);
+		decimal_add(&pairs->sums[Y], y, arena);
+		decimal_add_product(&pairs->sums[XX], x, x, arena);
+		decimal_add_product(&pairs->sums[YY], y, y, arena);
+		decimal_add_product(&pairs->sums[XY], x, y, arena);
+	}
+}
+
+static void save_pairs(const void *state, Tokens *tokens)
+{
+	const Pairs *pairs = state;
+	save_decimals(tokens, pairs->count, pairs->sums, PAIR_SUMS);
+}
+
+/* The square of the correlation, as a fraction. */
+typedef struct {
+	Wide above, below;
+	bool is_negative;
+} Correlation;
+
+/* Returns whether any pairs could have these sums. */
+static bool correlate(Correlation *found, const Pairs *pairs)
+{
+	const Decimal *sums = pairs->sums;
+	Wide spread;
+	if (!find_spread(&found->below, pairs->count, sums[X], sums[XX]) ||
+	    !find_spread(&spread, pairs->count, sums[Y], sums[YY]))
+		return false;
+	wide_multiply(&found->below, &found->below, &spread);
+	find_joint_spread(&spread, pairs->count, sums[XY], sums[X], sums[Y]);
+	found->is_negative = spread.negative;
+	wide_multiply(&found->above, &spread, &spread);
+	return wide_compare(&found->above, &found->below) <= 0;
+}
+
+static bool load_pairs(void *state, uint64_t count, Span text, Store *store)
+{
+	Pairs *pairs = state;
+	Pairs part = {.count = count};
+	Correlation correlation;
+	if (!load_decimals(text, store, part.sums, PAIR_SUMS))
+		return false;
+	for (size_t i = 0; i < PAIR_SUMS; i++) {
+		if (!could_be_sum(part.sums[i], i < XX ? 1 : 2))
+			return false;
+		decimal_add(&pairs->sums[i], part.sums[i], &store->values);
+	}
+	return correlate(&correlation, &part) && add_count(&pairs->count, count);
+}
+
+static void finish_cov(const Result *result)
+{
+	const Pairs *pairs = result->state;
+	if (pairs->count < 2)
+		return;
+	Wide spread;
+	find_joint_spread(&spread, pairs->count, pairs->sums[XY], pairs->sums[X], pairs->sums[Y]);
+	const bool cut_off = wide_divide(&spread, pairs->count, pairs->count - 1);
+	wide_format_rounded(&result->out->buffer, &spread, cut_off);
+}
+
+static void finish_corr(const Result *result)
+{
+	Correlation found;
+	if (correlate(&found, result->state) && found.below.count > 0)
+		wide_format_root(&result->out->buffer, found.is_negative, &found.above,
+		                 &found.below);
+}
+
+static const Accumulator pair_accumulator = {sizeof(Pairs), READS_PAIR, NEVER_SPILLS,
+                                             add_pairs,     save_pairs, load_pairs};
+
+const Aggregate cov_aggregate = {"cov", &pair_accumulator, finish_cov, false};
+const Aggregate corr_aggregate = {"corr", &pair_accumulator, finish_corr, false};

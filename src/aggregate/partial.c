@@ -73,6 +73,7 @@ void partial_load(const Plan *plan, const Block *block, Span line, char *states,
 	for (size_t i = 0; i < plan->slot_count && is_sound; i++)
 		is_sound =
 			load_field(&plan->slots[i], span_cut(&rest, '\t'), states, store, scratch);
+	arena_reset(&store->loaded);
 	if (!is_sound || !span_is(rest, END_FIELD))
 		fail_data("%s: a damaged partial record; run mr-combine again",
 		          block_place(block, line.data));

@@ -8,10 +8,13 @@
 enum { LAST_FIELD = 1000000 };
 
 static const Aggregate *const aggregates[] = {
-	&count_aggregate,      &sum_aggregate,    &min_aggregate,    &max_aggregate,
-	&mean_aggregate,       &var_aggregate,    &stddev_aggregate, &median_aggregate,
-	&percentile_aggregate, &first_aggregate,  &last_aggregate,   &list_aggregate,
-	&distinct_aggregate,   &unique_aggregate, &mode_aggregate,
+	&count_aggregate,  &sum_aggregate,        &min_aggregate,      &max_aggregate,
+	&range_aggregate,  &mean_aggregate,       &var_aggregate,      &stddev_aggregate,
+	&pvar_aggregate,   &pstddev_aggregate,    &skewness_aggregate, &kurtosis_aggregate,
+	&median_aggregate, &percentile_aggregate, &iqr_aggregate,      &mad_aggregate,
+	&first_aggregate,  &last_aggregate,       &list_aggregate,     &distinct_aggregate,
+	&unique_aggregate, &mode_aggregate,       &textmin_aggregate,  &textmax_aggregate,
+	&cov_aggregate,    &corr_aggregate,
 };
 
 static uint32_t parse_percentile(Span name)
@@ -58,15 +61,18 @@ static size_t column_for(Plan *plan, size_t field, Reads reads)
 	return plan->column_count++;
 }
 
-static size_t slot_for(Plan *plan, const Accumulator *accumulator, size_t field)
+static size_t slot_for(Plan *plan, const Output *output)
 {
-	const size_t column = accumulator->reads == READS_NOTHING
-	                              ? 0
-	                              : column_for(plan, field, accumulator->reads);
+	const Accumulator *accumulator = output->aggregate->accumulator;
+	const bool is_pair = is_of_pair(output->aggregate);
+	const Reads reads = is_pair ? READS_NUMBER : accumulator->reads;
+	const size_t column = reads == READS_NOTHING ? 0 : column_for(plan, output->field, reads);
+	const size_t partner = is_pair ? column_for(plan, output->partner, reads) : 0;
 	for (size_t i = 0; i < plan->slot_count; i++)
-		if (plan->slots[i].accumulator == accumulator && plan->slots[i].column == column)
+		if (plan->slots[i].accumulator == accumulator && plan->slots[i].column == column &&
+		    plan->slots[i].partner == partner)
 			return i;
-	plan->slots[plan->slot_count] = (Slot){accumulator, column, plan->states_size};
+	plan->slots[plan->slot_count] = (Slot){accumulator, column, plan->states_size, partner};
 	plan->states_size += (accumulator->size + 7) & ~(size_t)7;
 	return plan->slot_count++;
 }
@@ -89,7 +95,7 @@ static void add_output(Plan *plan, Output output)
 	const size_t field = output.field;
 	if (plan->output_count == MOST_AGGREGATES)
 		fail_usage("more than %d aggregates", MOST_AGGREGATES);
-	output.slot = slot_for(plan, aggregate->accumulator, field);
+	output.slot = slot_for(plan, &output);
 	for (const Output *other = plan->outputs; other < plan->outputs + plan->output_count;
 	     other++)
 		if (other->aggregate == aggregate && other->slot == output.slot &&
@@ -103,6 +109,8 @@ static void add_output(Plan *plan, Output output)
 	add_output_name(&plan->signature, &output, span_of(""));
 	if (aggregate->accumulator->reads != READS_NOTHING && !plan->of_records)
 		buffer_format(&plan->signature, ":%zu", field + 1);
+	if (is_of_pair(aggregate))
+		buffer_format(&plan->signature, ":%zu", output.partner + 1);
 	plan->outputs[plan->output_count++] = output;
 }
 
@@ -119,11 +127,29 @@ static Range parse_fields(Span text, Span item)
 	return selector.fields;
 }
 
+/* `text` is A:B. Each field of A is paired with each of B. */
+static void add_pairs(Plan *plan, const Aggregate *aggregate, Span text, Span item)
+{
+	const Span first = span_cut(&text, ':');
+	if (first.size == 0 || text.size == 0 || span_has(text, ':'))
+		fail_usage("'%s': %s takes two fields, as in %s:2:3", excerpt(item),
+		           aggregate->name, aggregate->name);
+	const Range fields = parse_fields(first, item), partners = parse_fields(text, item);
+	for (size_t field = fields.first; field < fields.end; field++)
+		for (size_t partner = partners.first; partner < partners.end; partner++)
+			add_output(plan, (Output){aggregate, .field = field, .has_field = true,
+			                          .partner = partner});
+}
+
 static void add_item(Plan *plan, Span item)
 {
 	Span range = item;
 	uint32_t parameter;
 	const Aggregate *aggregate = aggregate_named(span_cut(&range, ':'), &parameter);
+	if (is_of_pair(aggregate)) {
+		add_pairs(plan, aggregate, range, item);
+		return;
+	}
 	if (!span_has(item, ':')) {
 		add_output(plan, (Output){aggregate, .parameter = parameter,
 		                          .field = plan->stage->key_fields});

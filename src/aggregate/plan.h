@@ -18,6 +18,7 @@ typedef struct {
 	const Accumulator *accumulator;
 	size_t column;
 	size_t offset;
+	size_t partner; /* the second column of a pair; else 0 */
 } Slot;
 
 typedef struct {
@@ -26,7 +27,13 @@ typedef struct {
 	uint32_t parameter;
 	size_t field;   /* that it is of, from 0 */
 	bool has_field; /* in the list, as sum:3 has */
+	size_t partner; /* the second field, if it is_of_pair */
 } Output;
+
+static inline bool is_of_pair(const Aggregate *aggregate)
+{
+	return aggregate->accumulator->reads == READS_PAIR;
+}
 
 enum { MOST_AGGREGATES = 1000 };
 
@@ -37,7 +44,7 @@ typedef struct {
 	const struct Where *where;         /* which results to print; NULL for all */
 	Names missing;                     /* spellings of "no value" */
 
-	Column columns[MOST_AGGREGATES];
+	Column columns[2 * MOST_AGGREGATES];
 	size_t column_count;
 	Slot slots[MOST_AGGREGATES];
 	size_t slot_count;
@@ -52,8 +59,9 @@ typedef struct {
 
 #define AGGREGATES_HELP                                                                            \
 	"\nAGGREGATES is a comma list of NAME, NAME:FIELD or NAME:FIRST-LAST. Names:\n"            \
-	"  count sum min max mean var stddev median pNN first last list\n"                         \
-	"  distinct unique mode; or the word aggregate alone, for Hadoop's\n"
+	"  count sum min max range mean var stddev pvar pstddev skewness kurtosis\n"               \
+	"  median pNN iqr mad first last list distinct unique mode textmin textmax\n"              \
+	"  cov:A:B corr:A:B, of two fields; or the word aggregate alone, for Hadoop's\n"
 
 void plan_add_missing(Plan *plan, const char *spelling);
 /* For a stage that runs a program instead: fails if an option of the aggregates was given. */

@@ -1,7 +1,8 @@
-/* median and pNN: every value is kept, and two neighbours are interpolated as R's type 7 does. */
+/* median, pNN, iqr and mad: every value is kept, and neighbours are interpolated as R's type 7. */
 #include "aggregate/aggregate.h"
 
 #include "base/hash.h"
+#include "number/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -105,26 +106,19 @@ static int by_value(const void *a, const void *b)
 	return decimal_compare_unlike(*(const Decimal *)a, *(const Decimal *)b);
 }
 
-static void pick_in_memory(Pick *pick, const Result *result)
+static void pick_in_memory(Pick *pick, Decimal *values, size_t count)
 {
-	const Chain *chain = result->state;
-	result->scratch->size = 0;
-	for (const Link *link = chain->first; link; link = link->next)
-		buffer_add(result->scratch, link_bytes(chain, link));
-	Decimal *values = (Decimal *)(void *)result->scratch->data;
-	const size_t count = result->scratch->size / sizeof *values;
-	aim(pick, count, result->parameter);
 	const size_t rank = (size_t)pick->rank;
-	if (give_one_tag(values, count)) {
+	const bool has_one_tag = give_one_tag(values, count);
+	if (has_one_tag)
 		select_rank(values, count, rank);
-		for (size_t i = rank + 2; i < count; i++)
-			values[rank + 1] =
-				values[i] < values[rank + 1] ? values[i] : values[rank + 1];
-	} else {
+	else
 		qsort(values, count, sizeof *values, by_value);
-	}
+	Decimal next = values[min_size(rank + 1, count - 1)];
+	for (size_t i = rank + 2; i < count && has_one_tag; i++)
+		next = values[i] < next ? values[i] : next;
 	pick->values[0] = values[rank];
-	pick->values[1] = values[min_size(rank + 1, count - 1)];
+	pick->values[1] = next;
 }
 
 static void count_spilled(void *context, uint64_t count, Span text)
@@ -141,34 +135,207 @@ static void pick_spilled(void *context, uint64_t count, Span text)
 	pick->seen += count;
 }
 
-static void interpolate(Buffer *out, const Pick *pick)
+/* A group's values, which finishing may reorder. */
+typedef struct {
+	const Spool *spilled; /* in ascending order; if NULL, they are in the array */
+	Decimal *array;
+	uint64_t count;
+} Values;
+
+static Values values_of(const Result *result)
 {
-	Wide low, step, fraction;
-	decimal_widen(&low, pick->values[0]);
-	decimal_widen(&step, pick->values[1]);
-	wide_subtract(&step, &step, &low);
-	wide_set(&fraction, pick->fraction, -QUANTILE_DIGITS);
-	wide_multiply(&step, &step, &fraction);
-	wide_add(&low, &low, &step);
-	wide_format(out, &low);
+	Values values = {.spilled = result->spilled};
+	if (result->spilled) {
+		visit_spilled(result->spilled, count_spilled, &values.count);
+		return values;
+	}
+	const Chain *chain = result->state;
+	result->scratch->size = 0;
+	for (const Link *link = chain->first; link; link = link->next)
+		buffer_add(result->scratch, link_bytes(chain, link));
+	values.array = (Decimal *)(void *)result->scratch->data;
+	values.count = result->scratch->size / sizeof(Decimal);
+	return values;
+}
+
+/* There must be values. Free pick->store.loaded. */
+static void pick_quantile(Pick *pick, const Values *values, uint32_t quantile)
+{
+	*pick = (Pick){0};
+	aim(pick, values->count, quantile);
+	if (values->spilled)
+		visit_spilled(values->spilled, pick_spilled, pick);
+	else
+		pick_in_memory(pick, values->array, (size_t)values->count);
+}
+
+/* Moves `low` that share of WHOLE_QUANTILE toward `high`. */
+static void interpolate(Wide *low, const Wide *high, uint32_t share)
+{
+	Wide step, fraction;
+	wide_subtract(&step, high, low);
+	wide_set(&fraction, share, -QUANTILE_DIGITS);
+	wide_multiply(&step, &fraction, &step);
+	wide_add(low, low, &step);
+}
+
+static void widen_pick(Wide *to, const Pick *pick)
+{
+	Wide high;
+	decimal_widen(to, pick->values[0]);
+	decimal_widen(&high, pick->values[1]);
+	interpolate(to, &high, pick->fraction);
+}
+
+static void find_quantile(Wide *found, const Values *values, uint32_t quantile)
+{
+	Pick pick;
+	pick_quantile(&pick, values, quantile);
+	widen_pick(found, &pick);
+	arena_free(&pick.store.loaded);
 }
 
 static void finish(const Result *result)
 {
-	Pick pick = {0};
-	if (result->spilled) {
-		uint64_t count = 0;
-		visit_spilled(result->spilled, count_spilled, &count);
-		aim(&pick, count, result->parameter);
-		visit_spilled(result->spilled, pick_spilled, &pick);
-	} else if (((const Chain *)result->state)->first) {
-		pick_in_memory(&pick, result);
-	}
-	if (pick.fraction == 0)
+	const Values values = values_of(result);
+	if (values.count == 0)
+		return;
+	Pick pick;
+	pick_quantile(&pick, &values, result->parameter);
+	if (pick.fraction == 0) {
 		decimal_format(&result->out->buffer, pick.values[0]);
-	else
-		interpolate(&result->out->buffer, &pick);
-	arena_free(&pick.store.values);
+	} else {
+		Wide between;
+		widen_pick(&between, &pick);
+		wide_format(&result->out->buffer, &between);
+	}
+	arena_free(&pick.store.loaded);
+}
+
+static void finish_iqr(const Result *result)
+{
+	const Values values = values_of(result);
+	if (values.count == 0)
+		return;
+	Wide low, high;
+	find_quantile(&low, &values, WHOLE_QUANTILE / 4);
+	find_quantile(&high, &values, WHOLE_QUANTILE / 4 * 3);
+	wide_subtract(&high, &high, &low);
+	wide_format(&result->out->buffer, &high);
+}
+
+/* Reads sorted values, one after another. */
+typedef struct {
+	const Values *values;
+	uint64_t next; /* a place in the array, or the spool's first byte that is not in `text` */
+	Buffer text;
+	size_t used; /* of `text` */
+	Store store;
+} Cursor;
+
+static Span next_line(Cursor *cursor)
+{
+	enum { STRETCH = 64 * KIB };
+	const Spool *spool = cursor->values->spilled;
+	Buffer *text = &cursor->text;
+	if (text->size == cursor->used ||
+	    !span_has(span_after(buffer_span(text), cursor->used), '\n')) {
+		cursor->next -= text->size - cursor->used;
+		const size_t size = spool->size - cursor->next < STRETCH
+		                            ? (size_t)(spool->size - cursor->next)
+		                            : STRETCH;
+		text->size = cursor->used = 0;
+		spool_read(spool, buffer_room(text, size), size, cursor->next);
+		text->size = size;
+		cursor->next += size;
+	}
+	Span rest = span_after(buffer_span(text), cursor->used);
+	const Span line = span_cut(&rest, '\n');
+	cursor->used += line.size + 1;
+	return line;
+}
+
+/* Valid until the next call. */
+static Decimal next_value(Cursor *cursor)
+{
+	if (!cursor->values->spilled)
+		return cursor->values->array[cursor->next++];
+	Span line = next_line(cursor);
+	Decimal value = NO_DECIMAL;
+	arena_reset(&cursor->store.loaded);
+	(void)load_decimal(span_cut(&line, '\t'), &cursor->store, &value);
+	return value;
+}
+
+static void cursor_free(Cursor *cursor)
+{
+	buffer_free(&cursor->text);
+	store_free(&cursor->store);
+}
+
+/*
+ * The distance of that rank from `centre`. The values that are no further off lie side by side,
+ * so a window of as many slides up the sorted values until its upper end is the further one.
+ */
+static void find_distance(Wide *distance, const Values *values, const Wide *centre, uint64_t rank)
+{
+	Cursor lower = {.values = values}, upper = {.values = values};
+	for (uint64_t i = 0; i < rank; i++)
+		next_value(&upper);
+	for (uint64_t i = rank; i < values->count; i++) {
+		Wide below, above;
+		decimal_widen(&below, next_value(&lower));
+		wide_subtract(&below, centre, &below);
+		decimal_widen(&above, next_value(&upper));
+		wide_subtract(&above, &above, centre);
+		if (wide_compare(&above, &below) >= 0) {
+			if (i == rank || wide_compare(&above, distance) < 0)
+				wide_copy(distance, &above);
+			break;
+		}
+		wide_copy(distance, &below);
+	}
+	cursor_free(&lower);
+	cursor_free(&upper);
+}
+
+/* Turns each value into its distance from `centre`; false, with none changed, unless all fit. */
+static bool make_distances(Decimal *values, size_t count, const Wide *centre)
+{
+	const int32_t places = wide_places(centre);
+	int64_t mantissa;
+	if (places > NARROW_PLACES || !wide_mantissa(centre, NARROW_DIGITS, &mantissa))
+		return false;
+	const Decimal middle = narrow_decimal(mantissa, (size_t)places);
+	Decimal above, below;
+	for (size_t i = 0; i < count; i++)
+		if (!decimal_calculate_narrow('-', values[i], middle, &above) ||
+		    !decimal_calculate_narrow('-', middle, values[i], &below))
+			return false;
+	for (size_t i = 0; i < count; i++) {
+		(void)decimal_calculate_narrow('-', values[i], middle, &above);
+		values[i] = narrow_decimal((int64_t)magnitude_of(above), (size_t)places_of(above));
+	}
+	return true;
+}
+
+static void finish_mad(const Result *result)
+{
+	const Values values = values_of(result);
+	if (values.count == 0)
+		return;
+	Wide median, low, high;
+	find_quantile(&median, &values, WHOLE_QUANTILE / 2);
+	if (!values.spilled && make_distances(values.array, (size_t)values.count, &median)) {
+		find_quantile(&low, &values, WHOLE_QUANTILE / 2);
+	} else {
+		if (!values.spilled)
+			qsort(values.array, (size_t)values.count, sizeof(Decimal), by_value);
+		find_distance(&low, &values, &median, (values.count - 1) / 2);
+		find_distance(&high, &values, &median, values.count / 2);
+		interpolate(&low, &high, WHOLE_QUANTILE / 2);
+	}
+	wide_format(&result->out->buffer, &low);
 }
 
 static void finish_median(const Result *result)
@@ -183,3 +350,5 @@ static const Accumulator accumulator = {sizeof(Chain), READS_NUMBER, SPILLS_BY_N
 
 const Aggregate median_aggregate = {"median", &accumulator, finish_median, false};
 const Aggregate percentile_aggregate = {"pNN", &accumulator, finish, false};
+const Aggregate iqr_aggregate = {"iqr", &accumulator, finish_iqr, false};
+const Aggregate mad_aggregate = {"mad", &accumulator, finish_mad, false};

@@ -1,4 +1,4 @@
-/* first, last and list: the aggregates that follow the order of the input. */
+/* Texts in an order: first, last and list in that of the input, textmin and textmax in bytes'. */
 #include "aggregate/aggregate.h"
 
 typedef bool Take(void *state, uint64_t count, Span text, Store *store);
@@ -12,6 +12,24 @@ static bool take_last(void *state, uint64_t count, Span text, Store *store)
 static bool take_first(void *state, uint64_t count, Span text, Store *store)
 {
 	return ((const StoredText *)state)->data || take_last(state, count, text, store);
+}
+
+ALWAYS_INLINE bool take_extreme(void *state, uint64_t count, Span text, Store *store, bool greater)
+{
+	const Span kept = stored_span(state);
+	if (kept.size == 0 ||
+	    (greater ? span_compare(text, kept) > 0 : span_compare(text, kept) < 0))
+		store_text(state, text, &store->values);
+	return count == 1 && text.size > 0;
+}
+
+static bool take_least(void *state, uint64_t count, Span text, Store *store)
+{
+	return take_extreme(state, count, text, store, false);
+}
+static bool take_greatest(void *state, uint64_t count, Span text, Store *store)
+{
+	return take_extreme(state, count, text, store, true);
 }
 
 static bool take_listed(void *state, uint64_t count, Span text, Store *store)
@@ -34,6 +52,14 @@ static void add_first(const Feed *feed)
 static void add_last(const Feed *feed)
 {
 	add_with(feed, take_last);
+}
+static void add_least(const Feed *feed)
+{
+	add_with(feed, take_least);
+}
+static void add_greatest(const Feed *feed)
+{
+	add_with(feed, take_greatest);
 }
 static void add_listed(const Feed *feed)
 {
@@ -76,9 +102,15 @@ static const Accumulator first = {sizeof(StoredText), READS_TEXT, NEVER_SPILLS,
                                   add_first,          save_one,   take_first};
 static const Accumulator last = {sizeof(StoredText), READS_TEXT, NEVER_SPILLS,
                                  add_last,           save_one,   take_last};
+static const Accumulator least = {sizeof(StoredText), READS_TEXT, NEVER_SPILLS,
+                                  add_least,          save_one,   take_least};
+static const Accumulator greatest = {sizeof(StoredText), READS_TEXT, NEVER_SPILLS,
+                                     add_greatest,       save_one,   take_greatest};
 static const Accumulator list = {sizeof(Chain), READS_TEXT, SPILLS_IN_ORDER,
                                  add_listed,    save_list,  take_listed};
 
 const Aggregate first_aggregate = {"first", &first, finish_one, false};
 const Aggregate last_aggregate = {"last", &last, finish_one, false};
 const Aggregate list_aggregate = {"list", &list, finish_list, false};
+const Aggregate textmin_aggregate = {"textmin", &least, finish_one, false};
+const Aggregate textmax_aggregate = {"textmax", &greatest, finish_one, false};

@@ -8,6 +8,7 @@
 typedef struct {
 	Arena values;
 	Arena collections; /* emptied when a group spills */
+	Arena loaded;      /* numbers on their way into states; emptied after each partial record */
 } Store;
 
 static inline void store_reset(Store *store)
@@ -20,6 +21,7 @@ static inline void store_free(Store *store)
 {
 	arena_free(&store->values);
 	arena_free(&store->collections);
+	arena_free(&store->loaded);
 }
 
 typedef struct Link {

@@ -1,4 +1,4 @@
-/* sum, min and max: the aggregates whose state is one number. */
+/* sum, min and max, whose state is one number; and range, which has both extremes. */
 #include "aggregate/aggregate.h"
 
 ALWAYS_INLINE void keep_least(Decimal *least, Decimal value, Arena *arena)
@@ -78,3 +78,54 @@ static const Accumulator max = {sizeof(Decimal), READS_NUMBER, NEVER_SPILLS,
 const Aggregate sum_aggregate = {"sum", &sum, finish, true};
 const Aggregate min_aggregate = {"min", &min, finish, true};
 const Aggregate max_aggregate = {"max", &max, finish, true};
+
+typedef struct {
+	Decimal least, greatest;
+} Extremes;
+
+ALWAYS_INLINE void keep_extremes(Extremes *extremes, Decimal value, Arena *arena)
+{
+	keep_least(&extremes->least, value, arena);
+	keep_greatest(&extremes->greatest, value, arena);
+}
+
+static void add_extremes(const Feed *feed)
+{
+	const Feed own = *feed;
+	for (size_t i = 0; i < own.count; i++)
+		keep_extremes(state_at(&own, i), own.numbers[own.rows[i]], &own.store->values);
+}
+
+static void save_extremes(const void *state, Tokens *tokens)
+{
+	const Extremes *extremes = state;
+	save_decimals(tokens, extremes->least != NO_DECIMAL,
+	              (Decimal[]){extremes->least, extremes->greatest}, 2);
+}
+
+static bool load_extremes(void *state, uint64_t count, Span text, Store *store)
+{
+	Decimal ends[2];
+	if (count != 1 || !load_decimals(text, store, ends, 2))
+		return false;
+	keep_extremes(state, ends[0], &store->values);
+	keep_extremes(state, ends[1], &store->values);
+	return decimal_compare_unlike(ends[0], ends[1]) <= 0;
+}
+
+static void finish_range(const Result *result)
+{
+	const Extremes *extremes = result->state;
+	if (extremes->least == NO_DECIMAL)
+		return;
+	Wide least, range;
+	decimal_widen(&least, extremes->least);
+	decimal_widen(&range, extremes->greatest);
+	wide_subtract(&range, &range, &least);
+	wide_format(&result->out->buffer, &range);
+}
+
+static const Accumulator extremes = {sizeof(Extremes), READS_NUMBER,  NEVER_SPILLS,
+                                     add_extremes,     save_extremes, load_extremes};
+
+const Aggregate range_aggregate = {"range", &extremes, finish_range, false};

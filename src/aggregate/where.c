@@ -17,8 +17,12 @@ void where_add(Where *where, const char *text)
 static Span spelling_of(const Output *output, bool with_field)
 {
 	static Buffer name;
-	char number[24];
-	(void)snprintf(number, sizeof number, "%zu", output->field + 1);
+	char number[48];
+	if (is_of_pair(output->aggregate))
+		(void)snprintf(number, sizeof number, "%zu_%zu", output->field + 1,
+		               output->partner + 1);
+	else
+		(void)snprintf(number, sizeof number, "%zu", output->field + 1);
 	name.size = 0;
 	add_output_name(&name, output, span_of(with_field ? number : ""));
 	return buffer_span(&name);

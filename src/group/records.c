@@ -180,8 +180,8 @@ static void fold_values(const Records *records, const uint32_t *rows, char *cons
 	for (const Slot *slot = plan->slots; slot < plan->slots + plan->slot_count && count > 0;
 	     slot++) {
 		const void *column = records->columns[slot->column];
-		slot->accumulator->add(
-			&(Feed){groups, slot->offset, rows, count, column, column, store});
+		slot->accumulator->add(&(Feed){groups, slot->offset, rows, count, column, column,
+		                               store, records->columns[slot->partner]});
 	}
 }
 

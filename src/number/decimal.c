@@ -22,7 +22,7 @@ const int64_t powers_of_ten[NARROW_PLACES + 1] = {
 	1000000000000000000,
 };
 
-/* A Wide with no more limbs than it needs. */
+/* A Wide with little room to spare. In a sum, the limbs at the ends may be 0. */
 typedef struct {
 	/* What a sum has been given lately. It stays narrow, as adding to the limbs is slow. */
 	Decimal pending;
@@ -41,7 +41,7 @@ static Stored *stored_of(Decimal number)
 
 static void store(Decimal *to, const Wide *value, Arena *arena)
 {
-	if (!is_wide(*to) || stored_of(*to)->capacity < value->count) {
+	if (!is_wide(*to) || stored_of(*to)->capacity <= value->count) {
 		const int32_t capacity = value->count + value->count / 2 + 1;
 		Stored *fresh =
 			arena_take(arena, sizeof *fresh + (size_t)capacity * sizeof(uint32_t));
@@ -67,6 +67,7 @@ void decimal_widen(Wide *to, Decimal number)
 	to->count = stored->count;
 	to->negative = stored->negative;
 	memcpy(to->limbs, stored->limbs, (size_t)stored->count * sizeof(uint32_t));
+	wide_copy(to, to);
 	if (stored->pending != NO_DECIMAL) {
 		Wide pending;
 		wide_set(&pending, mantissa_of(stored->pending), -places_of(stored->pending));
@@ -173,8 +174,43 @@ void decimal_assign(Decimal *to, Decimal value, Arena *arena)
 	store(to, &wide, arena);
 }
 
-static void add_wide(Decimal *sum, const Wide *value, Arena *arena)
+/* After a subtraction has borrowed from beyond the last limb. */
+static void change_sign(Stored *sum)
 {
+	uint32_t borrow = 0;
+	for (int32_t i = 0; i < sum->count; i++) {
+		const uint32_t taken = sum->limbs[i] + borrow;
+		borrow = taken > 0;
+		sum->limbs[i] = borrow * LIMB_BASE - taken;
+	}
+	sum->negative = !sum->negative;
+}
+
+/* Takes the time of the value's limbs, however long the sum is. False if they lie outside it. */
+static bool add_in_place(Stored *sum, const Wide *value)
+{
+	const int32_t first = value->exponent - sum->exponent, end = first + value->count;
+	if (first < 0 || end > sum->count || sum->count == sum->capacity)
+		return false;
+	const int32_t sign = sum->negative == value->negative ? 1 : -1;
+	int32_t carry = 0;
+	for (int32_t i = first; i < end || (carry != 0 && i < sum->count); i++) {
+		const int32_t limb = (int32_t)sum->limbs[i] + carry +
+		                     (i < end ? sign * (int32_t)value->limbs[i - first] : 0);
+		carry = (limb >= LIMB_BASE) - (limb < 0);
+		sum->limbs[i] = (uint32_t)(limb - carry * LIMB_BASE);
+	}
+	if (carry > 0)
+		sum->limbs[sum->count++] = 1;
+	if (carry < 0)
+		change_sign(sum);
+	return true;
+}
+
+void decimal_add_wide(Decimal *sum, const Wide *value, Arena *arena)
+{
+	if (is_wide(*sum) && add_in_place(stored_of(*sum), value))
+		return;
 	Wide total;
 	decimal_widen(&total, *sum);
 	wide_add(&total, &total, value);
@@ -193,22 +229,30 @@ void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena)
 		return;
 	}
 	Wide wide;
+	/* The narrow part is what moves to the limbs, so that there is room in it again. */
+	if (narrow != sum && !is_wide(value) && *narrow != NO_DECIMAL) {
+		const Decimal full = *narrow;
+		*narrow = value;
+		value = full;
+	}
 	decimal_widen(&wide, value);
-	add_wide(sum, &wide, arena);
+	decimal_add_wide(sum, &wide, arena);
 }
 
-void decimal_add_square(Decimal *sum, Decimal value, Arena *arena)
+void decimal_add_product(Decimal *sum, Decimal a, Decimal b, Arena *arena)
 {
-	int64_t square;
-	if (!is_wide(value) && 2 * places_of(value) <= NARROW_PLACES &&
-	    !__builtin_mul_overflow(value - decimal_tag(value), mantissa_of(value), &square)) {
-		decimal_add(sum, square + 2 * (int64_t)places_of(value) + 1, arena);
+	const int64_t tag = decimal_tag(a) + decimal_tag(b) - 1;
+	int64_t product;
+	if (tag <= NARROW_PLACES + 1 &&
+	    !__builtin_mul_overflow(a - decimal_tag(a), mantissa_of(b), &product)) {
+		decimal_add(sum, product + tag, arena);
 		return;
 	}
-	Wide wide;
-	decimal_widen(&wide, value);
-	wide_multiply(&wide, &wide, &wide);
-	add_wide(sum, &wide, arena);
+	Wide wide_a, wide_b;
+	decimal_widen(&wide_a, a);
+	decimal_widen(&wide_b, b);
+	wide_multiply(&wide_a, &wide_a, &wide_b);
+	decimal_add_wide(sum, &wide_a, arena);
 }
 
 int decimal_compare_unlike(Decimal a, Decimal b)

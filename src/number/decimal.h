@@ -145,7 +145,9 @@ ALWAYS_INLINE Decimal decimal_parse_short(Span text)
  */
 void decimal_assign(Decimal *to, Decimal value, Arena *arena);
 void decimal_add_unlike(Decimal *sum, Decimal value, Arena *arena);
-void decimal_add_square(Decimal *sum, Decimal value, Arena *arena);
+void decimal_add_wide(Decimal *sum, const Wide *value, Arena *arena);
+/* Neither factor is NO_DECIMAL. */
+void decimal_add_product(Decimal *sum, Decimal a, Decimal b, Arena *arena);
 
 /* A sum with no value yet starts as a zero with the places of its first value. */
 ALWAYS_INLINE Decimal start_of_sum(Decimal sum, Decimal value)

@@ -54,10 +54,15 @@ static int32_t leading_power(const Wide *number)
 	return (limb_end(number) - 1) * LIMB_DIGITS + digit;
 }
 
-static void begin(Wide *number, bool negative, int32_t exponent, int32_t count)
+static void check_room(int32_t count)
 {
 	if (count > WIDE_LIMBS)
 		fail_data("a number has grown too long to keep exact");
+}
+
+static void begin(Wide *number, bool negative, int32_t exponent, int32_t count)
+{
+	check_room(count);
 	number->negative = negative;
 	number->exponent = exponent;
 	number->count = count;
@@ -151,20 +156,46 @@ void wide_subtract(Wide *difference, const Wide *a, const Wide *b)
 	add_signed(difference, a, b, !b->negative);
 }
 
+static void carry_columns(uint64_t *columns, int32_t first, int32_t last)
+{
+	for (int32_t i = first; i < last; i++) {
+		columns[i + 1] += columns[i] / LIMB_BASE;
+		columns[i] %= LIMB_BASE;
+	}
+}
+
 void wide_multiply(Wide *product, const Wide *a, const Wide *b)
 {
-	Wide result;
-	begin(&result, a->negative != b->negative, a->exponent + b->exponent, a->count + b->count);
-	for (int32_t i = 0; i < a->count; i++) {
-		uint64_t carry = 0;
-		for (int32_t j = 0; j < b->count; j++) {
-			carry += (uint64_t)a->limbs[i] * b->limbs[j] + result.limbs[i + j];
-			result.limbs[i + j] = (uint32_t)(carry % LIMB_BASE);
-			carry /= LIMB_BASE;
+	/* A word holds this many products of limbs, and a carry. */
+	enum { ROWS_PER_CARRY = 16 };
+	const int32_t count = a->count + b->count;
+	uint64_t columns[WIDE_LIMBS];
+	check_room(count);
+	memset(columns, 0, (size_t)count * sizeof *columns);
+	for (int32_t i = 0, first = 0, rows = 0; i < a->count; i++) {
+		const uint32_t limb = a->limbs[i];
+		if (limb == 0)
+			continue;
+		for (int32_t j = 0; j < b->count; j++)
+			columns[i + j] += (uint64_t)limb * b->limbs[j];
+		if (++rows % ROWS_PER_CARRY == 0 || i + 1 == a->count) {
+			carry_columns(columns, first, i + b->count);
+			first = i + 1;
 		}
-		result.limbs[i + b->count] = (uint32_t)carry;
 	}
-	wide_copy(product, &result);
+	product->negative = a->negative != b->negative;
+	product->exponent = a->exponent + b->exponent;
+	product->count = count;
+	for (int32_t i = 0; i < count; i++)
+		product->limbs[i] = (uint32_t)columns[i];
+	wide_copy(product, product);
+}
+
+void wide_scale(Wide *number, int64_t factor)
+{
+	Wide wide;
+	wide_set(&wide, factor, 0);
+	wide_multiply(number, &wide, number);
 }
 
 /* Returns whether there was a remainder. A large divisor goes digit by digit, to fit 64 bits. */
@@ -392,4 +423,15 @@ void wide_format_rounded(Buffer *to, const Wide *number, bool cut_off)
 	wide_copy(&kept, number);
 	round_significant(&kept, cut_off);
 	wide_format(to, &kept);
+}
+
+void wide_format_root(Buffer *to, bool negative, const Wide *a, const Wide *b)
+{
+	Wide root, rest;
+	wide_copy(&rest, a);
+	const int32_t top = a->count ? leading_power(a) - leading_power(b) : 0;
+	wide_divide_down_to(&root, &rest, b, lower(-2, top - 2 * (SIGNIFICANT_DIGITS + 2)));
+	const bool cut_off = wide_root(&root) || rest.count > 0;
+	root.negative = negative;
+	wide_format_rounded(to, &root, cut_off);
 }

@@ -9,9 +9,9 @@ enum {
 	SIGNIFICANT_DIGITS = 15,
 	LIMB_DIGITS = 9,
 	LIMB_BASE = 1000000000,
-	/* The longest plain number that a Wide is made from: a sum of squares of any input. */
+	/* As long as a sum of squares of any input. */
 	WIDE_INPUT_DIGITS = 8200,
-	/* Enough for the square of such a number, beside another one. */
+	/* Enough for the cube of such a sum, or for the square of any number that long. */
 	WIDE_LIMBS = 4 * (WIDE_INPUT_DIGITS / LIMB_DIGITS + 16),
 };
 
@@ -49,6 +49,7 @@ int wide_compare(const Wide *a, const Wide *b);
 void wide_add(Wide *sum, const Wide *a, const Wide *b);
 void wide_subtract(Wide *difference, const Wide *a, const Wide *b);
 void wide_multiply(Wide *product, const Wide *a, const Wide *b);
+void wide_scale(Wide *number, int64_t factor);
 
 /*
  * Divides by a * b, each from 1 to 10^18, and keeps enough digits for wide_format_rounded and
@@ -82,5 +83,7 @@ void wide_format(Buffer *to, const Wide *number);
  * even digit. `cut_off` says that the true value is a little further from zero.
  */
 void wide_format_rounded(Buffer *to, const Wide *number, bool cut_off);
+/* The square root of a / b with that sign, so rounded. `a` is not negative, and `b` is positive. */
+void wide_format_root(Buffer *to, bool negative, const Wide *a, const Wide *b);
 
 #endif

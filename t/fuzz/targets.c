@@ -18,7 +18,7 @@ enum { MOST_WORDS = 12 };
 
 #define EVERY_AGGREGATE                                                                            \
 	"count,count:2,sum,min,max,mean,var,stddev,median,p99.5,first,last,list,distinct,unique,"  \
-	"mode"
+	"mode,pvar,range,iqr,mad,skewness,kurtosis,cov:2:2,corr:2:2,textmin,textmax"
 
 static void discard(Sink *sink, Span bytes)
 {

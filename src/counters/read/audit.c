@@ -115,11 +115,12 @@ static bool computes(Signature combiner, Item wanted)
 static bool survives(Item item, Signature combiner, Signature reducer)
 {
 	if (item.last <= combiner.key_fields)
-		return is_listed(item.name, "min,max,first,distinct,unique") ||
+		return is_listed(item.name,
+		                 "min,max,range,textmin,textmax,first,distinct,unique") ||
 		       (item.last <= reducer.key_fields && is_listed(item.name, "last,mode"));
 	/* Other results may be meant for another aggregate, as counts are for a sum. */
 	return is_plain(combiner) ? computes(combiner, item)
-	                          : is_listed(item.name, "sum,min,max,first,last");
+	                          : is_listed(item.name, "sum,min,max,textmin,textmax,first,last");
 }
 
 static bool misreads(Signature reducer, Signature combiner)
