@@ -62,7 +62,7 @@ key_options() {
 	awk -v state="$(($1 + ${SEED:-1} * 1000))" -v count="$2" '
 		function pick(n) { state = state * 48271 % 2147483647; return state % n }
 		function maybe(text, odds) { return pick(odds) ? "" : text }
-		function letters() { return maybe("b", 4) maybe("f", 4) maybe("r", 3) maybe(pick(3) ? "n" : "g", 3) }
+		function letters() { return maybe("b", 4) maybe("f", 4) maybe("r", 3) maybe(substr("nnghV", 1 + pick(5), 1), 2) }
 		BEGIN {
 			while (count--) {
 				line = maybe(" -s" letters(), 2) maybe(" -u", 4)
@@ -108,6 +108,80 @@ agrees() {
 	printf '%s\n' -k1,1 '-u -k1,1' '-k2,2nr -k1.3' | agrees in -j1 -j3 '-j3 -S2M'
 	same 'mr-sort -j3 -K0 in' 'cat in'
 	same 'mr-sort -j3 -k2,2nr --head 300 in' "$SORT -k2,2nr in | sed -n 1,300p"
+}
+
+# pieces SEED COUNT PIECE...: two fields, each strung together from the pieces, and a line number.
+pieces() {
+	awk -v state="$(($1 + ${SEED:-1} * 1000))" -v count="$2" -v list="${*:3}" '
+		function pick(n) { state = state * 48271 % 2147483647; return state % n }
+		function field(  s, n) { for (n = pick(7); n--;) s = s piece[1 + pick(kinds)]; return s }
+		BEGIN { kinds = split(list, piece, " "); while (count--) print field() "\t" field() "\t" count }' |
+		tr NOUS '\000\001\377 '
+}
+
+@test "versions, sizes and numbers of any length sort, merge and check as in sort(1)" {
+	need_gnu_sort
+	pieces 5 3000 . . . '~' a b Z z 0 00 1 9 10 - _ / : @ '[' '{' N O U S .tar .gz 12345678901234 >V
+	pieces 6 3000 - . 0 0 1 5 20 1023 K k M m G g T P Z Y S x >h
+	pieces 7 3000 - . . 0 0 1 9 35 000 1234 99999 | grep -v "\..*\." >n
+	local kind
+	for kind in V h n; do
+		printf '%s\n' "-$kind -k1,1" "-${kind}ru -k1,1" "-k2,2${kind}f -k1,1${kind}r" "-k1b,2$kind" |
+			agrees $kind --parallel=1 '--parallel 3 -S16K'
+		eval "$SORT -k1,1${kind}r $kind" >sorted
+		same "mr-sort -m -k1,1${kind}r sorted sorted" "$SORT -m -k1,1${kind}r sorted sorted"
+		fails 1 "mr-sort -cr$kind sorted && mr-sort -c$kind sorted && echo both" '*sorted:*out of order*'
+		same "mr-sort -S16K --head 30 -k1,1${kind}r $kind 2>/dev/null" 'sed -n 1,30p sorted'
+	done
+	gives 'printf "1Q\n1R\n2Y\n" | mr-sort --human-numeric-sort' '2Y\n1R\n1Q\n'
+	gives 'printf "1.10\n1.9\n" | mr-sort --version-sort --hea 1 --te .' '1.9\n'
+	same 'mr-sort --vers' 'mr-sort --version'
+}
+
+# tops N FILE KEYS 'OUR OPTIONS'...: holds --top N against sort(1) and awk.
+tops() {
+	bash -c 'sort -s -t "	" -k1,1 $2 "$1" | awk -F "	" -v n="$0" "++seen[\$1] <= n" >wanted
+		for ours in "${@:3}"; do
+			mr-sort --top "$0" $2 $ours "$1" >got 2>said && cmp wanted got &&
+				! grep -v "is not read whole" said && continue
+			echo "mr-sort --top $0 $2 $ours $1 differs"
+			exit 1
+		done; test -s wanted' "$@"
+}
+
+@test "--top keeps what a whole sort would put first, in memory or not" {
+	need_gnu_sort
+	awk -v seed="${SEED:-1}" 'BEGIN { srand(seed); for (i = 0; i < 12000; i++) {
+		key = int(rand() ^ 3 * 400)
+		printf "%s\t%s\t%s%d\t%d\n", key % 3 ? key : key ? "a/key/too/long/to/pack/" key : "",
+			i % 50 ? (int(rand() * 400) - 200) / 8 : i % 100 ? "" : "1234567890123456" i % 7,
+			i % 2 ? "2025-03-01T" : "v", rand() * 30, i
+	} }' >in
+	local keys
+	for keys in '' -k2,2nr -k2n -k3,3r '-k3,3V -k2,2gr' -k4,4nr '-u -k2,2n' -k9,9n; do
+		tops 3 in "$keys" '-j3 -S2M' '-j2 -S16K'
+	done
+	tops 1 in -k2,2n -j1 '-j3 -S200K'
+	tops 37 in -k2,2nr -j1 '-j3 -S200K'
+	same 'mr-sort --top 37 -k2,2nr --head 2000 -S16K in' 'sed -n 1,2000p wanted'
+	same 'mr-sort --top 37 -k2,2nr --head 50 -S200K in' 'sed -n 1,50p wanted'
+	same 'mr-sort -m --top 37 -k2,2nr <(sed -n 1,5000p in | mr-sort -k1,1 -k2,2nr) \
+		<(sed 1,5000d in | mr-sort --top 40 -k2,2nr)' 'cat wanted'
+	no_temp_files
+}
+
+@test "--top takes -K and -t, spills only what it keeps, and counts the rest" {
+	printf 'b,x,1\na,y,2\na,x,3\na,x,4\na\n' >in
+	gives 'mr-sort -t, -K2 --top 1 -k3,3nr in' 'a\na,x,4\na,y,2\nb,x,1\n'
+	gives 'mr-sort -t, --top 1 in' 'a,y,2\nb,x,1\n'
+	gives 'mr-sort -t, -K0 --top 2 -nr -k3,3 in' 'a,x,4\na,x,3\n'
+	gives 'mr-sort -t, --top 0 in' ''
+	gives 'printf "a\t1\n%600000s\t2\n%600000s\t3\n" "" "" | mr-sort --top 1 -k2,2nr | cut -f2' '3\n1\n'
+	gives 'printf "a\t9\na\t1,500\n" | mr-sort --top 1 -k2,2nr' 'a\t9\n' "*:2: '1,500' is not read whole*"
+	export MR_COUNTERS=counters
+	gives 'seq 100000 | sed "s/^/k\t/" | mr-sort -S1M -T missing --top 2 -k2,2nr' 'k\t100000\nk\t99999\n'
+	counts 'Filtered records' 99998
+	gives 'mr-counters flow | grep -c "99,*998 filtered"' '1\n'
 }
 
 @test "a number that is read only in part keeps sort(1)'s order, and gets a warning" {
@@ -221,7 +295,8 @@ agrees() {
 }
 
 @test "wrong usage is status 2" {
-	for options in -u -k0 -k1.0 -k1,1x '-k1,' -ng '-t ab' '-c -m' '-c -o out' '-S 1X' -j0 \
+	for options in -u -k0 -k1.0 -k1,1x '-k1,' -ng -hn -k1,1Vg --parallel=0 '--top x' '--top 1 -c' '--top 1 -nr' \
+		'--top 1 --hadoop key-fields=2' '-t ab' '-c -m' '-c -o out' '-S 1X' -j0 \
 		'--head -1' '-K x' --nonsense -k; do
 		fails 2 "mr-sort $options </dev/null" 'mr-sort: ?*'
 	done

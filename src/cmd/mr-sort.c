@@ -4,14 +4,16 @@
 #include "sort/sorter.h"
 #include "tool/tool.h"
 
-enum { HEAD = LONG_ONLY };
+enum { HEAD = LONG_ONLY, TOP, PARALLEL };
 
 typedef struct {
 	KeyDefs keys;
 	unsigned flags;
 	char separator;
 	int action; /* 'c', 'C' or 'm'; 0 sorts */
+	bool has_top;
 	SortRules rules;
+	Limits *limits;
 } SortOptions;
 
 static void take_option(void *target, int id, const char *argument)
@@ -29,6 +31,13 @@ static void take_option(void *target, int id, const char *argument)
 		break;
 	case HEAD:
 		own->rules.head = parse_count(argument, 0, SIZE_MAX / 4, "--head");
+		break;
+	case TOP:
+		own->rules.top = parse_count(argument, 0, SIZE_MAX / 4, "--top");
+		own->has_top = true;
+		break;
+	case PARALLEL:
+		own->limits->jobs = parse_count(argument, 1, INT32_MAX, "--parallel");
 		break;
 	case 'c':
 	case 'C':
@@ -50,14 +59,18 @@ static const OptionSet own_options = {
 		{'b', "ignore-leading-blanks", NULL, "pass over blanks at the start of a field"},
 		{'f', "ignore-case", NULL, "compare ASCII letters as upper case"},
 		{'g', "general-numeric-sort", NULL, "compare as floating-point numbers"},
+		{'h', "human-numeric-sort", NULL, "compare as sizes, such as 2K and 1.5G"},
 		{'n', "numeric-sort", NULL, "compare as decimal numbers"},
+		{'V', "version-sort", NULL, "compare as versions, so 1.9 is before 1.10"},
 		{'r', "reverse", NULL, "reverse the order"},
 		{'s', "stable", NULL, "changes nothing: the sort is always stable"},
 		{'u', "unique", NULL, "keep the first record of each key"},
+		{TOP, "top", "N", "keep the first N records of each -K key, ranked by -k"},
 		{HEAD, "head", "N", "keep the first N records"},
 		{'m', "merge", NULL, "merge files that are sorted already"},
 		{'c', "check", NULL, "only check that the input is sorted"},
 		{'C', "check-quietly", NULL, "as -c, with no message"},
+		{PARALLEL, "parallel", "N", "the same as -j"},
 		{0},
 	},
 	take_option};
@@ -92,16 +105,39 @@ static Order choose_order(const Filter *filter, const SortOptions *own)
 	return order_by_keys(own->keys, own->flags, own->separator, filter->stage.key_fields);
 }
 
+/* Where all records have one key, or none is kept, --top is only --head. */
+static void settle_top(const Filter *filter, SortOptions *own)
+{
+	SortRules *rules = &own->rules;
+	if (own->action == 'c' || own->action == 'C')
+		fail_usage("-%c writes nothing, so it takes no --top", own->action);
+	if (filter->hadoop.is_on)
+		fail_usage("--top and --hadoop do not go together");
+	if (own->keys.count == 0 && own->flags)
+		fail_usage("--top keeps its keys in byte order, so say with -k which field ranks "
+		           "their records, as in -k2,2nr; or use --head for the first of all");
+	if (filter->stage.key_fields > 0 && rules->top > 0) {
+		rules->order = order_within_groups(own->keys, own->flags, own->separator,
+		                                   filter->stage.key_fields);
+		return;
+	}
+	rules->head = rules->top < rules->head ? rules->top : rules->head;
+	rules->top = 0;
+}
+
 int main(int argc, char **argv)
 {
 	Filter filter = {0};
 	SortOptions own = {.separator = '\t',
-	                   .rules = {.stage = &filter.stage, .head = UINT64_MAX}};
+	                   .rules = {.stage = &filter.stage, .head = UINT64_MAX},
+	                   .limits = &filter.limits};
 	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
 	const Operands operands = filter_parse(
 		&filter, "mr-sort", &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	const bool checks = own.action == 'c' || own.action == 'C';
 	own.rules.order = choose_order(&filter, &own);
+	if (own.has_top)
+		settle_top(&filter, &own);
 	own.rules.traces = filter.stage.traces;
 	if (checks && filter.output_path)
 		fail_usage("-%c writes nothing, so it takes no -o", own.action);
@@ -110,9 +146,10 @@ int main(int argc, char **argv)
 	             : own.action ? "-m"
 	                          : NULL,
 	             filter_inputs(&filter, operands));
-	if (!checks && !own.rules.unique && own.rules.head == UINT64_MAX)
+	if (!checks && !own.rules.unique && !own.has_top && own.rules.head == UINT64_MAX)
 		tally_note(filter.stage.tally, "passes", span_of("output"));
-	filter.dialect.keys_by_tabs &= own.separator == '\t' && has_field_key(own.keys);
+	filter.dialect.keys_by_tabs &=
+		own.separator == '\t' && (own.rules.top || has_field_key(own.keys));
 	if (checks)
 		check_sorted(&own.rules, own.action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD,
 		             &filter.reader.source);
@@ -120,6 +157,9 @@ int main(int argc, char **argv)
 		merge_inputs(filter.inputs, &own.rules, &filter.meter.sink);
 	else
 		sort_source(own.rules, &filter.reader.source, &filter.meter.sink);
+	_Atomic uint64_t *const measures = filter.stage.tally->measures;
+	if (own.has_top)
+		measures[FILTERED_RECORDS] = measures[RECORDS_IN] - measures[RECORDS_OUT];
 	filter_finish(&filter);
 	end_tool(0);
 }

@@ -6,9 +6,14 @@
 
 unsigned key_flags_of(char letter)
 {
-	static const char letters[] = {'b', 'f', 'g', 'n', 'r'};
-	static const unsigned flags[] = {KEY_START_BLANKS | KEY_END_BLANKS, KEY_FOLD, KEY_GENERAL,
-	                                 KEY_NUMERIC, KEY_REVERSE};
+	static const char letters[] = {'b', 'f', 'g', 'h', 'n', 'r', 'V'};
+	static const unsigned flags[] = {KEY_START_BLANKS | KEY_END_BLANKS,
+	                                 KEY_FOLD,
+	                                 KEY_GENERAL,
+	                                 KEY_HUMAN,
+	                                 KEY_NUMERIC,
+	                                 KEY_REVERSE,
+	                                 KEY_VERSION};
 	const char *found = memchr(letters, letter, sizeof letters);
 	return found ? flags[found - letters] : 0;
 }
@@ -41,7 +46,7 @@ void keydefs_parse(KeyDefs *keys, const char *text)
 		                         ~(unsigned)KEY_START_BLANKS);
 	if (!is_sound || key.first_byte == 0 || rest.size > 0)
 		fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from 1, and "
-		           "letters out of bfgnr",
+		           "letters out of bfghnrV",
 		           text);
 	keydefs_add(keys, key);
 }

@@ -11,6 +11,8 @@ typedef enum {
 	KEY_GENERAL = 8,
 	KEY_NUMERIC = 16,
 	KEY_REVERSE = 32,
+	KEY_HUMAN = 64,
+	KEY_VERSION = 128,
 } KeyFlag;
 
 /* Fields and bytes count from 1. */

@@ -1,7 +1,7 @@
 #include "group/adjacent.h"
 
 #include "base/message.h"
-#include "group/key.h"
+#include "base/packed.h"
 
 #include <stdlib.h>
 

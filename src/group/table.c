@@ -8,12 +8,6 @@ enum {
 	MOST_GROUPS = 1 << 30,
 };
 
-static Span long_key(PackedKey key)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the word holds an address */
-	return (Span){(const char *)(uintptr_t)key.low, (uint32_t)key.high};
-}
-
 Span group_key(const Group *group, char room[PADDING + LONG_KEY])
 {
 	if (is_long_key(group->key))

@@ -3,11 +3,11 @@
 #define MR_GROUP_TABLE_H
 
 #include "aggregate/plan.h"
-#include "group/key.h"
+#include "base/packed.h"
 
 enum { PROBES_AHEAD = 96 };
 
-/* A long key is its address in `low`, and in `high` LONG_KEY above its size. */
+/* A long key is as refer_to_key gives it. */
 typedef struct {
 	PackedKey key;
 	uint32_t hash;
@@ -39,7 +39,7 @@ ALWAYS_INLINE uint64_t probe_for(Probe *probe, Span key, size_t row)
 	PackedKey packed = pack_key(key);
 	const uint64_t hash = hash_key(key, packed);
 	if (UNLIKELY(key.size > LONGEST_PACKED))
-		packed = (PackedKey){(uintptr_t)key.data, (uint64_t)LONG_KEY << 56 | key.size};
+		packed = refer_to_key(key);
 	*probe = (Probe){packed, (uint32_t)hash, (uint32_t)row};
 	return hash;
 }

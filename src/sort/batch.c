@@ -53,27 +53,62 @@ static bool fill_in_place(Batch *batch, size_t key_fields, Span lines, const Gri
 	return true;
 }
 
+static void add_row(Batch *batch, const Order *order, const Grid *grid, size_t row,
+                    const Span *cutoff)
+{
+	Buffer *store = &batch->store;
+	const size_t offset = store->size;
+	order_add_noted_key(order, grid, row, store, &batch->cut_number);
+	const Span key = span_after(buffer_span(store), offset);
+	const Span line = grid_line(grid, row);
+	const bool wanted = !cutoff || span_compare(key, *cutoff) < 0;
+	if (order->is_plain || !wanted)
+		store->size = offset;
+	if (wanted)
+		finish_item(batch, offset, key.size, (Span){line.data, line.size + 1});
+}
+
+/* Most rows lose to the cutoff by their prefix, and need no key. */
+static void add_numbers_below(Batch *batch, const Order *order, const Grid *indexed,
+                              const Span *cutoff)
+{
+	const Grid grid = *indexed;
+	const NumberColumn column = number_column(order);
+	const uint64_t limit = prefix_limit(key_prefix(cutoff->data, cutoff->size));
+	for (size_t row = 0; row < grid.rows; row++) {
+		uint64_t prefix;
+		if (UNLIKELY(!number_prefix(column, &grid, row, &prefix) || prefix < limit))
+			add_row(batch, order, indexed, row, cutoff);
+	}
+}
+
+static void begin(Batch *batch, const Order *order, size_t rows)
+{
+	batch->entries = grow(batch->entries, &batch->capacity, rows, sizeof(Entry));
+	batch->items.is_plain = order->is_plain;
+	batch->cut_number.size = batch->count = batch->store.size = 0;
+}
+
 void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff)
 {
 	grid_index(grid, lines, order->separator);
-	batch->entries = grow(batch->entries, &batch->capacity, grid->rows, sizeof(Entry));
-	batch->items.is_plain = order->is_plain;
-	batch->cut_number.size = 0;
+	begin(batch, order, grid->rows);
 	if (order->is_plain && !cutoff && fill_in_place(batch, order->plain_fields, lines, grid))
 		return;
-	Buffer *store = &batch->store;
-	batch->count = store->size = 0;
-	for (size_t row = 0; row < grid->rows; row++) {
-		const size_t offset = store->size;
-		order_add_noted_key(order, grid, row, store, &batch->cut_number);
-		const Span key = span_after(buffer_span(store), offset);
-		const Span line = grid_line(grid, row);
-		const bool wanted = !cutoff || span_compare(key, *cutoff) < 0;
-		if (order->is_plain || !wanted)
-			store->size = offset;
-		if (wanted)
-			finish_item(batch, offset, key.size, (Span){line.data, line.size + 1});
-	}
+	if (cutoff && !order->group_fields && order_number_field(order))
+		add_numbers_below(batch, order, grid, cutoff);
+	else
+		for (size_t row = 0; row < grid->rows; row++)
+			add_row(batch, order, grid, row, cutoff);
+	use_store(batch);
+}
+
+void batch_pick(Batch *batch, const Order *order, const Grid *grid, const uint32_t *rows,
+                size_t count, const Span *cutoff)
+{
+	begin(batch, order, count);
+	for (size_t i = 0; i < count; i++)
+		add_row(batch, order, grid, rows[i], cutoff);
 	use_store(batch);
 }
 

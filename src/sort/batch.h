@@ -2,6 +2,7 @@
 #ifndef MR_SORT_BATCH_H
 #define MR_SORT_BATCH_H
 
+#include "sort/numeral.h"
 #include "sort/order.h"
 
 enum {
@@ -29,6 +30,37 @@ ALWAYS_INLINE uint64_t key_prefix(const char *key, size_t size)
 {
 	const size_t kept = min_size(size, PREFIX_BYTES);
 	return (load_big(key) & ~(UINT64_MAX >> (8 * kept))) | min_size(size, PREFIX_CONTINUES);
+}
+
+/* A key can be less than one with this prefix only if its own prefix is below the result. */
+ALWAYS_INLINE uint64_t prefix_limit(uint64_t prefix)
+{
+	return prefix + ((prefix & PREFIX_CONTINUES) != 0);
+}
+
+typedef struct {
+	size_t field; /* from 0; in no row if the order has no such field */
+	uint64_t flip;
+} NumberColumn;
+
+static inline NumberColumn number_column(const Order *order)
+{
+	const size_t field = order_number_field(order);
+	const bool is_reversed = field && (order->keys.items->flags & KEY_REVERSE);
+	return (NumberColumn){field - 1, is_reversed ? UINT64_MAX : 0};
+}
+
+/* A short cut to the prefix of what order_add_inner_key adds; false if the row allows none. */
+ALWAYS_INLINE bool number_prefix(NumberColumn column, const Grid *grid, size_t row,
+                                 uint64_t *prefix)
+{
+	ShortCode code;
+	if (UNLIKELY(column.field >= grid_width(grid, row) ||
+	             !encode_short_number(grid_field(grid, row, column.field), &code)))
+		return false;
+	const size_t kept = min_size(code.size, PREFIX_BYTES);
+	*prefix = ((code.bytes ^ column.flip) & ~(UINT64_MAX >> (8 * kept))) | code.size;
+	return true;
 }
 
 ALWAYS_INLINE const char *item_start(Items items, const Entry *entry)
@@ -67,6 +99,9 @@ typedef struct {
 /* The batch may point into `lines`. `grid` is scratch. Keys not below `cutoff`, if any, are left
  * out. */
 void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff);
+/* The same for some rows of lines that are indexed already. */
+void batch_pick(Batch *batch, const Order *order, const Grid *grid, const uint32_t *rows,
+                size_t count, const Span *cutoff);
 /* Adds an item to a batch that batch_fill did not make. */
 void batch_add(Batch *batch, Span key, Span body);
 void batch_free(Batch *batch);

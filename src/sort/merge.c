@@ -5,6 +5,7 @@
 #include "parallel/pool.h"
 #include "sort/batch.h"
 #include "sort/radix.h"
+#include "sort/trimmer.h"
 #include "sys/limits.h"
 
 #include <stdlib.h>
@@ -359,7 +360,8 @@ static void merge_round(void *context, size_t number, const Block *round)
 	turn_pass(&merge->turn);
 }
 
-uint64_t merge_sources(const SortRules *rules, Source *const *sources, size_t count, Sink *out)
+static uint64_t merge_to_head(const SortRules *rules, Source *const *sources, size_t count,
+                              Sink *out)
 {
 	const size_t threads = thread_count();
 	Merge merge = {.rules = rules,
@@ -378,4 +380,15 @@ uint64_t merge_sources(const SortRules *rules, Source *const *sources, size_t co
 	free(merge.workers);
 	buffer_free(&merge.last_key);
 	return merge.written;
+}
+
+uint64_t merge_sources(const SortRules *rules, Source *const *sources, size_t count, Sink *out)
+{
+	if (!rules->top)
+		return merge_to_head(rules, sources, count, out);
+	SortRules whole = *rules;
+	whole.head = UINT64_MAX;
+	Trimmer trimmer = trimmer_new(&rules->order, rules->top, rules->head, out);
+	merge_to_head(&whole, sources, count, &trimmer.sink);
+	return trimmer_end(&trimmer);
 }

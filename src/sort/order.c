@@ -1,13 +1,10 @@
 #include "sort/order.h"
 
 #include "base/message.h"
+#include "sort/numeral.h"
+#include "sort/version.h"
 
-#include <float.h>
-#include <math.h>
-#include <stdlib.h>
-
-enum { NUMBER_ZERO = 0x80, SHORT_DIGIT_COUNTS = 120 };
-enum { GENERAL_NONE, GENERAL_NAN, GENERAL_NEGATIVE, GENERAL_ZERO, GENERAL_POSITIVE };
+enum { KEY_ANY_NUMBER = KEY_GENERAL | KEY_HUMAN | KEY_NUMERIC };
 
 Order order_by_fields(size_t fields)
 {
@@ -23,8 +20,9 @@ Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields)
 		            (KeyDef){.first_field = 1, .first_byte = 1, .last_field = fields});
 	for (KeyDef *key = keys.items; key < keys.items + keys.count; key++) {
 		key->flags = key->flags ? key->flags : flags;
-		if ((key->flags & KEY_GENERAL) && (key->flags & KEY_NUMERIC))
-			fail_usage("a key cannot be both n and g");
+		const unsigned kinds = key->flags & (KEY_ANY_NUMBER | KEY_VERSION);
+		if (kinds & (kinds - 1))
+			fail_usage("a key can be only one of g, h, n and V");
 	}
 	const KeyDef *first = keys.items;
 	return (Order){
@@ -36,17 +34,26 @@ Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields)
 	};
 }
 
-static void invert(Buffer *key, size_t from)
+Order order_within_groups(KeyDefs keys, unsigned flags, char separator, size_t fields)
 {
-	char *const end = key->data + key->size;
-	for (char *byte = key->data + from; byte < end; byte++)
-		*byte = (char)~*byte;
+	Order order = order_by_keys(keys, flags, separator, 0);
+	order.separator = separator;
+	order.group_fields = fields;
+	order.is_plain = keys.count == 0;
+	order.plain_fields = fields;
+	return order;
 }
 
-static void add_big_endian(Buffer *to, uint32_t value)
+/* A key that runs on past its field reads the same number, as no number has a tab in it. */
+size_t order_number_field(const Order *order)
 {
-	for (int shift = 24; shift >= 0; shift -= 8)
-		buffer_add_byte(to, (char)(value >> shift));
+	const KeyDef *key = order->keys.items;
+	if (order->keys.count != 1 || order->encode || !(key->flags & KEY_NUMERIC) ||
+	    key->first_byte > 1 || key->last_byte > 0)
+		return 0;
+	const bool ends_there = key->last_field == key->first_field ||
+	                        (key->last_field == 0 && order->separator == '\t');
+	return ends_there ? key->first_field : 0;
 }
 
 /* So that a prefix sorts first whatever follows, a closed text ends with 0, and 0 and 1 are
@@ -68,83 +75,6 @@ static void add_text(Buffer *to, Span text, bool folds, bool closed)
 	}
 	*out = 0;
 	buffer_end_at(to, out + closed);
-}
-
-/*
- * The count of whole digits, then each digit plus one in half a byte, then a zero half.
- * Returns where the number ends.
- */
-static const char *add_number(Buffer *to, Span text)
-{
-	const char *at = text.data;
-	const char *const end = span_end(text);
-	while (at < end && is_blank(*at))
-		at++;
-	const bool negative = at < end && *at == '-';
-	for (at += negative; at < end && *at == '0';)
-		at++;
-	const char *point = at;
-	while (point < end && is_digit(*point))
-		point++;
-	const char *last = point;
-	const char *stop = point;
-	if (point < end && *point == '.')
-		for (stop++; stop < end && is_digit(*stop); stop++)
-			last = *stop == '0' ? last : stop + 1;
-	const size_t start = to->size;
-	const size_t whole = (size_t)(point - at);
-	buffer_add_byte(to,
-	                (char)(NUMBER_ZERO + (last > at) + min_size(whole, SHORT_DIGIT_COUNTS)));
-	if (last == at)
-		return stop;
-	if (whole >= SHORT_DIGIT_COUNTS)
-		add_big_endian(to, (uint32_t)whole);
-	char *out = buffer_room(to, (size_t)(last - at) / 2 + 1);
-	size_t halves = 0;
-	for (unsigned pair = 0; at <= last; at++) {
-		if (at == point && at < last)
-			continue;
-		pair = pair << 4 | (at < last ? (unsigned)(*at - '0' + 1) : 0);
-		out[halves / 2] = (char)(halves % 2 ? pair : pair << 4);
-		halves++;
-	}
-	to->size += (halves + 1) / 2;
-	if (negative)
-		invert(to, start);
-	return stop;
-}
-
-/* What is no number, then NaN, then the numbers as a class, an exponent and a mantissa. */
-static const char *add_general(Buffer *to, Span text)
-{
-	const size_t start = to->size;
-	buffer_add(to, text);
-	const char *digits = buffer_text(to) + start;
-	char *end;
-	const long double value = strtold(digits, &end);
-	const char *const stop =
-		text.data + (end > digits ? (size_t)(end - digits) : strspn(digits, " "));
-	to->size = start;
-	if (end == digits || value == 0 || isnan(value)) {
-		buffer_add_byte(to, (char)(end == digits ? GENERAL_NONE
-		                           : value == 0  ? GENERAL_ZERO
-		                                         : GENERAL_NAN));
-		buffer_add_byte(to, (char)(isnan(value) && signbit(value)));
-		return stop;
-	}
-	int exponent = INT16_MAX;
-	long double mantissa = isinf(value) ? 0 : frexpl(fabsl(value), &exponent);
-	buffer_add_byte(to, value < 0 ? GENERAL_NEGATIVE : GENERAL_POSITIVE);
-	buffer_add_byte(to, (char)((exponent - INT16_MIN) >> 8));
-	buffer_add_byte(to, (char)(exponent - INT16_MIN));
-	for (int bits = 0; bits < LDBL_MANT_DIG; bits += 32) {
-		mantissa *= 4294967296.0L;
-		add_big_endian(to, (uint32_t)mantissa);
-		mantissa -= (uint32_t)mantissa;
-	}
-	if (value < 0)
-		invert(to, start + 1);
-	return stop;
 }
 
 void encode_key_part(Buffer *to, Span text, unsigned flags)
@@ -259,6 +189,35 @@ static void note_cut_number(const Order *order, Span text, const char *stop, Spa
 		*cut_number = field;
 }
 
+static const char *add_any_number(Buffer *to, Span text, unsigned flags)
+{
+	if (flags & KEY_NUMERIC)
+		return add_number(to, text);
+	return flags & KEY_HUMAN ? add_size(to, text, flags & KEY_FOLD) : add_general(to, text);
+}
+
+void order_add_inner_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
+                         Span *cut_number)
+{
+	for (size_t i = 0; i < order->keys.count; i++) {
+		const KeyDef *key = &order->keys.items[i];
+		const Span text = keydef_locate(key, grid, row);
+		const size_t start = to->size;
+		if (key->flags & KEY_ANY_NUMBER) {
+			const char *stop = add_any_number(to, text, key->flags);
+			if (UNLIKELY(may_go_on[(unsigned char)*stop]))
+				note_cut_number(order, text, stop, cut_number);
+		} else if (key->flags & KEY_VERSION) {
+			add_version(to, text, key->flags & KEY_FOLD);
+		} else {
+			add_text(to, text, key->flags & KEY_FOLD,
+			         (key->flags & KEY_REVERSE) || i + 1 < order->keys.count);
+		}
+		if (key->flags & KEY_REVERSE)
+			invert(to, start);
+	}
+}
+
 void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
                          Span *cut_number)
 {
@@ -270,20 +229,7 @@ void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffe
 		order->encode(order, grid_field(grid, row, 0), to);
 		return;
 	}
-	for (size_t i = 0; i < order->keys.count; i++) {
-		const KeyDef *key = &order->keys.items[i];
-		const Span text = keydef_locate(key, grid, row);
-		const size_t start = to->size;
-		if (key->flags & (KEY_NUMERIC | KEY_GENERAL)) {
-			const char *stop = key->flags & KEY_NUMERIC ? add_number(to, text)
-			                                            : add_general(to, text);
-			if (UNLIKELY(may_go_on[(unsigned char)*stop]))
-				note_cut_number(order, text, stop, cut_number);
-		} else {
-			add_text(to, text, key->flags & KEY_FOLD,
-			         (key->flags & KEY_REVERSE) || i + 1 < order->keys.count);
-		}
-		if (key->flags & KEY_REVERSE)
-			invert(to, start);
-	}
+	if (order->group_fields)
+		add_text(to, grid_key(grid, row, order->group_fields), false, true);
+	order_add_inner_key(order, grid, row, to, cut_number);
 }

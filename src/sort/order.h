@@ -11,6 +11,8 @@ typedef struct Order {
 	/* Whether the key is just the line's first fields, which needs no encoding. */
 	bool is_plain;
 	size_t plain_fields;
+	/* If not 0, this many first fields order the records before `keys` do. */
+	size_t group_fields;
 	/* If not NULL, it makes the key, from the first field alone. */
 	void (*encode)(const struct Order *order, Span field, Buffer *to);
 	char inner_separator; /* for `encode` */
@@ -22,9 +24,19 @@ Order order_by_fields(size_t fields);
  * one. */
 Order order_by_keys(KeyDefs keys, unsigned flags, char separator, size_t fields);
 
-/* Adds the row's encoded key. An empty `cut_number` gets a field whose number was read only in part.
+/* By the first `fields` fields as bytes, and then by the keys, if any. */
+Order order_within_groups(KeyDefs keys, unsigned flags, char separator, size_t fields);
+/* If `keys` is just one whole field under n, that field, counted from 1; else 0. */
+size_t order_number_field(const Order *order);
+
+/* Adds the row's encoded key. An empty `cut_number` gets a field whose number was read only in
+ * part.
  */
 void order_add_noted_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
+                         Span *cut_number);
+
+/* The same for `keys` alone, which order the records of one group. */
+void order_add_inner_key(const Order *order, const Grid *grid, size_t row, Buffer *to,
                          Span *cut_number);
 
 static inline void order_add_key(const Order *order, const Grid *grid, size_t row, Buffer *to)

@@ -4,6 +4,8 @@
 #include "parallel/lane.h"
 #include "sort/radix.h"
 #include "sort/runs.h"
+#include "sort/standings.h"
+#include "sort/trimmer.h"
 #include "sys/limits.h"
 
 #include <stdlib.h>
@@ -11,6 +13,8 @@
 enum {
 	/* Under --head, this many further records are gathered before the losers are dropped. */
 	HEAD_SLACK = 64 * KIB,
+	/* The same under --top, in bytes. */
+	TOP_SLACK = 32 * MIB,
 	COPY_AHEAD = 16,
 	MOST_ENTRIES = INT32_MAX,
 };
@@ -20,6 +24,7 @@ typedef struct {
 	Batch batch;
 	Lane lane;
 	Buffer cutoff;
+	Contenders contenders;
 } Loader;
 
 /* Entries grow from the start of the region and their items from its end; spares go between. */
@@ -45,12 +50,16 @@ struct Sorter {
 	pthread_mutex_t cutoff_lock;
 	bool has_cutoff;
 	Buffer cutoff;
+
+	Standings *standings; /* NULL unless they can thin the input for --top */
+	size_t kept_space;    /* when losers were last dropped */
 };
 
 /* Sorted lines on their way out. */
 typedef struct {
 	Sink sink;
 	Sorter *sorter;
+	Sink *entry; /* where the lines go first */
 	Sink *out;
 	Turn turn;
 	uint64_t written;
@@ -93,8 +102,7 @@ static void write_piece(void *context, size_t worker, size_t number, Entry *entr
 	const Sorter *sorter = outlet->sorter;
 	const Items items = items_of(sorter);
 	const bool has_head = sorter->rules.head != UINT64_MAX;
-	Lane lane = {sorter->loaders[worker].lane.buffer, has_head ? &outlet->sink : outlet->out,
-	             &outlet->turn, number};
+	Lane lane = {sorter->loaders[worker].lane.buffer, outlet->entry, &outlet->turn, number};
 	if (sorter->rules.unique)
 		count = drop_repeats(items, entries, count);
 	for (size_t i = 0; i < count; i++) {
@@ -117,13 +125,17 @@ static void write_piece(void *context, size_t worker, size_t number, Entry *entr
 /* Empties the region; returns the number of records written. */
 static uint64_t write_sorted(Sorter *sorter, Sink *out)
 {
-	Outlet outlet = {{write_head}, sorter, out, TURN_INIT, 0};
+	const SortRules *rules = &sorter->rules;
+	Outlet outlet = {{write_head}, sorter, NULL, out, TURN_INIT, 0};
+	Sink *const after_top = rules->head != UINT64_MAX ? &outlet.sink : out;
+	Trimmer trimmer = trimmer_new(&rules->order, rules->top, rules->head, after_top);
+	outlet.entry = rules->top ? &trimmer.sink : after_top;
 	Entry *entries = (Entry *)(void *)sorter->region;
 	if (sorter->count > 0)
 		radix_sort(&(RadixSort){items_of(sorter), entries, entries + sorter->count,
 		                        sorter->count, sorter->threads, write_piece, &outlet});
 	sorter->count = sorter->text_size = 0;
-	return outlet.written;
+	return rules->top ? trimmer_end(&trimmer) : outlet.written;
 }
 
 static void spill(Sorter *sorter)
@@ -173,29 +185,62 @@ static void fill(const Sorter *sorter, Reservation place, const Batch *batch)
 		place.entries[i] = (Entry){entries[i].prefix, entries[i].place + shift};
 }
 
+static size_t space_used(const Sorter *sorter)
+{
+	return space_for(sorter->count, sorter->text_size);
+}
+
+/* Once the top has outgrown memory, each spill drops its own losers. */
+static bool may_keep_top(const Sorter *sorter)
+{
+	return sorter->rules.top && sorter->runs.count == 0;
+}
+
 static bool has_losers(const Sorter *sorter)
 {
+	if (may_keep_top(sorter) && space_used(sorter) / 4 > TOP_SLACK / 4 + sorter->kept_space)
+		return true;
 	return sorter->count > HEAD_SLACK && (sorter->count - HEAD_SLACK) / 2 > sorter->rules.head;
 }
 
-/* Keeps only the head, in memory, if that frees most of it. */
+/* Removes and returns about a block of whole lines. */
+static Span cut_block(Span *lines)
+{
+	const size_t step = min_size(lines->size, block_size()) - 1;
+	const char *end = memchr(lines->data + step, '\n', lines->size - step);
+	const Span some = span_between(lines->data, end + 1);
+	*lines = span_after(*lines, some.size);
+	return some;
+}
+
+/* They fit, since the region has just held them. */
+static void put_back(Sorter *sorter, Span lines)
+{
+	Grid grid = {0};
+	Batch batch = {0};
+	while (lines.size > 0) {
+		batch_fill(&batch, &sorter->rules.order, cut_block(&lines), &grid, NULL);
+		fill(sorter, reserve(sorter, &batch), &batch);
+	}
+	grid_free(&grid);
+	batch_free(&batch);
+}
+
+/* Keeps only the winners, in memory, if that frees most of it. */
 static void drop_losers(Sorter *sorter)
 {
 	Spool best = spool_new(sorter->memory / 8);
 	const uint64_t kept = write_sorted(sorter, &best.sink);
-	Loader loader = {0};
-	if (best.fd < 0)
-		batch_fill(&loader.batch, &sorter->rules.order, buffer_span(&best.tail),
-		           &loader.grid, NULL);
-	if (best.fd < 0 && fits(sorter, &loader.batch)) {
-		fill(sorter, reserve(sorter, &loader.batch), &loader.batch);
+	if (best.fd < 0) {
+		put_back(sorter, buffer_span(&best.tail));
 	} else {
 		spool_replay(&best, &sorter->runs.sink);
 		runs_end_one(&sorter->runs, kept);
 	}
-	grid_free(&loader.grid);
-	batch_free(&loader.batch);
 	spool_clear(&best);
+	sorter->kept_space = space_used(sorter);
+	if (sorter->rules.top && sorter->kept_space > sorter->region_size / 2)
+		spill(sorter);
 }
 
 static bool needs_room(const Sorter *sorter, const Batch *batch)
@@ -205,7 +250,7 @@ static bool needs_room(const Sorter *sorter, const Batch *batch)
 
 static void make_room(Sorter *sorter, const Batch *batch)
 {
-	if (sorter->count / 2 > sorter->rules.head)
+	if (sorter->count / 2 > sorter->rules.head || (sorter->count > 0 && may_keep_top(sorter)))
 		drop_losers(sorter);
 	if (!needs_room(sorter, batch))
 		return;
@@ -223,8 +268,18 @@ static void prepare(Sorter *sorter, Loader *loader, Span lines)
 		buffer_set(&loader->cutoff, buffer_span(&sorter->cutoff));
 	pthread_mutex_unlock(&sorter->cutoff_lock);
 	const Span cutoff = buffer_span(&loader->cutoff);
-	batch_fill(&loader->batch, &sorter->rules.order, lines, &loader->grid,
+	const Order *order = &sorter->rules.order;
+	if (!sorter->standings) {
+		batch_fill(&loader->batch, order, lines, &loader->grid,
+		           has_cutoff ? &cutoff : NULL);
+		return;
+	}
+	Contenders *some = &loader->contenders;
+	grid_index(&loader->grid, lines, order->separator);
+	standings_sift(sorter->standings, &loader->grid, some);
+	batch_pick(&loader->batch, order, &loader->grid, some->rows, some->count,
 	           has_cutoff ? &cutoff : NULL);
+	loader->batch.cut_number = some->cut_number;
 }
 
 /* Places are handed out in input order; the copying, and so the page faults, run side by side. */
@@ -238,6 +293,8 @@ static void load_block(void *context, size_t worker, const Block *block)
 	prepare(sorter, loader, block->text);
 	turn_wait(&sorter->reserving, block->number);
 	warn_of_cut_number(block, loader->batch.cut_number);
+	if (sorter->standings)
+		standings_enter(sorter->standings, &loader->contenders);
 	if (sorter->count == 0 || needs_room(sorter, &loader->batch)) {
 		turn_wait(&sorter->filling, block->number);
 		make_room(sorter, &loader->batch);
@@ -260,14 +317,9 @@ static void load_lines(Sink *sink, Span lines)
 {
 	Sorter *sorter = (Sorter *)sink;
 	while (lines.size > 0) {
-		const size_t step = min_size(lines.size, block_size()) - 1;
-		const Span some = span_between(
-			lines.data,
-			(const char *)memchr(lines.data + step, '\n', lines.size - step) + 1);
-		prepare(sorter, &sorter->feeder, some);
+		prepare(sorter, &sorter->feeder, cut_block(&lines));
 		make_room(sorter, &sorter->feeder.batch);
 		fill(sorter, reserve(sorter, &sorter->feeder.batch), &sorter->feeder.batch);
-		lines = span_after(lines, some.size);
 	}
 	buffer_release(&sorter->feeder.batch.store);
 }
@@ -327,6 +379,7 @@ static void free_loader(Loader *loader)
 	batch_free(&loader->batch);
 	buffer_free(&loader->lane.buffer);
 	buffer_free(&loader->cutoff);
+	contenders_free(&loader->contenders);
 }
 
 void sorter_free(Sorter *sorter)
@@ -342,8 +395,14 @@ void sorter_free(Sorter *sorter)
 
 void sort_source(SortRules rules, Source *source, Sink *out)
 {
-	Sorter *sorter = sorter_new(rules, memory_budget());
+	/* Under --top, the standings get one share, and drop_losers another. */
+	const size_t share = rules.top ? memory_budget() / 8 : 0;
+	Sorter *sorter = sorter_new(rules, memory_budget() - 2 * share);
+	if (rules.top && !rules.unique)
+		sorter->standings = standings_new(&sorter->rules.order, rules.top, share);
 	sorter_read(sorter, source);
+	if (sorter->standings)
+		standings_free(sorter->standings);
 	sorter_drain(sorter, out);
 	sorter_free(sorter);
 }

@@ -1,6 +1,6 @@
 /* Short keys packed into two words, which compare and hash without a loop. */
-#ifndef MR_GROUP_KEY_H
-#define MR_GROUP_KEY_H
+#ifndef MR_BASE_PACKED_H
+#define MR_BASE_PACKED_H
 
 #include "base/hash.h"
 
@@ -32,6 +32,18 @@ ALWAYS_INLINE bool is_long_key(PackedKey key)
 ALWAYS_INLINE bool packed_equal(PackedKey a, PackedKey b)
 {
 	return ((a.low ^ b.low) | (a.high ^ b.high)) == 0;
+}
+
+/* Stands for a long key while its text lasts: the address, and LONG_KEY above the size. */
+ALWAYS_INLINE PackedKey refer_to_key(Span key)
+{
+	return (PackedKey){(uintptr_t)key.data, (uint64_t)LONG_KEY << 56 | key.size};
+}
+
+static inline Span long_key(PackedKey key)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the word holds an address */
+	return (Span){(const char *)(uintptr_t)key.low, (uint32_t)key.high};
 }
 
 ALWAYS_INLINE uint64_t hash_key(Span key, PackedKey packed)

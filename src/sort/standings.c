@@ -1,0 +1,288 @@
+#include "sort/standings.h"
+
+#include "base/memory.h"
+#include "base/packed.h"
+#include "sort/batch.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+	/* Rows whose slots are fetched before the first is read. */
+	SIFT_ROWS = 128,
+	FIRST_SLOTS = 16,
+	FIRST_HEAP = 4,
+	/* Groups that need more are seldom large enough to repay it. */
+	MOST_MEMORY = 256 * MIB,
+};
+
+typedef struct Claim {
+	PackedKey key;
+	uint64_t hash;
+	uint64_t prefix; /* of the record's inner key */
+} Claim;
+
+/* A slot's key is written before its bar, and never again, so sifting needs no lock. */
+typedef struct {
+	PackedKey key;
+	_Atomic uint64_t bar; /* 0 in a free slot; else a prefix plus one must be below it */
+	uint32_t heap;        /* where its best prefixes start, the worst of them first */
+	uint32_t count;
+} Slot;
+
+/* One that is outgrown stays, as a thread may be reading it. Its bars are only too lenient. */
+typedef struct Slots {
+	Slot *items;
+	size_t mask;
+	struct Slots *older;
+} Slots;
+
+struct Standings {
+	const Order *order;
+	uint64_t top;
+	size_t memory;
+	Slots *_Atomic slots;
+	size_t groups;
+	size_t room; /* bytes that may still be taken */
+	uint64_t *heaps;
+	size_t heaps_used;
+	Arena long_keys;
+};
+
+ALWAYS_INLINE uint64_t hash_of(PackedKey key)
+{
+	return UNLIKELY(is_long_key(key)) ? hash_bytes(long_key(key))
+	                                  : hash_words(key.low, key.high);
+}
+
+/* The key's slot and its bar, or the free slot where it belongs and 0. */
+ALWAYS_INLINE Slot *find(Slots slots, const Claim *claim, uint64_t *bar)
+{
+	for (size_t at = claim->hash & slots.mask;; at = (at + 1) & slots.mask) {
+		Slot *slot = &slots.items[at];
+		*bar = atomic_load_explicit(&slot->bar, memory_order_acquire);
+		if (*bar == 0 || LIKELY(packed_equal(slot->key, claim->key)))
+			return slot;
+		if (is_long_key(claim->key) && slot->key.high == claim->key.high &&
+		    span_equal(long_key(slot->key), long_key(claim->key)))
+			return slot;
+	}
+}
+
+static uint64_t encoded_prefix(const Order *order, const Grid *grid, size_t row, Contenders *into)
+{
+	into->key.size = 0;
+	const char *start = buffer_room(&into->key, 1);
+	if (order->keys.count > 0) {
+		order_add_inner_key(order, grid, row, &into->key, &into->cut_number);
+		start = into->key.data;
+	}
+	return key_prefix(start, into->key.size);
+}
+
+static void make_claims(const Order *order, Slots slots, const Grid *indexed, size_t first,
+                        size_t count, Claim *claims, Contenders *into)
+{
+	const Grid grid = *indexed;
+	const NumberColumn column = number_column(order);
+	const size_t fields = order->group_fields;
+	for (size_t i = 0; i < count; i++) {
+		const Span text = grid_key(&grid, first + i, fields);
+		PackedKey key = pack_key(text);
+		if (UNLIKELY(text.size > LONGEST_PACKED))
+			key = refer_to_key(text);
+		const uint64_t hash = hash_of(key);
+		__builtin_prefetch(&slots.items[hash & slots.mask]);
+		uint64_t prefix;
+		if (!number_prefix(column, &grid, first + i, &prefix))
+			prefix = encoded_prefix(order, indexed, first + i, into);
+		claims[i] = (Claim){key, hash, prefix};
+	}
+}
+
+static void keep_contenders(Slots slots, const Claim *claims, size_t first, size_t count,
+                            Contenders *into)
+{
+	uint32_t *const rows = into->rows;
+	size_t kept = into->count;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t bar;
+		find(slots, &claims[i], &bar);
+		rows[kept] = (uint32_t)(first + i);
+		/* The 0 of an unknown group wraps round, and lets all pass. */
+		kept += claims[i].prefix < bar - 1;
+	}
+	for (; into->count < kept; into->count++)
+		into->claims[into->count] = claims[rows[into->count] - first];
+}
+
+void standings_sift(const Standings *standings, const Grid *grid, Contenders *into)
+{
+	const Slots slots = *standings->slots;
+	into->rows = grow(into->rows, &into->row_capacity, grid->rows, sizeof *into->rows);
+	into->claims = grow(into->claims, &into->claim_capacity, grid->rows, sizeof(Claim));
+	into->count = into->cut_number.size = 0;
+	for (size_t first = 0; first < grid->rows; first += SIFT_ROWS) {
+		const size_t count = min_size(SIFT_ROWS, grid->rows - first);
+		Claim claims[SIFT_ROWS];
+		make_claims(standings->order, slots, grid, first, count, claims, into);
+		keep_contenders(slots, claims, first, count, into);
+	}
+	buffer_release(&into->key);
+}
+
+static bool take_room(Standings *standings, size_t bytes)
+{
+	if (bytes > standings->room)
+		return false;
+	standings->room -= bytes;
+	return true;
+}
+
+static Slots *slots_new(size_t count, Slots *older)
+{
+	Slots *slots = allocate(1, sizeof *slots);
+	*slots = (Slots){pages_map(count * sizeof(Slot)), count - 1, older};
+	return slots;
+}
+
+static bool grow_slots(Standings *standings)
+{
+	Slots *old = standings->slots;
+	const size_t count = 2 * (old->mask + 1);
+	if (!take_room(standings, count * sizeof(Slot)))
+		return false;
+	Slots *slots = slots_new(count, old);
+	for (const Slot *slot = old->items; slot <= old->items + old->mask; slot++) {
+		uint64_t bar;
+		if (slot->bar)
+			memcpy(find(*slots, &(Claim){slot->key, hash_of(slot->key), 0}, &bar), slot,
+			       sizeof *slot);
+	}
+	standings->slots = slots;
+	return true;
+}
+
+/* NULL if there is no room. */
+static Slot *add_group(Standings *standings, const Claim *claim)
+{
+	if (2 * standings->groups > standings->slots->mask && !grow_slots(standings))
+		return NULL;
+	/* An arena's chunks may be half empty. */
+	if (is_long_key(claim->key) && !take_room(standings, 2 * long_key(claim->key).size))
+		return NULL;
+	uint64_t bar;
+	Slot *slot = find(*standings->slots, claim, &bar);
+	slot->key = claim->key;
+	if (is_long_key(claim->key))
+		slot->key.low =
+			(uintptr_t)arena_copy(&standings->long_keys, long_key(claim->key)).data;
+	atomic_store_explicit(&slot->bar, UINT64_MAX, memory_order_release);
+	standings->groups++;
+	return slot;
+}
+
+/* A heap moves whenever its count reaches a power of two, so a large top costs small groups little.
+ */
+static bool make_heap_room(Standings *standings, Slot *slot)
+{
+	const size_t count = slot->count;
+	if (count > 0 && (count < FIRST_HEAP || (count & (count - 1))))
+		return true;
+	const size_t size = size_within(max_size(2 * count, FIRST_HEAP), standings->top);
+	if (!take_room(standings, size * sizeof(uint64_t)))
+		return false;
+	uint64_t *heap = standings->heaps + standings->heaps_used;
+	for (size_t i = 0; i < count; i++)
+		heap[i] = standings->heaps[slot->heap + i];
+	slot->heap = (uint32_t)standings->heaps_used;
+	standings->heaps_used += size;
+	return true;
+}
+
+static void heap_add(uint64_t *heap, size_t count, uint64_t prefix)
+{
+	size_t at = count;
+	for (; at > 0 && heap[(at - 1) / 2] < prefix; at = (at - 1) / 2)
+		heap[at] = heap[(at - 1) / 2];
+	heap[at] = prefix;
+}
+
+static void heap_replace_worst(uint64_t *heap, size_t count, uint64_t prefix)
+{
+	size_t at = 0;
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && heap[child + 1] > heap[child];
+		if (heap[child] <= prefix)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = prefix;
+}
+
+static void enter_prefix(Standings *standings, Slot *slot, uint64_t prefix)
+{
+	const bool is_full = slot->count == standings->top;
+	if (!is_full && !make_heap_room(standings, slot))
+		return;
+	uint64_t *heap = standings->heaps + slot->heap;
+	if (!is_full)
+		heap_add(heap, slot->count++, prefix);
+	else if (prefix < heap[0])
+		heap_replace_worst(heap, slot->count, prefix);
+	else
+		return;
+	if (slot->count == standings->top)
+		atomic_store_explicit(&slot->bar, prefix_limit(heap[0]) + 1, memory_order_release);
+}
+
+void standings_enter(Standings *standings, const Contenders *contenders)
+{
+	enum { AHEAD = 8 };
+	const Claim *claims = contenders->claims;
+	for (size_t i = 0; i < contenders->count; i++) {
+		const Slots slots = *standings->slots;
+		if (i + AHEAD + AHEAD < contenders->count) {
+			__builtin_prefetch(
+				&slots.items[claims[i + AHEAD + AHEAD].hash & slots.mask]);
+			__builtin_prefetch(standings->heaps +
+			                   slots.items[claims[i + AHEAD].hash & slots.mask].heap);
+		}
+		uint64_t bar;
+		Slot *slot = find(slots, &claims[i], &bar);
+		if (bar == 0)
+			slot = add_group(standings, &claims[i]);
+		if (slot)
+			enter_prefix(standings, slot, claims[i].prefix);
+	}
+}
+
+Standings *standings_new(const Order *order, uint64_t top, size_t memory)
+{
+	Standings *standings = allocate(1, sizeof *standings);
+	standings->order = order;
+	standings->top = top;
+	standings->room = standings->memory = clamp_size(memory, KIB, MOST_MEMORY);
+	standings->slots = slots_new(FIRST_SLOTS, NULL);
+	standings->heaps = pages_reserve(standings->memory);
+	return standings;
+}
+
+void standings_free(Standings *standings)
+{
+	for (Slots *slots = standings->slots, *older; slots; slots = older) {
+		older = slots->older;
+		pages_unmap(slots->items, (slots->mask + 1) * sizeof(Slot));
+		free(slots);
+	}
+	pages_unmap(standings->heaps, standings->memory);
+	arena_free(&standings->long_keys);
+	free(standings);
+}
+
+void contenders_free(Contenders *contenders)
+{
+	free(contenders->rows);
+	free(contenders->claims);
+	buffer_free(&contenders->key);
+}

@@ -1,0 +1,33 @@
+/*
+ * What a record must beat to be in its group's top, so that most need no sorting. Standings know
+ * only the prefixes of keys, and only the groups that they have room for; in doubt a record stays.
+ */
+#ifndef MR_SORT_STANDINGS_H
+#define MR_SORT_STANDINGS_H
+
+#include "sort/order.h"
+
+typedef struct Standings Standings;
+
+/* The rows of a block that may be in the top. Zero-initialise it; sifting reuses its memory. */
+typedef struct {
+	uint32_t *rows;
+	struct Claim *claims; /* one for each row */
+	size_t count;
+	size_t row_capacity;
+	size_t claim_capacity;
+	Span cut_number; /* as a Batch's, of all the block's rows */
+	Buffer key;
+} Contenders;
+
+Standings *standings_new(const Order *order, uint64_t top, size_t memory);
+void standings_free(Standings *standings);
+
+/* Any thread may, at any time, as long as only earlier blocks have been entered. */
+void standings_sift(const Standings *standings, const Grid *grid, Contenders *contenders);
+/* One thread at a time, while the block's text is still there. */
+void standings_enter(Standings *standings, const Contenders *contenders);
+
+void contenders_free(Contenders *contenders);
+
+#endif
