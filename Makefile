@@ -107,7 +107,7 @@ test: all units
 VARIANT = --no-print-directory BIN=.build/$(@:test-%=%)/bin BUILD=.build/$(@:test-%=%)
 QEMU = qemu-aarch64
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
-THREADED = sort combine reduce map partition partition-tasks tasks programs
+THREADED = sort combine reduce map partition partition-tasks tasks programs join format
 
 test-portable:
 	@$(MAKE) $(VARIANT) CPPFLAGS='$(CPPFLAGS) -DMR_PORTABLE' test
@@ -127,11 +127,11 @@ test-asan test-tsan: export UBSAN_OPTIONS = abort_on_error=1
 test-asan test-tsan: export TSAN_OPTIONS = halt_on_error=1:abort_on_error=1:report_thread_leaks=0:atexit_sleep_ms=0
 
 test-asan:
-	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g $(SANITIZE)' test
+	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g1 $(SANITIZE)' test
 
 test-tsan:
-	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g -fsanitize=thread' test \
-		TESTS='$(or $(TESTS),$(THREADED:%=t/%.bats))'
+	@$(MAKE) $(VARIANT) CFLAGS='-O1 -g1 -fsanitize=thread' test \
+		TESTS='$(or $(TESTS),$(wildcard $(THREADED:%=t/%.bats)))'
 
 coverage: export GCOV_ERROR_FILE = /dev/null
 coverage:

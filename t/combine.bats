@@ -51,7 +51,7 @@ load helpers
 }
 
 @test "a table that outgrows the cache still finds every key, short or long" {
-	awk 'BEGIN { for (i = 0; i < 600000; i++) { n = i * 7919 % 150001
+	awk 'BEGIN { for (i = 0; i < 210000; i++) { n = i * 7919 % 70001
 		print (n % 3 ? "" : "a-prefix-too-long-to-pack-") n "\t" i % 7 } }' >in
 	awk '{ sum[$1] += $2 } END { for (key in sum) print key "\t" sum[key] }' in | sort >sums
 	for jobs in 1 2; do

@@ -112,7 +112,8 @@ need_strace() {
 # eventually COMMAND...: waits until it succeeds.
 eventually() {
 	for _ in {1..500}; do
-		"$@" >/dev/null 2>&1 && return
+		# In a subshell, as $(<FILE) ends the shell if there is no FILE yet.
+		("$@") >/dev/null 2>&1 && return
 		sleep 0.02
 	done
 	"$@"

@@ -150,7 +150,8 @@ cycles() {
 			name=${entry//[][]/}
 			"$tool" "--$name=1" --version >whole 2>&1 || echo "status $?" >>whole
 			"$tool" "--${entry%[*}=1" --version >short 2>&1 || echo "status $?" >>short
-			sed "s/option --${entry%[*}=/option --$name=/" short | diff whole -
+			said=$(<short)
+			[[ ${said/"option --${entry%[*}="/option --$name=} == "$(<whole)" ]] || diff whole short
 		done
 	done <"$FIXTURES/abbreviations"
 	gives 'echo A | mr-map --l --j 1 --m=1M lines' 'a\n'
