@@ -31,7 +31,7 @@ static uint32_t parse_percentile(Span name)
 	return (uint32_t)(share >> TAG_BITS);
 }
 
-static const Aggregate *aggregate_named(Span name, uint32_t *parameter)
+const Aggregate *aggregate_named(Span name, uint32_t *parameter)
 {
 	const bool is_percentile =
 		(name.size > 1 && (name.data[0] | ' ') == 'p' && is_digit(name.data[1])) ||
@@ -122,7 +122,7 @@ static Range parse_fields(Span text, Span item)
 	if (selector.kind != SELECT_NUMBERED || selector.characters.end > 0 ||
 	    selector.fields.end > LAST_FIELD)
 		fail_usage("'%s': after the colon come field numbers from 1, as in sum:2 or "
-		           "sum:2-5; mr-map -H fields picks columns by name",
+		           "sum:2-5; a name needs -N and a header, which mr-map -N prints",
 		           excerpt(item));
 	return selector.fields;
 }

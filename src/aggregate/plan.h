@@ -4,6 +4,7 @@
 
 #include "aggregate/aggregate.h"
 #include "base/names.h"
+#include "field/schema.h"
 #include "job/stage.h"
 
 /* A field, from 0, read in one way. */
@@ -42,6 +43,7 @@ typedef struct {
 	const Stage *stage;
 	const RecordAggregate *of_records; /* or NULL */
 	const struct Where *where;         /* which results to print; NULL for all */
+	const Schema *header;              /* under -N; else NULL */
 	Names missing;                     /* spellings of "no value" */
 
 	Column columns[2 * MOST_AGGREGATES];
@@ -63,6 +65,8 @@ typedef struct {
 	"  median pNN iqr mad first last list distinct unique mode textmin textmax\n"              \
 	"  cov:A:B corr:A:B, of two fields; or the word aggregate alone, for Hadoop's\n"
 
+/* Fails with a usage error if there is none. */
+const Aggregate *aggregate_named(Span name, uint32_t *parameter);
 void plan_add_missing(Plan *plan, const char *spelling);
 /* For a stage that runs a program instead: fails if an option of the aggregates was given. */
 void plan_refuse_options(const Plan *plan);

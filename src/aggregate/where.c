@@ -1,8 +1,10 @@
 #include "aggregate/where.h"
 
+#include "aggregate/named.h"
 #include "base/message.h"
 #include "expr/parse.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 enum { MOST_LISTED = 12 };
@@ -28,15 +30,22 @@ static Span spelling_of(const Output *output, bool with_field)
 	return buffer_span(&name);
 }
 
-static Span name_of(const Output *output)
+/* Valid until the next call. */
+static Span name_of(const Plan *plan, const Output *output)
 {
-	return spelling_of(output, output->has_field);
+	static Buffer name;
+	if (!plan->header)
+		return spelling_of(output, output->has_field);
+	name.size = 0;
+	add_result_name(&name, plan, output);
+	return buffer_span(&name);
 }
 
 /* The same result with its field left out, or put in. A count of records has no field. */
-static Span other_name_of(const Output *output)
+static bool is_other_name(Span name, const Output *output)
 {
-	return spelling_of(output, !output->has_field && output->aggregate != &count_aggregate);
+	return span_equal_folded(name, spelling_of(output, false)) ||
+	       span_equal_folded(name, spelling_of(output, output->aggregate != &count_aggregate));
 }
 
 /* Such as "$1 (the key), count, sum_3". */
@@ -44,13 +53,17 @@ static const char *list_fields(const Plan *plan)
 {
 	static Buffer list;
 	const size_t key_fields = plan->stage->key_fields;
-	if (key_fields > 1)
+	for (size_t i = 0; plan->header && i < min_size(key_fields, MOST_LISTED); i++) {
+		schema_add_label(&list, plan->header, i);
+		buffer_add_text(&list, ", ");
+	}
+	if (key_fields > 1 && !plan->header)
 		buffer_add_text(&list, "$1 to ");
-	if (key_fields > 0)
+	if (key_fields > 0 && !plan->header)
 		buffer_format(&list, "$%zu (the key), ", key_fields);
 	for (size_t i = 0; i < min_size(plan->output_count, MOST_LISTED); i++) {
 		buffer_add_text(&list, i > 0 ? ", " : "");
-		buffer_add(&list, name_of(&plan->outputs[i]));
+		buffer_add(&list, name_of(plan, &plan->outputs[i]));
 	}
 	if (plan->output_count > MOST_LISTED)
 		buffer_format(&list, " and %zu more", plan->output_count - MOST_LISTED);
@@ -62,7 +75,7 @@ static _Noreturn void fail_unknown(const Plan *plan, const Node *field)
 	Nearest nearest = {.typo = field->selector.text};
 	Names names = {0};
 	for (size_t i = 0; i < plan->output_count; i++) {
-		const size_t number = names_add(&names, name_of(&plan->outputs[i]));
+		const size_t number = names_add(&names, name_of(plan, &plan->outputs[i]));
 		nearest_try(&nearest, names.names[number]);
 	}
 	if (nearest.name.data)
@@ -78,17 +91,34 @@ static size_t output_named(const Plan *plan, const Node *field)
 	const Span name = field->selector.text;
 	size_t found = 0, namesakes = 0;
 	for (size_t i = 0; i < plan->output_count; i++) {
-		if (span_equal_folded(name, name_of(&plan->outputs[i])))
+		if (span_equal_folded(name, name_of(plan, &plan->outputs[i])))
 			return i;
-		if (span_equal_folded(name, other_name_of(&plan->outputs[i])) && namesakes++ == 0)
+		if (is_other_name(name, &plan->outputs[i]) && namesakes++ == 0)
 			found = i;
 	}
 	if (namesakes == 0)
 		fail_unknown(plan, field);
 	if (namesakes > 1)
 		fail_at(field->origin, field->source, "'%s' is ambiguous; add its field, as in %s",
-		        excerpt(name), excerpt(name_of(&plan->outputs[found])));
+		        excerpt(name), excerpt(name_of(plan, &plan->outputs[found])));
 	return found;
+}
+
+/* Under -N the results' own header comes first, as it has the names of the key too. */
+static size_t place_named(const Plan *plan, const Node *field)
+{
+	size_t place = SIZE_MAX;
+	if (plan->header) {
+		Buffer line = {0};
+		Schema results = {.file = "the results", .line = 1};
+		add_result_header(&line, plan);
+		schema_add_line(&results, (Span){line.data, line.size - 1}, span_of("\t"));
+		if (schema_has(&results, field->selector.text))
+			place = schema_column(&results, field->selector.text);
+		schema_free(&results);
+		buffer_free(&line);
+	}
+	return place != SIZE_MAX ? place : plan->stage->key_fields + output_named(plan, field);
 }
 
 static void resolve_field(const Scope *scope, Node *field)
@@ -100,7 +130,7 @@ static void resolve_field(const Scope *scope, Node *field)
 		fail_at(field->origin, field->source,
 		        "a result comes from no one file; make @file a field with mr-map");
 	if (selector->kind == SELECT_NAMED) {
-		const size_t place = key_fields + output_named(plan, field);
+		const size_t place = place_named(plan, field);
 		selector->kind = SELECT_NUMBERED;
 		selector->fields = (Range){place, place + 1};
 	}
@@ -121,15 +151,15 @@ static bool reads_output(const Plan *plan, const Selector *column, size_t output
 }
 
 /* sum:3 is the likeliest mistake, and the parser would only see a stray colon. */
-static void refuse_colon(const char *text)
+static void refuse_colon(const char *text, bool has_names)
 {
 	char quote = 0;
 	for (const char *at = text; *at; at++) {
 		if (quote)
 			quote = (char)(*at == quote ? 0 : quote);
-		else if (*at == '"' || *at == '\'')
-			quote = *at;
-		else if (*at == ':' && is_digit(at[1]))
+		else if (*at == '"' || *at == '\'' || *at == '{')
+			quote = (char)(*at == '{' ? '}' : *at);
+		else if (*at == ':' && (is_digit(at[1]) || (has_names && isalpha((unsigned char)at[1]))))
 			fail_at(&(Origin){"--where", span_of(text)}, (Span){at, 1},
 			        "a result's name has _ for the colon, as in sum_3; text needs "
 			        "quotes");
@@ -138,7 +168,7 @@ static void refuse_colon(const char *text)
 
 static const Node *check_test(const char *text, Scope *scope)
 {
-	refuse_colon(text);
+	refuse_colon(text, ((const Plan *)scope->context)->header != NULL);
 	return expr_check(expr_parse("--where", span_of(text), 0).items[0].node, TYPE_TRUTH, scope);
 }
 

@@ -1,3 +1,4 @@
+#include "aggregate/named.h"
 #include "base/message.h"
 #include "counters/write/program.h"
 #include "group/external.h"
@@ -67,6 +68,15 @@ static _Noreturn void verify(Filter *filter, const CombineOptions *own, Operands
 	end_tool(0);
 }
 
+/* The header stays as it is, so that the reducer finds the same fields by the same names. */
+static void pass_names_on(Filter *filter, Plan *plan, Span list)
+{
+	if (!filter_read_header(filter))
+		filter_end(filter);
+	plan_parse_named(plan, &filter->stage, list, &filter->heading.schema);
+	filter_print_header(filter, filter->heading.line);
+}
+
 static void combine_with_aggregates(Filter *filter, const Plan *plan)
 {
 	/* Hadoop gives its combiner sorted keys, and does not sort them again. */
@@ -87,21 +97,26 @@ int main(int argc, char **argv)
 		{&common_options, &filter},     {0}};
 	Operands operands = filter_parse(&filter, "mr-combine",
 	                                 &(Syntax){usage, sets, abbreviations, false}, argc, argv);
-	if (own.command)
+	if (own.command) {
 		plan_refuse_options(&own.plan);
+		refuse_names(&filter);
+	}
 	if (own.reducer)
 		verify(&filter, &own, operands);
 	const char *what =
 		own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
-	if (!own.command)
+	if (stage->has_names)
+		check_named_list(span_of(what));
+	else if (!own.command)
 		plan_parse_or_hadoop(&own.plan, stage, span_of(what));
 	filter_begin(&filter, ROLE_COMBINE, what, filter_inputs(&filter, operands));
+	if (stage->has_names)
+		pass_names_on(&filter, &own.plan, span_of(what));
 	if (own.command)
 		note_program(stage->tally, own.command);
 	if (own.command)
 		combine_with_program(stage, own.command, &filter.reader.source, &filter.meter.sink);
 	else
 		combine_with_aggregates(&filter, &own.plan);
-	filter_finish(&filter);
-	end_tool(0);
+	filter_end(&filter);
 }

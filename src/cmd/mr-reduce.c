@@ -1,3 +1,4 @@
+#include "aggregate/named.h"
 #include "aggregate/where.h"
 #include "base/message.h"
 #include "counters/write/program.h"
@@ -82,6 +83,21 @@ static void plan_where(ReduceOptions *own)
 	own->plan.where = &own->where;
 }
 
+/* The plan waits for the header. False if there is no input at all. */
+static bool plan_with_names(Filter *filter, ReduceOptions *own, Span list)
+{
+	if (!filter_read_header(filter))
+		return false;
+	plan_parse_named(&own->plan, &filter->stage, list, &filter->heading.schema);
+	if (own->where.count > 0)
+		plan_where(own);
+	Buffer line = {0};
+	add_result_header(&line, &own->plan);
+	filter_print_header(filter, buffer_span(&line));
+	buffer_free(&line);
+	return true;
+}
+
 static void reduce_with_aggregates(Filter *filter, const ReduceOptions *own)
 {
 	WireAdaptor joiner = {0};
@@ -109,11 +125,15 @@ int main(int argc, char **argv)
 	                                 &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	const char *what =
 		own.command ? "-e" : take_operand(&operands, "the aggregates, such as sum");
-	if (own.command)
+	if (own.command) {
 		plan_refuse_options(&own.plan);
-	else
+		refuse_names(&filter);
+	} else if (stage->has_names) {
+		check_named_list(span_of(what));
+	} else {
 		plan_parse_or_hadoop(&own.plan, stage, span_of(what));
-	if (own.where.count > 0)
+	}
+	if (own.where.count > 0 && !stage->has_names)
 		plan_where(&own);
 	filter_begin(&filter, ROLE_REDUCE, what, filter_inputs(&filter, operands));
 	if (own.command)
@@ -121,12 +141,13 @@ int main(int argc, char **argv)
 	if (environment("MR_COMBINES"))
 		tally_note(stage->tally, "combines", span_of("yes"));
 	Source *in = &filter.reader.source;
+	if (stage->has_names && !plan_with_names(&filter, &own, span_of(what)))
+		filter_end(&filter);
 	if (!own.command)
 		reduce_with_aggregates(&filter, &own);
 	else if (own.sorts)
 		sort_and_reduce_with_program(stage, own.command, in, &filter.meter.sink);
 	else
 		reduce_with_program(stage, own.command, !own.skips_check, in, &filter.meter.sink);
-	filter_finish(&filter);
-	end_tool(0);
+	filter_end(&filter);
 }

@@ -52,7 +52,17 @@ void schema_add(Schema *schema, Span name)
 	schema->columns = grow(schema->columns, &schema->capacity, schema->count + 1,
 	                       sizeof *schema->columns);
 	schema->columns[schema->count++] = (struct SchemaColumn){
-		arena_copy(&schema->keys.arena, buffer_span(&schema->scratch)), number};
+		arena_copy(&schema->keys.arena, buffer_span(&schema->scratch)),
+		arena_copy(&schema->keys.arena, name), number};
+}
+
+void schema_add_line(Schema *schema, Span line, Span separator)
+{
+	for (const char *end; (end = span_find(line, separator));) {
+		schema_add(schema, span_between(line.data, end));
+		line = span_between(end + separator.size, span_end(line));
+	}
+	schema_add(schema, line);
 }
 
 void schema_free(Schema *schema)
@@ -66,6 +76,14 @@ void schema_free(Schema *schema)
 Span schema_name(const Schema *schema, size_t column)
 {
 	return column < schema->count ? unpadded(schema->columns[column].name) : span_of("");
+}
+
+void schema_add_label(Buffer *to, const Schema *schema, size_t column)
+{
+	if (schema_name(schema, column).size > 0)
+		buffer_add(to, schema_name(schema, column));
+	else
+		buffer_format(to, "$%zu", column + 1);
 }
 
 /* The first column from `start` on with that name, or the count. */
@@ -101,6 +119,19 @@ bool schema_resolve(const Schema *schema, Selector *selector)
 	return true;
 }
 
+bool schema_has(const Schema *schema, Span name)
+{
+	return find_column(schema, name, 0) < schema->count;
+}
+
+size_t schema_column(const Schema *schema, Span name)
+{
+	Selector selector = {SELECT_NAMED, .text = name, .spelling = name};
+	if (!schema_resolve(schema, &selector))
+		schema_fail_unknown(schema, name, "");
+	return selector.fields.first;
+}
+
 void schema_fail_unknown(const Schema *schema, Span name, const char *advice)
 {
 	Buffer known = {0};
@@ -132,6 +163,17 @@ size_t schema_difference(const Schema *a, const Schema *b, Range range)
 		if (!span_equal(key_at(a, i), key_at(b, i)))
 			return i;
 	return SIZE_MAX;
+}
+
+void schema_require_same(const Schema *schema, const Schema *model)
+{
+	const size_t column = schema_difference(schema, model, (Range){0, SIZE_MAX});
+	if (column != SIZE_MAX)
+		fail_data("%s:%" PRIu64 ": the headers differ: column %zu is '%s' here and '%s' in "
+		          "%s; mr-map -N matches the columns of files by name",
+		          schema->file, schema->line, column + 1,
+		          excerpt(schema_name(schema, column)), excerpt(schema_name(model, column)),
+		          model->file);
 }
 
 RowKind schema_classify(Schema *schema, const Span *fields, size_t count)

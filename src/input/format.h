@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "field/grid.h"
 #include "field/rows.h"
+#include "field/schema.h"
 #include "input/numbers.h"
 
 typedef struct Dialect Dialect;
@@ -103,7 +104,6 @@ struct Dialect {
 	Span separator;              /* empty for a tab */
 	const struct LogLayout *log; /* of --log, whose fields have fixed names and numbers */
 	bool has_header;
-	const struct Heading *heading; /* that each header must match; may be NULL */
 	size_t title_lines;
 	const char *encoding;
 	Span comment; /* the prefix; empty if there is none */
@@ -113,6 +113,11 @@ struct Dialect {
 	NumberStyle numbers;      /* of the fields that no rule names */
 	NumberRules number_rules;
 	Names missing; /* what a field may hold in place of nothing */
+
+	/* Under -N, from the first file. mr-map sets only the last. */
+	const Schema *shared_header; /* that every file must have */
+	Span repeated_header;        /* a line, less its LF, that is never a record */
+	const Schema *model;         /* whose order the columns of other files are put in */
 
 	bool wants_text;   /* UTF-16 and compressed data are refused */
 	bool keys_by_tabs; /* so a CSV file is misread */

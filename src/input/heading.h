@@ -15,16 +15,16 @@ typedef struct Heading {
 /*
  * Call before any of the inputs is read, with the dialect that they share. Reads as far as the
  * first header, and warns if that holds a number. From then on, a reader fails at a file whose
- * header differs. False if there is no input at all: not a header, and so no record.
+ * header differs, and passes over a line that repeats it, as where files were joined. False if
+ * there is no input at all: not a header, and so no record.
  */
 bool heading_read(Heading *heading, Dialect *dialect, Inputs inputs, Tally *tally);
-/* For the reader: fails unless the input's header has the heading's names. */
-void heading_check(const Heading *heading, const Input *input);
 /* The column, from 0, that has the name. Fails, with the nearest name, if none or several have. */
 size_t heading_column(const Heading *heading, Span name);
 
 /* The first of the inputs that has a header, which is then read; or NULL. */
 const Input *first_with_header(Inputs inputs, Tally *tally);
-void warn_of_numeric_name(const Schema *schema, const char *cure);
+/* Returns whether a name is a number. */
+bool warn_of_numeric_name(const Schema *schema, const char *cure);
 
 #endif

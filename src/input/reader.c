@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "base/utf8.h"
 #include "input/comment.h"
-#include "input/heading.h"
+#include "input/repeat.h"
 #include "input/warnings.h"
 #include "sys/io.h"
 #include "sys/limits.h"
@@ -254,11 +254,21 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 		if (size > 0 || reader->is_drained)
 			break;
 	}
+	size = size_before_repeat(reader->dialect->repeated_header, (Span){bytes->data, size});
 	const size_t raw_size = bytes->size - added_end;
 	buffer_set(&reader->carry,
 	           span_after((Span){bytes->data, raw_size}, min_size(size, raw_size)));
 	reader->offset += min_size(size, raw_size);
 	bytes->size = size;
+}
+
+Schema plain_schema_of(const Input *input)
+{
+	const Span separator = input->dialect->separator;
+	Schema schema = {.file = input->name, .line = input->header_line};
+	schema_add_line(&schema, (Span){input->header.data, input->header.size - 1},
+	                separator.size > 0 ? separator : span_of("\t"));
+	return schema;
 }
 
 static void take_preamble(Reader *reader, const Block *block)
@@ -276,8 +286,11 @@ static void take_preamble(Reader *reader, const Block *block)
 			buffer_set(&reader->input->header, block->text);
 			reader->input->header_line = block->before + 1;
 		}
-		if (reader->dialect->heading)
-			heading_check(reader->dialect->heading, reader->input);
+		if (reader->dialect->shared_header) {
+			Schema own = plain_schema_of(reader->input);
+			schema_require_same(&own, reader->dialect->shared_header);
+			schema_free(&own);
+		}
 	}
 }
 
@@ -303,6 +316,8 @@ static bool next_block(Source *source, Block *block)
 		block->before = reader->lines;
 		block->lines = count_byte(block->text, '\n');
 		reader->lines += block->lines;
+		if (!in_preamble(reader) && repeat_size(reader->dialect->repeated_header, block->text))
+			continue;
 		settle_line_boms(block);
 		warn_of_csv_file(block);
 		if (!in_preamble(reader))
@@ -358,16 +373,18 @@ static void skip_to_share(Reader *reader)
 	skip_to(reader, input->share_start);
 }
 
-void read_header_ahead(Input *input, Tally *tally)
+bool read_header_ahead(Input *input, Tally *tally)
 {
 	Reader reader;
 	reader_reopen(&reader, stream_open(input, 0, UINT64_MAX), input, 0,
 	              input->is_file ? NULL : tally);
 	skip_to(&reader, 0);
+	const bool has_bytes = reader.lines > 0 || reader.carry.size > 0;
 	if (input->is_file)
 		reader_close(&reader);
 	else
 		input->ahead = memcpy(allocate(1, sizeof reader), &reader, sizeof reader);
+	return has_bytes;
 }
 
 void reader_open(Reader *reader, Input *input, Tally *tally)

@@ -31,8 +31,10 @@ typedef struct Reader {
 
 /* Reads an input's share. */
 void reader_open(Reader *reader, Input *input, Tally *tally);
-/* Learns an input's header before reader_open, and loses nothing of a stream. */
-void read_header_ahead(Input *input, Tally *tally);
+/* Learns an input's header before reader_open, and loses nothing. False if it has no bytes. */
+bool read_header_ahead(Input *input, Tally *tally);
+/* The names of a header in which nothing is quoted. */
+Schema plain_schema_of(const Input *input);
 /*
  * Reads what another reader of the input already went through, between two record ends or from
  * 0, or a spool of it. `input` is NULL for a stage's own data.

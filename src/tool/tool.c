@@ -266,6 +266,19 @@ void filter_finish(Filter *filter)
 	writer_publish(&filter->writer);
 }
 
+void filter_end(Filter *filter)
+{
+	filter_finish(filter);
+	end_tool(0);
+}
+
+void refuse_names(const Filter *filter)
+{
+	if (filter->stage.has_names)
+		fail_usage("-N and -e do not go together, as a program may print any fields; "
+		           "leave out -N, and read a header with mr-map -H");
+}
+
 char parse_separator(const char *text)
 {
 	Buffer bytes = {0};

@@ -68,6 +68,11 @@ bool filter_read_header(Filter *filter);
 void filter_print_header(Filter *filter, Span line);
 /* Closes the output, reports success, and publishes -o. Only end_tool may follow. */
 void filter_finish(Filter *filter);
+/* filter_finish, and then end_tool. */
+_Noreturn void filter_end(Filter *filter);
+
+/* For a tool that was given -e. */
+void refuse_names(const Filter *filter);
 
 /* One byte, or \t or \0. */
 char parse_separator(const char *text);
