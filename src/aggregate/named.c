@@ -59,6 +59,10 @@ void add_result_name(Buffer *to, const Plan *plan, const Output *output)
 	Buffer field = {0};
 	if (output->aggregate != &count_aggregate)
 		schema_add_label(&field, plan->header, output->field);
+	if (is_of_pair(output->aggregate)) {
+		buffer_add_byte(&field, '_');
+		schema_add_label(&field, plan->header, output->partner);
+	}
 	add_output_name(to, output, buffer_span(&field));
 	buffer_free(&field);
 }
