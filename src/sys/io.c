@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <time.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -53,6 +54,17 @@ void close_file(int fd, const char *name)
 {
 	if (close(fd) != 0 && errno != EINTR)
 		fail_system("%s: cannot close", name);
+}
+
+size_t terminal_width(int fd)
+{
+#ifdef TIOCGWINSZ
+	struct winsize window;
+	if (ioctl(fd, TIOCGWINSZ, &window) == 0)
+		return window.ws_col;
+#endif
+	(void)fd;
+	return 0;
 }
 
 bool is_regular_file(int fd)

@@ -21,6 +21,8 @@ int stream_named(const char *path);
 int copy_stream(int fd, const char *name);
 void close_file(int fd, const char *name);
 bool is_regular_file(int fd);
+/* In columns; 0 if it is no terminal, or does not tell. */
+size_t terminal_width(int fd);
 /* stat, but NULL and "-" stand for the descriptor. False, with errno set, if it fails. */
 bool stat_path_or_fd(const char *path, int fd, struct stat *status);
 /* Whether `path`, taken in the same way, is the file that has this status. */

@@ -229,7 +229,7 @@ void filter_begin(Filter *filter, Role role, const char *what, Inputs inputs)
 		open_rejects(filter);
 	refuse_counter_file("-o", filter->output_path);
 	writer_open(&filter->writer, filter->output_path);
-	if ((role == ROLE_MAP || role == ROLE_PARTITION) && inputs_size(inputs) == 0)
+	if ((role & (ROLE_MAP | ROLE_PARTITION | ROLE_FORMAT)) && inputs_size(inputs) == 0)
 		filter->writer.is_prompt = true;
 	filter->meter = meter_new(&filter->writer.sink, filter->stage.tally, filter->stage.traces);
 }

@@ -1,6 +1,7 @@
 #include "counters/read/format.h"
 
 #include "base/utf8.h"
+#include "base/width.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -213,33 +214,6 @@ NumberText percentage(uint64_t part, uint64_t whole)
 	return number;
 }
 
-/* The same in every locale: East Asian scripts and emoji are wide, and accents take no room. */
-static size_t columns_of(uint32_t code)
-{
-	static const uint32_t wide[][2] = {{0x1100, 0x115f},  {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},
-	                                   {0xf900, 0xfaff},  {0xfe30, 0xfe6f}, {0xff00, 0xff60},
-	                                   {0x1f300, 0x3ffff}};
-	for (size_t i = 0; code >= wide[0][0] && i < COUNT_OF(wide); i++)
-		if (code >= wide[i][0] && code <= wide[i][1])
-			return 2;
-	return code < 0x300 || code > 0x36f;
-}
-
-/* The longest start of `text` that fits. */
-static Span clip(Span text, size_t width, size_t *columns)
-{
-	Span rest = text;
-	for (*columns = 0; rest.size > 0;) {
-		Span after = rest;
-		const size_t next = *columns + columns_of(utf8_take(&after));
-		if (next > width)
-			break;
-		*columns = next;
-		rest = after;
-	}
-	return span_between(text.data, rest.data);
-}
-
 size_t add_fitted(Buffer *to, Span escaped, size_t width)
 {
 	static Buffer plain, visible;
@@ -248,12 +222,12 @@ size_t add_fitted(Buffer *to, Span escaped, size_t width)
 	add_unescaped(&plain, escaped);
 	add_visible(&visible, buffer_span(&plain));
 	size_t columns;
-	const Span shown = clip(buffer_span(&visible), width, &columns);
+	const Span shown = clip_to_width(buffer_span(&visible), width, &columns);
 	if (shown.size == visible.size || width < dots.size) {
 		buffer_add(to, shown);
 		return columns;
 	}
-	buffer_add(to, clip(shown, width - dots.size, &columns));
+	buffer_add(to, clip_to_width(shown, width - dots.size, &columns));
 	buffer_add(to, dots);
 	return columns + dots.size;
 }

@@ -2,10 +2,10 @@
 
 #include "counters/read/format.h"
 #include "counters/read/graph.h"
+#include "sys/io.h"
 #include "sys/signals.h"
 
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { NAME_WIDTH = 34, STATUS_WIDTH = 79, DEEPEST_INDENT = 16 };
@@ -120,12 +120,8 @@ static void add_stage(Buffer *line, const Entry *stage)
 /* A line that wraps cannot be drawn over. */
 static size_t line_width(void)
 {
-#ifdef TIOCGWINSZ
-	struct winsize window;
-	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0)
-		return min_size(window.ws_col - 1U, WIDEST_LINE);
-#endif
-	return WIDEST_LINE;
+	const size_t width = terminal_width(STDERR_FILENO);
+	return width > 0 ? min_size(width - 1, WIDEST_LINE) : WIDEST_LINE;
 }
 
 void progress_draw(const Reports *reports, int64_t started_ms)

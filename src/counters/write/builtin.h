@@ -18,7 +18,8 @@ typedef enum {
 	ROLE_PARTITION = 4,
 	ROLE_SORT = 8,
 	ROLE_REDUCE = 16,
-	ANY_ROLE = 31,
+	ROLE_FORMAT = 32,
+	ANY_ROLE = 63,
 } Role;
 
 /* Where a value comes from, if not from a Measure. */

@@ -1,0 +1,159 @@
+#include "format/format.h"
+
+#include "base/message.h"
+#include "field/schema.h"
+#include "format/pass.h"
+#include "format/pivot.h"
+#include "input/reader.h"
+
+#include <inttypes.h>
+
+/* Rows that wait until all of them are known. */
+typedef struct {
+	Sink sink;
+	Spool spool;
+	Printer printer;
+	void *layout;
+} Store;
+
+/* Holds back what precedes the records, so that no input, or a bad start, gives no output. */
+typedef struct {
+	Sink sink;
+	Buffer head;
+	Sink *next;
+} Outlet;
+
+static void write_after_head(Sink *sink, Span lines)
+{
+	Outlet *outlet = (Outlet *)sink;
+	sink_write(outlet->next, buffer_span(&outlet->head));
+	outlet->head.size = 0;
+	sink_write(outlet->next, lines);
+}
+
+static void store_rows(Sink *sink, Span lines)
+{
+	Store *store = (Store *)sink;
+	const Style *style = store->printer.plan->style;
+	if (style->measure) {
+		printer_load(&store->printer, lines);
+		for (size_t row = 0; row < store->printer.grid.rows; row++)
+			style->measure(store->layout, &store->printer, row);
+	}
+	sink_write(&store->spool.sink, lines);
+}
+
+static void resolve_texts(FormatPlan *plan, const Schema *schema)
+{
+	for (size_t i = 0; i < plan->texts.count; i++) {
+		Selector *text = &plan->texts.items[i];
+		if (text->kind == SELECT_NAMED && !schema_resolve(schema, text))
+			schema_fail_unknown(schema, text->text, "");
+	}
+}
+
+static void resolve_in_grid(FormatPlan *plan, Span header)
+{
+	Schema schema = {.file = "(grid)", .line = 1};
+	if (plan->texts.count == 0 || header.size == 0)
+		return;
+	Span names = {header.data, header.size - 1};
+	for (size_t left = count_byte(names, '\t') + 1; left > 0; left--)
+		schema_add(&schema, span_cut(&names, '\t'));
+	resolve_texts(plan, &schema);
+	schema_free(&schema);
+}
+
+static Intake intake_of(const Stage *stage, const FormatPlan *plan, Span names)
+{
+	const size_t named = names.size > 0 ? count_byte(names, '\t') + 1 : 0;
+	const size_t width = plan->pivots ? plan->labels + 2 : named;
+	if (named > 0 && named != width)
+		fail_data("the header has %zu field%s, but " PIVOT_WIDTH_HINT, named,
+		          named == 1 ? "" : "s", width, plan->labels);
+	return (Intake){stage, plan, width};
+}
+
+static void copy_records(Source *source, const Intake *intake, Sink *out)
+{
+	const FormatPlan as_they_are = {.style = &tsv_style};
+	print_records(source, intake, (Printer){.plan = &as_they_are}, NULL, out);
+}
+
+static void count(Tally *tally, const char *name, uint64_t amount)
+{
+	tally_count(tally, span_of(FORMAT_GROUP), span_of(name), (int64_t)amount);
+}
+
+static void report_altered(const Style *style, uint64_t cells, Tally *tally)
+{
+	if (style->altered_counter)
+		count(tally, style->altered_counter, cells);
+	if (cells > 0)
+		warn("%" PRIu64 " cell%s %s", cells, cells == 1 ? "" : "s", style->altered_warning);
+}
+
+static void print_all(const Stage *stage, Store *store, Span header, Source *source,
+                      const Intake *intake, Sink *out)
+{
+	Printer *printer = &store->printer;
+	const Style *style = printer->plan->style;
+	Outlet outlet = {{write_after_head}, .next = out};
+	printer->out = &outlet.head;
+	printer_load(printer, header);
+	style->print_head(store->layout, printer);
+	if (header.size > 0 && style->keeps_header)
+		tally_note(stage->tally, "prints-names", span_of("yes"));
+	const Printer model = {.plan = printer->plan, .layout = store->layout};
+	const uint64_t altered = print_records(source, intake, model, stage->tally, &outlet.sink);
+	if (header.size > 0)
+		sink_write(out, buffer_span(&outlet.head));
+	report_altered(style, printer->altered + altered, stage->tally);
+	buffer_free(&outlet.head);
+}
+
+static void print_stored(const Stage *stage, Store *store, Span header, Sink *out)
+{
+	Reader reader;
+	if (store->spool.fd >= 0 && !store->printer.plan->pivots) {
+		const _Atomic uint64_t *measures = stage->tally->measures;
+		stage->tally->measures[SPILLED_RECORDS] +=
+			measures[RECORDS_IN] - measures[EMPTY_LINES] - measures[BAD_RECORDS];
+	}
+	reader_reopen(&reader, stream_of_spool(&store->spool, 0, store->spool.size), NULL, 0, NULL);
+	print_all(stage, store, header, &reader.source, NULL, out);
+	reader_close(&reader);
+}
+
+void format_source(const Stage *stage, FormatPlan *plan, const Heading *heading, Source *source,
+                   Sink *out)
+{
+	const Span names = heading->line;
+	const Intake intake = intake_of(stage, plan, names);
+	void *layout = allocate(1, plan->style->layout_size + 1);
+	Store store = {{store_rows},
+	               spool_new(memory_budget() / 4),
+	               {.plan = plan, .layout = layout},
+	               layout};
+	Buffer header = {0};
+	if (!plan->pivots)
+		resolve_texts(plan, &heading->schema);
+	if (plan->pivots) {
+		Pivot *pivot = pivot_new(stage);
+		copy_records(source, &intake, pivot_sink(pivot));
+		pivot_header(pivot, names, &header);
+		resolve_in_grid(plan, buffer_span(&header));
+		pivot_finish(pivot, &store.sink);
+		print_stored(stage, &store, buffer_span(&header), out);
+	} else if (plan->style->measure) {
+		copy_records(source, &intake, &store.sink);
+		print_stored(stage, &store, names, out);
+	} else {
+		print_all(stage, &store, names, source, &intake, out);
+	}
+	count(stage->tally, "Input records", stage->tally->measures[RECORDS_IN]);
+	count(stage->tally, "Output records", stage->tally->measures[RECORDS_OUT]);
+	buffer_free(&header);
+	printer_free(&store.printer);
+	spool_clear(&store.spool);
+}

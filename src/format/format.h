@@ -1,0 +1,13 @@
+/* mr-format's work: records are printed as they come, or spooled to be pivoted or measured. */
+#ifndef MR_FORMAT_FORMAT_H
+#define MR_FORMAT_FORMAT_H
+
+#include "format/style.h"
+#include "input/heading.h"
+#include "job/stage.h"
+
+/* The heading is empty without -N. It resolves the names in plan->texts. */
+void format_source(const Stage *stage, FormatPlan *plan, const Heading *heading, Source *source,
+                   Sink *out);
+
+#endif

@@ -1,0 +1,45 @@
+#include "format/style.h"
+
+bool is_text_column(const FormatPlan *plan, size_t column)
+{
+	for (size_t i = 0; i < plan->texts.count; i++) {
+		const Range fields = plan->texts.items[i].fields;
+		if (column >= fields.first && column < fields.end)
+			return true;
+	}
+	return column < plan->labels;
+}
+
+static size_t skip_digits(Span *text)
+{
+	size_t count = 0;
+	while (count < text->size && is_digit(text->data[count]))
+		count++;
+	*text = span_after(*text, count);
+	return count;
+}
+
+static void skip_sign(Span *text)
+{
+	if (!span_skip(text, "-"))
+		span_skip(text, "+");
+}
+
+bool is_plain_number(Span text)
+{
+	skip_sign(&text);
+	size_t digits = skip_digits(&text);
+	if (span_skip(&text, "."))
+		digits += skip_digits(&text);
+	if (digits > 0 && (span_skip(&text, "e") || span_skip(&text, "E"))) {
+		skip_sign(&text);
+		digits = skip_digits(&text);
+	}
+	return digits > 0 && text.size == 0;
+}
+
+bool is_layout_control(uint32_t code)
+{
+	return code == 0x61c || code == 0x200e || code == 0x200f ||
+	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
