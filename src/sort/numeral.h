@@ -24,6 +24,56 @@ typedef struct {
 	size_t size;
 } ShortCode;
 
+/* A number's digits, each plus one in half a byte, from the top down to the last that matters. */
+typedef struct {
+	uint64_t halves;
+	size_t whole;
+	size_t count;
+} ShortDigits;
+
+/* Both bodies take only digits with at most one point, in MOST_SHORT_DIGITS bytes or fewer. */
+#if defined(__SSE2__) && defined(__x86_64__) && !defined(MR_PORTABLE)
+#include <emmintrin.h>
+
+ALWAYS_INLINE __m128i first_bytes(size_t count)
+{
+	static const char masks[32] = {-1, -1, -1, -1, -1, -1, -1, -1,
+	                               -1, -1, -1, -1, -1, -1, -1, -1};
+	return _mm_loadu_si128((const __m128i *)(masks + 16 - count));
+}
+
+ALWAYS_INLINE bool read_short_digits(Span text, ShortDigits *digits)
+{
+	if (UNLIKELY(text.size > MOST_SHORT_DIGITS))
+		return false;
+	const __m128i bytes = _mm_loadu_si128((const __m128i *)text.data);
+	const unsigned inside = (1U << text.size) - 1;
+	/* Each sum has its top bit set for just the bytes that are out of range. */
+	const __m128i values = _mm_sub_epi8(bytes, _mm_set1_epi8('0'));
+	const unsigned others = inside & (unsigned)_mm_movemask_epi8(
+						 _mm_adds_epu8(values, _mm_set1_epi8(0x80 - 10)));
+	const unsigned above_zero =
+		inside &
+		(unsigned)_mm_movemask_epi8(_mm_adds_epu8(values, _mm_set1_epi8(0x80 - 1)));
+	const unsigned points =
+		(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('.')));
+	if (UNLIKELY(others & (~points | (others - 1))))
+		return false;
+	const unsigned whole = (unsigned)__builtin_ctz(others | ~inside);
+	const unsigned count = 31 ^ (unsigned)__builtin_clz((above_zero & ~others) | 1U << whole);
+	const __m128i front = first_bytes(whole);
+	const __m128i joined = _mm_or_si128(_mm_and_si128(front, bytes),
+	                                    _mm_andnot_si128(front, _mm_srli_si128(bytes, 1)));
+	const __m128i raised =
+		_mm_and_si128(_mm_sub_epi8(joined, _mm_set1_epi8('0' - 1)), first_bytes(count));
+	const __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16(raised, _mm_set1_epi16(0x1001)), 8);
+	const uint64_t packed = (uint64_t)_mm_cvtsi128_si64(_mm_packus_epi16(pairs, pairs));
+	*digits = (ShortDigits){__builtin_bswap64(packed), whole, count};
+	return true;
+}
+
+#else
+
 /* How many of the eight bytes are digits, from the first on. */
 ALWAYS_INLINE size_t leading_digits(uint64_t word)
 {
@@ -47,33 +97,42 @@ ALWAYS_INLINE uint64_t top_halves(size_t count)
 	return ~(UINT64_MAX >> (4 * count));
 }
 
-/* What add_number adds, with no loop. False unless the text is a short, plain number and no more.
- */
-ALWAYS_INLINE bool encode_short_number(Span text, ShortCode *code)
+ALWAYS_INLINE bool read_short_digits(Span text, ShortDigits *digits)
 {
-	const bool negative = text.size > 0 && text.data[0] == '-';
-	text = span_after(text, negative);
 	const uint64_t front = load_little(text.data);
 	const size_t first = min_size(leading_digits(front), text.size);
 	const bool has_point = first < text.size && text.data[first] == '.';
 	const uint64_t back = load_little(text.data + first + has_point);
 	const size_t second = text.size - first - has_point;
-	const bool has_zero = first > 0 && (char)front == '0';
-	if (UNLIKELY(second > leading_digits(back) || first + second > MOST_SHORT_DIGITS ||
-	             (has_zero && first > 1)))
+	if (UNLIKELY(second > leading_digits(back) || text.size > MOST_SHORT_DIGITS))
 		return false;
-	const size_t whole = (has_point ? first : first + second) - has_zero;
-	const uint64_t digits = ((pack_halves(front) & top_halves(first)) |
-	                         (pack_halves(back) & top_halves(second)) >> (4 * first))
-	                        << (4 * has_zero);
-	if (UNLIKELY(digits == 0)) {
-		*code = (ShortCode){(uint64_t)NUMBER_ZERO << 56, 1};
-		return true;
-	}
-	const size_t count = max_size(whole, 16 - (size_t)__builtin_ctzll(digits) / 4);
-	const uint64_t raised = digits + (UINT64_C(0x1111111111111111) & top_halves(count));
-	const uint64_t bytes = (uint64_t)(NUMBER_ZERO + 1 + whole) << 56 | raised >> 8;
-	*code = (ShortCode){negative ? ~bytes : bytes, 2 + count / 2};
+	const size_t whole = has_point ? first : text.size;
+	const uint64_t halves = (pack_halves(front) & top_halves(first)) |
+	                        (pack_halves(back) & top_halves(second)) >> (4 * first);
+	const size_t count = max_size(whole, halves ? 16 - (size_t)__builtin_ctzll(halves) / 4 : 0);
+	*digits = (ShortDigits){halves + (UINT64_C(0x1111111111111111) & top_halves(count)), whole,
+	                        count};
+	return true;
+}
+
+#endif
+
+/* What add_number adds, with no loop. False unless the text is just a short, plain number. */
+ALWAYS_INLINE bool encode_short_number(Span text, ShortCode *code)
+{
+	if (UNLIKELY(text.size == 0))
+		return false;
+	const bool negative = text.data[0] == '-';
+	const size_t skipped = negative + (size_t)(text.data[negative] == '0');
+	ShortDigits digits;
+	if (UNLIKELY(skipped > text.size || text.data[skipped] == '0' ||
+	             !read_short_digits(span_after(text, skipped), &digits)))
+		return false;
+	const uint64_t bytes =
+		(uint64_t)(NUMBER_ZERO + 1 + digits.whole) << 56 | digits.halves >> 8;
+	*code = UNLIKELY(digits.count == 0)
+	                ? (ShortCode){(uint64_t)NUMBER_ZERO << 56, 1}
+	                : (ShortCode){bytes ^ -(uint64_t)negative, 2 + digits.count / 2};
 	return true;
 }
 

@@ -65,6 +65,12 @@ static void add_text(Buffer *to, Span text, bool folds, bool closed)
 		return;
 	}
 	char *out = buffer_room(to, 2 * text.size + 1);
+	if (!folds && text.size < SCAN_WIDTH &&
+	    lowest_bit(range_mask(text.data, 0, 1) | UINT64_C(1) << text.size) == text.size) {
+		*copy_padded(out, text) = 0;
+		to->size += text.size + 1;
+		return;
+	}
 	for (size_t i = 0; i < text.size; i++) {
 		unsigned char byte = (unsigned char)text.data[i];
 		if (UNLIKELY(byte <= 1) && closed) {

@@ -93,6 +93,7 @@ static void make_claims(const Order *order, Slots slots, const Grid *indexed, si
 			key = refer_to_key(text);
 		const uint64_t hash = hash_of(key);
 		__builtin_prefetch(&slots.items[hash & slots.mask]);
+		__builtin_prefetch(&slots.items[(hash + 1) & slots.mask]);
 		uint64_t prefix;
 		if (!number_prefix(column, &grid, first + i, &prefix))
 			prefix = encoded_prefix(order, indexed, first + i, into);
