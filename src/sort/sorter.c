@@ -52,7 +52,7 @@ struct Sorter {
 	Buffer cutoff;
 
 	Standings *standings; /* NULL unless they can thin the input for --top */
-	size_t kept_space;    /* when losers were last dropped */
+	uint64_t allowance; /* how far past TOP_SLACK the space may grow until losers are dropped */
 };
 
 /* Sorted lines on their way out. */
@@ -198,7 +198,7 @@ static bool may_keep_top(const Sorter *sorter)
 
 static bool has_losers(const Sorter *sorter)
 {
-	if (may_keep_top(sorter) && space_used(sorter) / 4 > TOP_SLACK / 4 + sorter->kept_space)
+	if (may_keep_top(sorter) && space_used(sorter) > TOP_SLACK + sorter->allowance)
 		return true;
 	return sorter->count > HEAD_SLACK && (sorter->count - HEAD_SLACK) / 2 > sorter->rules.head;
 }
@@ -229,6 +229,7 @@ static void put_back(Sorter *sorter, Span lines)
 /* Keeps only the winners, in memory, if that frees most of it. */
 static void drop_losers(Sorter *sorter)
 {
+	const size_t before = space_used(sorter);
 	Spool best = spool_new(sorter->memory / 8);
 	const uint64_t kept = write_sorted(sorter, &best.sink);
 	if (best.fd < 0) {
@@ -238,8 +239,10 @@ static void drop_losers(Sorter *sorter)
 		runs_end_one(&sorter->runs, kept);
 	}
 	spool_clear(&best);
-	sorter->kept_space = space_used(sorter);
-	if (sorter->rules.top && sorter->kept_space > sorter->region_size / 2)
+	const uint64_t after = space_used(sorter);
+	/* Where most records win, sorting them again soon would be a waste. */
+	sorter->allowance = after * (after > before / 2 ? 16 : 4);
+	if (sorter->rules.top && after > sorter->region_size / 2)
 		spill(sorter);
 }
 

@@ -12,6 +12,8 @@ enum {
 	SIFT_ROWS = 128,
 	FIRST_SLOTS = 16,
 	FIRST_HEAP = 4,
+	/* Past this many, the slots grow only if keys are seen to repeat. */
+	TRIAL_GROUPS = 32 * KIB,
 	/* Groups that need more are seldom large enough to repay it. */
 	MOST_MEMORY = 256 * MIB,
 };
@@ -43,7 +45,8 @@ struct Standings {
 	size_t memory;
 	Slots *_Atomic slots;
 	size_t groups;
-	size_t room; /* bytes that may still be taken */
+	uint64_t repeats; /* claims entered for a group that was known */
+	size_t room;      /* bytes that may still be taken */
 	uint64_t *heaps;
 	size_t heaps_used;
 	Arena long_keys;
@@ -151,7 +154,9 @@ static bool grow_slots(Standings *standings)
 {
 	Slots *old = standings->slots;
 	const size_t count = 2 * (old->mask + 1);
-	if (!take_room(standings, count * sizeof(Slot)))
+	const bool pays =
+		standings->groups < TRIAL_GROUPS || standings->repeats > standings->groups / 16;
+	if (!pays || !take_room(standings, count * sizeof(Slot)))
 		return false;
 	Slots *slots = slots_new(count, old);
 	for (const Slot *slot = old->items; slot <= old->items + old->mask; slot++) {
@@ -251,6 +256,7 @@ void standings_enter(Standings *standings, const Contenders *contenders)
 		}
 		uint64_t bar;
 		Slot *slot = find(slots, &claims[i], &bar);
+		standings->repeats += bar != 0;
 		if (bar == 0)
 			slot = add_group(standings, &claims[i]);
 		if (slot)
