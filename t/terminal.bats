@@ -63,3 +63,9 @@ shows() {
 	wait $!
 	gives 'cat out' 'a\n'
 }
+
+@test "mr-format fits a table and bars to the terminal, but not to a pipe from it" {
+	printf 'abcdefghijklmnopqrstuvwxyz\t1\n' >in
+	gives '"$TERMINAL" 21 "mr-format table in; mr-format bars in; mr-format table in | cat" </dev/null' \
+		'abcdefgh...tuvwxyz  1\r\nabc...xyz  1  #######\r\nabcdefghijklmnopqrstuvwxyz  1\r\n'
+}
