@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "input/hints.h"
+#include "number/decimal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,7 +26,12 @@ static Span last_field(const Grid *grid, size_t row)
 /* A missing value has no bar, as zero has none. The blank or LF after a number ends it. */
 static double value_of(Span field)
 {
-	return field.size > 0 ? strtod(field.data, NULL) : 0;
+	if (field.size == 0)
+		return 0;
+	const Decimal number = decimal_parse_short(field);
+	return number == NO_DECIMAL
+	               ? strtod(field.data, NULL)
+	               : (double)mantissa_of(number) / (double)powers_of_ten[places_of(number)];
 }
 
 static bool accepts(const Grid *grid, size_t row, BadRecords *bad)
