@@ -53,6 +53,9 @@ long_lines() {
 	within 24 'mr-reduce -s -S8M distinct,mode in' "printf 'k\t100000\t%0400d\n' 0"
 	seq 500001 | sed 's/^/k\t/' >in
 	within 17 'mr-reduce -s -S1M median in' 'printf "k\t250001\n"'
+	within 17 'mr-reduce -S1M mad in' 'printf "k\t125000\n"'
+	yes "$(printf 'k\t%s\n' 1e99 1e-99 | mr-combine mean,var)" 2>&- | head -n 70000 >in
+	within 17 'mr-reduce -S1M mean,var in' 'mr-reduce -s mean,var in'
 }
 
 @test "a record too long for ulimit -v is not blamed on -S" {

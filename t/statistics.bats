@@ -96,6 +96,8 @@ by_bc() {
 	gives 'mr-reduce cov:2:3-4,cov:3:2 in' 'a\t1\t-0.5\t1\nb\t-1\t1.5\t-1\n'
 	gives "mr-reduce --where 'corr_2_4 > 0 and mad < 1' corr:2:3,corr:2:4,mad in" 'b\t-1\t1\t0.5\n'
 	gives "mr-reduce --where 'corr > 0' corr:2:3 in" 'a\t1\n'
+	gives 'mr-combine --hadoop as-printed corr:2:3,mad,textmax in | mr-reduce -s --hadoop as-printed corr:2:3,mad,textmax' \
+		'a\t1\t0.5\t2\nb\t-1\t0.5\t2\n'
 	for list in corr corr:2 corr:2: corr::3 corr:2:3:4; do
 		fails 2 "mr-reduce $list in" '*corr takes two fields, as in corr:2:3*'
 	done

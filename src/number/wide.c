@@ -229,12 +229,14 @@ bool wide_divide(Wide *number, uint64_t a, uint64_t b)
 	return first_cut || second_cut;
 }
 
-/* The 18 digits from that of 10^power down. */
+/* The 18 digits from that of 10^power down. It has none above that. */
 static double digits_from(const Wide *number, int32_t power)
 {
-	int64_t digits = 0;
-	for (int32_t i = 0; i < 2 * LIMB_DIGITS; i++)
-		digits = digits * 10 + digit_at(number, power - i);
+	const int32_t place = limb_of(power), digit = power - place * LIMB_DIGITS;
+	const int64_t two_limbs =
+		(int64_t)limb_at(number, place) * LIMB_BASE + limb_at(number, place - 1);
+	const int64_t digits = two_limbs * powers[LIMB_DIGITS - 1 - digit] +
+	                       limb_at(number, place - 2) / powers[digit] / 10;
 	return (double)digits;
 }
 
