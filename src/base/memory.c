@@ -110,6 +110,17 @@ void *pages_reserve(size_t size)
 	return map_huge_from(HUGE_PAGE, size);
 }
 
+void pages_prepare(char *pages, size_t size, size_t offset, size_t written)
+{
+#if defined(MADV_POPULATE_WRITE) && !defined(MR_PORTABLE)
+	const size_t next = ((offset + written) / HUGE_PAGE + 1) * HUGE_PAGE;
+	if (next - HUGE_PAGE > offset && next + HUGE_PAGE <= size)
+		(void)madvise(pages + next, HUGE_PAGE, MADV_POPULATE_WRITE);
+#else
+	(void)pages, (void)size, (void)offset, (void)written;
+#endif
+}
+
 void pages_unmap(void *pages, size_t size)
 {
 	if (pages)

@@ -20,6 +20,11 @@ char *copy_text(Span text);
 void *pages_map(size_t size);
 /* The same, for a region of which little may be used. */
 void *pages_reserve(size_t size);
+/*
+ * For a reserved region that threads fill from its start. Call with each stretch that is written:
+ * one caller then makes each huge page ahead of time, where several would make it at once.
+ */
+void pages_prepare(char *pages, size_t size, size_t offset, size_t written);
 void pages_unmap(void *pages, size_t size);
 
 /* Many small allocations that end together. Zero-initialise it. */

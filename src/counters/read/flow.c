@@ -24,6 +24,10 @@ typedef struct {
 	Span name; /* escaped */
 	uint64_t in, out, bad, empty, filtered, without_elements, spilled;
 	uint64_t groups, bad_groups, filtered_groups;
+	uint64_t unmatched, matched; /* that a join dropped */
+	struct {
+		uint64_t rows, bad, empty, unused, added;
+	} table;
 	Shares unmet;                 /* the bad records of each --require */
 	uint64_t states[STATE_COUNT]; /* how many copies are in each */
 	uint64_t part_count;
@@ -97,6 +101,20 @@ static void add_unmet(Step *step, const Entry *stage)
 			shares_add(&step->unmet, count.key, (uint64_t)count.value);
 }
 
+/* The stage's bad records and empty lines include those of its table. */
+static void add_join(Step *step, const Entry *stage)
+{
+	step->unmatched += entry_count(stage, "dropped-unmatched");
+	step->matched += entry_count(stage, "dropped-matched");
+	step->table.rows += entry_count(stage, "table");
+	step->table.bad += entry_count(stage, "table-bad");
+	step->table.empty += entry_count(stage, "table-empty");
+	step->table.unused += entry_count(stage, "table-unused");
+	step->table.added += entry_count(stage, "table-added");
+	step->bad -= size_within(step->bad, entry_count(stage, "table-bad"));
+	step->empty -= size_within(step->empty, entry_count(stage, "table-empty"));
+}
+
 static void add_stage(Step *step, const Entry *stage)
 {
 	const uint64_t bad = entry_count(stage, "bad"),
@@ -114,6 +132,7 @@ static void add_stage(Step *step, const Entry *stage)
 	step->spilled += entry_count(stage, "spilled");
 	step->states[stage->verdict == VERDICT_STOPPED ? STATE_PIPE : stage->state]++;
 	add_parts(step, stage);
+	add_join(step, stage);
 	if (bad > 0)
 		add_unmet(step, stage);
 }
@@ -303,12 +322,36 @@ static void draw_drops(Picture *picture, const Step *step)
 	draw_drop(picture, step->empty, "empty line", step->in);
 	draw_drop(picture, step->filtered, "filtered record", step->in);
 	draw_drop(picture, step->without_elements, "no-element record", step->in);
+	draw_drop(picture, step->unmatched, "unmatched record", step->in);
+	draw_drop(picture, step->matched, "matched record", step->in);
 	draw_drop(picture, step->bad_groups, "bad group", step->groups);
 	draw_drop(picture, step->filtered_groups, "filtered group", step->groups);
 }
 
+static void draw_join(Picture *picture, const Step *step)
+{
+	Buffer *to = remark(picture, false);
+	buffer_format(to, "table of %s record%s: %s unused", column_count(step->table.rows).text,
+	              plural(step->table.rows), column_count(step->table.unused).text);
+	if (step->table.bad > 0)
+		buffer_format(to, ", %s bad", column_count(step->table.bad).text);
+	if (step->table.empty > 0)
+		buffer_format(to, ", %s empty", column_count(step->table.empty).text);
+	buffer_add_byte(to, '\n');
+	const uint64_t left = step->out + step->bad + step->empty + step->unmatched + step->matched;
+	const uint64_t came = step->in + step->table.added;
+	if (left > came)
+		buffer_format(remark(picture, false), "gained %s record%s from repeated keys\n",
+		              column_count(left - came).text, plural(left - came));
+	if (step->table.added > 0)
+		buffer_format(remark(picture, false), "gained %s unused table record%s\n",
+		              column_count(step->table.added).text, plural(step->table.added));
+}
+
 static void draw_work(Picture *picture, const Step *step)
 {
+	if (is_tool(step->name, "mr-join") && is_whole(step))
+		draw_join(picture, step);
 	if (is_tool(step->name, "mr-combine") && is_whole(step) &&
 	    step->in > step->bad + step->empty) {
 		const uint64_t taken = step->in - step->bad - step->empty;

@@ -9,6 +9,7 @@
 #define FRAMEWORK_GROUP "Map-Reduce Framework"
 #define INPUT_FORMAT_GROUP "File Input Format Counters"
 #define OUTPUT_FORMAT_GROUP "File Output Format Counters"
+#define JOIN_GROUP "Join"
 #define BAD_GROUP "Bad Records"
 #define SKIPPED_GROUP "Skipped Input"
 
@@ -18,8 +19,9 @@ typedef enum {
 	ROLE_PARTITION = 4,
 	ROLE_SORT = 8,
 	ROLE_REDUCE = 16,
-	ROLE_FORMAT = 32,
-	ANY_ROLE = 63,
+	ROLE_JOIN = 32,
+	ROLE_FORMAT = 64,
+	ANY_ROLE = 127,
 } Role;
 
 /* Where a value comes from, if not from a Measure. */

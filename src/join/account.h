@@ -1,0 +1,27 @@
+/* What became of every record and row of a join: its counters, its notes and its messages. */
+#ifndef MR_JOIN_ACCOUNT_H
+#define MR_JOIN_ACCOUNT_H
+
+#include "join/print.h"
+#include "join/table.h"
+
+/* Zero-initialise it. */
+typedef struct {
+	uint64_t matched;
+	uint64_t unmatched;
+	Place first_unmatched; /* 0 while there is none */
+	Buffer example;        /* the start of that record */
+} Account;
+
+/* Makes the counters exist, at 0. */
+void account_open(Tally *tally);
+void account_unmatched(Account *account, JoinRecord record);
+/* Adds `part` to the counters and to `whole`, and empties it. */
+void account_settle(Account *whole, Account *part, Tally *tally);
+/* `used` is how many of the table's rows met a record. It may warn of dropped records. */
+void account_close(Account *account, const JoinPlan *plan, const Side *records, const Side *table,
+                   uint64_t used);
+
+_Noreturn void fail_repeat(const Side *table, Repeat repeat);
+
+#endif

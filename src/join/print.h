@@ -1,0 +1,96 @@
+/* Making an output record of a record and a value of the table. */
+#ifndef MR_JOIN_PRINT_H
+#define MR_JOIN_PRINT_H
+
+#include "join/side.h"
+
+typedef enum {
+	PIECE_FIELDS,
+	PIECE_CUT,
+	PIECE_TEXT,
+	PIECE_FILE,
+	PIECE_VALUES,
+	PIECE_REST
+} PieceKind;
+
+typedef struct {
+	PieceKind kind;
+	Range fields; /* of the record; for PIECE_VALUES, `end` tells how many to take */
+	const Selector *selector;
+	Buffer text;
+} Piece;
+
+/* Threads share one. */
+typedef struct {
+	const Side *records;
+	Piece *pieces;
+	size_t count;
+	size_t fixed_size; /* at most this much of a line is from neither record nor value */
+	Buffer blank;      /* the value for a record with no match */
+	Buffer *files;     /* @file for each input */
+} Printer;
+
+/* Some fields of a row of a grid. */
+typedef struct {
+	const char *text;
+	const uint32_t *starts;
+	size_t width;
+	Place place; /* 0 if it was not read */
+} JoinRecord;
+
+ALWAYS_INLINE JoinRecord join_record(const Grid *grid, size_t row, size_t first, Place place)
+{
+	return (JoinRecord){grid->text, grid->starts + grid->firsts[row] + first,
+	                    grid_width(grid, row) - first, place};
+}
+
+ALWAYS_INLINE Span record_fields(JoinRecord record, size_t first, size_t end)
+{
+	return (Span){record.text + record.starts[first],
+	              record.starts[min_size(end, record.width)] - record.starts[first] - 1};
+}
+
+/* Call once the table is read. */
+Printer printer_new(const JoinPlan *plan, const Side *records, const Side *table);
+void printer_free(Printer *printer);
+
+/* For the pieces that print_joined leaves. */
+char *print_rare_piece(const Printer *printer, const Piece *piece, char *to, JoinRecord record,
+                       Span *value);
+
+/* Adds a line. The value is padded. */
+ALWAYS_INLINE void print_joined(const Printer *printer, JoinRecord record, Span value, Buffer *out)
+{
+	const Piece *piece = printer->pieces, *const end = piece + printer->count;
+	const size_t record_size = record.starts[record.width] - record.starts[0];
+	char *to =
+		buffer_room(out, printer->count * record_size + value.size + printer->fixed_size);
+	for (; piece < end; piece++) {
+		if (piece->kind == PIECE_FIELDS) {
+			to = copy_padded(
+				to, record_fields(record, piece->fields.first, piece->fields.end));
+			*to++ = '\t';
+		} else if (LIKELY(piece->kind == PIECE_REST)) {
+			to = copy_padded(to, value);
+		} else {
+			Span rest = value;
+			to = print_rare_piece(printer, piece, to, record, &rest);
+			value = rest;
+		}
+	}
+	to[-1] = '\n';
+	buffer_end_at(out, to);
+}
+
+/* Room to make up records in. Zero-initialise it. */
+typedef struct {
+	Buffer line;
+	Grid grid;
+	Span *fields;
+} StandIn;
+
+/* For --full, once the records are read: one with only this key. Valid until the next call. */
+JoinRecord stand_in_record(StandIn *room, const Side *records, Span key);
+void stand_in_free(StandIn *room);
+
+#endif

@@ -1,0 +1,128 @@
+#include "join/side.h"
+
+#include "base/message.h"
+#include "input/hints.h"
+
+#include <inttypes.h>
+
+static bool next_block(Source *source, Block *block)
+{
+	Side *side = (Side *)source;
+	if (!side->reader->source.next(&side->reader->source, block))
+		return false;
+	for (Span rest = block->text; side->width == 0 && rest.size > 0;) {
+		const Span line = span_cut(&rest, '\n');
+		const size_t width = count_byte(line, '\t') + 1;
+		if (line.size > 0 && width >= side->shape->least_width)
+			side->width = width;
+	}
+	return true;
+}
+
+Side side_new(InputsReader *reader, const Shape *shape)
+{
+	return (Side){
+		{next_block}, reader, shape, .width = shape->schema ? shape->schema->count : 0};
+}
+
+size_t side_width(const Side *side)
+{
+	return max_size(side->width, side->shape->least_width);
+}
+
+Place side_place(const Side *side, const Block *block)
+{
+	return ((Place)(block->input - side->reader->inputs.items) << LINE_BITS) + block->before +
+	       1;
+}
+
+char *side_describe(const Side *side, Place place)
+{
+	return format_text("%s:%" PRIu64, side_input(side, place)->name,
+	                   place & ((UINT64_C(1) << LINE_BITS) - 1));
+}
+
+void keyed_begin(KeyedRows *rows, const Block *block)
+{
+	grid_index(&rows->grid, block->text, '\t');
+	rows->next_row = rows->empty_lines = 0;
+}
+
+static void refuse(KeyedRows *rows, const Side *side, size_t row)
+{
+	const Span line = grid_line(&rows->grid, row);
+	const size_t width = grid_width(&rows->grid, row);
+	if (line.size == 0) {
+		rows->empty_lines++;
+		return;
+	}
+	if (width < side->shape->least_width) {
+		bad_add(&rows->bad,
+		        (BadRecord){MISSING_FIELD, line, .field = side->shape->least_width});
+		return;
+	}
+	bad_add(&rows->bad,
+	        (BadRecord){width < side->width ? MISSING_FIELD : EXTRA_FIELD, .record = line});
+	Buffer *explanation = bad_explanation(&rows->bad);
+	if (explanation)
+		buffer_format(explanation,
+		              "'%s' has %zu field%s and the %s has %zu, so columns would shift; "
+		              "choose them with --fields, or " SKIP_HINT,
+		              excerpt(line), width, width == 1 ? "" : "s",
+		              side->shape->schema ? "header" : "first row", (size_t)side->width);
+}
+
+static Span gather_key(KeyedRows *rows, const Shape *shape, size_t row)
+{
+	size_t size = shape->key_count;
+	for (size_t i = 0; i < shape->key_count; i++)
+		size += grid_field(&rows->grid, row, shape->keys[i]).size;
+	char *const start = arena_take(&rows->arena, size), *to = start;
+	for (size_t i = 0; i < shape->key_count; i++) {
+		to = copy_padded(to, grid_field(&rows->grid, row, shape->keys[i]));
+		*to++ = '\t';
+	}
+	return (Span){start, size - (size > 0)};
+}
+
+bool keyed_next(KeyedRows *rows, const Side *side)
+{
+	const Grid grid = rows->grid;
+	const Shape shape = *side->shape;
+	const size_t first = rows->next_row, end = min_size(first + KEYED_ROWS, grid.rows);
+	const size_t least = shape.is_even ? side_width(side) : shape.least_width;
+	const size_t leeway = shape.is_even ? 0 : UINT32_MAX / 2;
+	const size_t column = shape.key_count > 0 ? shape.keys[0] : 0;
+	size_t count = 0;
+	arena_reset(&rows->arena);
+	for (size_t row = first; row < end; row++) {
+		const size_t width = grid_width(&grid, row);
+		if (UNLIKELY(width - least > leeway ||
+		             (width == 1 && grid_field(&grid, row, 0).size == 0))) {
+			refuse(rows, side, row);
+			continue;
+		}
+		rows->rows[count] = (uint32_t)row;
+		rows->keys[count++] = LIKELY(shape.key_count == 1) ? grid_field(&grid, row, column)
+		                                                   : gather_key(rows, &shape, row);
+	}
+	rows->count = count;
+	rows->next_row = end;
+	return first < end;
+}
+
+void keyed_settle(KeyedRows *rows, Side *side, const Block *block, const Stage *stage)
+{
+	side->lines += rows->grid.rows;
+	side->empty_lines += rows->empty_lines;
+	side->bad += rows->bad.count;
+	stage->tally->measures[EMPTY_LINES] += rows->empty_lines;
+	bad_settle(&rows->bad, block, &stage->bad, stage->tally);
+}
+
+void keyed_free(KeyedRows *rows)
+{
+	grid_free(&rows->grid);
+	bad_free(&rows->bad);
+	arena_free(&rows->arena);
+}
