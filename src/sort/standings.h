@@ -24,7 +24,7 @@ Standings *standings_new(const Order *order, uint64_t top, size_t memory);
 void standings_free(Standings *standings);
 
 /* Any thread may, at any time, as long as only earlier blocks have been entered. */
-void standings_sift(const Standings *standings, const Grid *grid, Contenders *contenders);
+void standings_sift(const Standings *standings, const Grid *grid, Contenders *into);
 /* One thread at a time, while the block's text is still there. */
 void standings_enter(Standings *standings, const Contenders *contenders);
 
