@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { COUNT = LONG_ONLY, LOWER, ZONE, SPLIT, SPLIT_SIZE, MOST_SHARES = 1000000 };
+enum { COUNT = LONG_ONLY, LOWER, ZONE, SPLIT, SPLIT_SIZE, NO_HEADER, MOST_SHARES = 1000000 };
 
 /* Large enough that starting a program costs little, small enough to keep cores evenly busy. */
 enum { USUAL_SPLIT_SIZE = 16 * MIB };
@@ -16,6 +16,8 @@ typedef struct {
 	Filter filter;
 	MapJob job;
 	size_t share, share_count;
+	bool lacks_header; /* --no-header */
+	Schema names;      /* under -N, those of the first input */
 } MapOptions;
 
 static void parse_share(MapOptions *options, const char *text)
@@ -36,6 +38,8 @@ static void take_option(void *target, int id, const char *argument)
 		options->job.command = argument;
 	else if (id == LOWER)
 		options->job.plan.lowers = true;
+	else if (id == NO_HEADER)
+		options->lacks_header = true;
 	else if (id == COUNT)
 		count_rules_add(&options->filter.stage.counts, argument);
 	else if (id == ZONE)
@@ -49,6 +53,7 @@ static void take_option(void *target, int id, const char *argument)
 static const OptionSet own_options = {
 	(const Option[]){
 		{'e', "exec", "CMD", "use a program as the mapper"},
+		{NO_HEADER, "no-header", NULL, "with -N, print a header but read none"},
 		{ZONE, "zone", "NAME", "the time zone of expressions (default UTC)"},
 		{LOWER, "lower", NULL, "put records in lower case"},
 		{COUNT, "count", "GROUP,NAME=ERE", "count matches in the input; may be repeated"},
@@ -84,6 +89,19 @@ static void settle_dialect(Filter *filter)
 	filter->dialect.has_empty_records = filter->hadoop.is_on;
 }
 
+/* Under -N the input has a header too, unless it is text or names its fields in another way. */
+static void settle_names(MapOptions *options)
+{
+	Dialect *dialect = &options->filter.dialect;
+	if (options->job.command)
+		refuse_names(&options->filter);
+	if (options->lacks_header && dialect->has_header)
+		fail_usage("-H and --no-header do not go together");
+	if (options->filter.stage.has_names && !options->lacks_header && !dialect->format->picker &&
+	    !options->job.plan.mapper.type->reads_text)
+		dialect->has_header = true;
+}
+
 /* Returns the operands that name files. */
 static Operands read_options(MapOptions *options, int argc, char **argv)
 {
@@ -103,17 +121,45 @@ static Operands read_options(MapOptions *options, int argc, char **argv)
 	if (filter->stage.retries > 0 && !job->command && !filter->stage.pipeline)
 		fail_usage("--retries reruns a program, so it needs -e CMD or -x PIPELINE");
 	job->plan.mapper = job->command ? (Mapper){.type = &lines_mapper} : take_mapper(&operands);
+	settle_names(options);
 	map_plan_settle(&job->plan, &filter->dialect);
 	return operands;
 }
 
-static void map_inputs(Filter *filter, const MapJob *job, Inputs inputs)
+/* Names the fields after the job's first input, whatever the share. False if all are empty. */
+static bool begin_names(MapOptions *options, Inputs all)
+{
+	Filter *filter = &options->filter;
+	const Input *first = first_with_text(all, filter->stage.tally);
+	if (!first)
+		return false;
+	read_schema(&options->names, first);
+	if (filter->dialect.has_header && !filter->dialect.format->picker) {
+		tally_note(filter->stage.tally, "reads-names", span_of("yes"));
+		(void)warn_of_numeric_name(&options->names, "if the file has none, give --no-header");
+		if (!options->job.plan.mapper.type->ignores_columns)
+			filter->dialect.model = &options->names;
+	}
+	options->job.header = map_plan_header(&options->job.plan, first, &options->names);
+	/* The tasks of -x print it themselves. */
+	filter_print_header(filter, filter->stage.pipeline ? span_of("") : options->job.header);
+	return true;
+}
+
+static void begin(Filter *filter, const MapJob *job, Inputs inputs)
 {
 	const Stage *stage = &filter->stage;
 	filter->report.runs_tasks = job->command || stage->pipeline;
 	filter->report.runs_stages = stage->pipeline && !job->command;
 	steps_declare(&job->plan.steps, stage->tally);
 	filter_begin(filter, ROLE_MAP, job->command ? "-e" : job->plan.mapper.type->name, inputs);
+	if (filter->dialect.has_header || filter->dialect.title_lines > 0)
+		tally_note(stage->tally, "reads-names", span_of("maybe"));
+}
+
+static void map_inputs(Filter *filter, const MapJob *job, Inputs inputs)
+{
+	const Stage *stage = &filter->stage;
 	if (filter->report.runs_tasks)
 		map_in_tasks(stage, *job, inputs, &filter->report, &filter->writer.sink);
 	else
@@ -129,12 +175,15 @@ int main(int argc, char **argv)
 	if (options.filter.hadoop.largest_first)
 		inputs_put_largest_first(inputs);
 	const Input first = inputs.count > 0 ? inputs.items[0] : (Input){0};
+	const Inputs all = inputs;
 	if (options.share_count > 0)
-		inputs_keep_share(&inputs, options.share, options.share_count);
+		inputs = inputs_of_share(all, options.share, options.share_count);
+	begin(&options.filter, &options.job, inputs);
+	if (options.filter.stage.has_names && !begin_names(&options, all))
+		filter_end(&options.filter);
 	map_inputs(&options.filter, &options.job, inputs);
 	const Selectors placed = map_plan_placed_columns(&options.job.plan);
 	check_headers(&placed, inputs, first);
 	sightings_warn(options.job.plan.sightings);
-	filter_finish(&options.filter);
-	end_tool(0);
+	filter_end(&options.filter);
 }

@@ -183,20 +183,50 @@ static size_t key_width(const Options *options)
 	return has_first_field || starts_with_sort_or_reduce(stage->pipeline) ? width : 0;
 }
 
-static void run(const Options *options, Filter *filter, Operands operands)
+/* Gives the job its header, and the names of -k their fields. */
+static void begin_names(Options *options, PartitionJob *job)
+{
+	Filter *filter = &options->filter;
+	if (!filter_read_header(filter)) {
+		filter->stage.pipeline = NULL;
+		return;
+	}
+	keydefs_resolve(&options->keys, &filter->heading.schema);
+	job->header = filter->heading.line;
+	if (options->is_tagged && !span_has(job->header, '\t'))
+		fail_data("%s: the header has only the tag's name", filter->heading.schema.file);
+	if (options->is_tagged)
+		(void)span_cut(&job->header, '\t');
+	Buffer line = {0};
+	if (!options->directory && !filter->stage.pipeline) {
+		buffer_add_text(&line, "part\t");
+		buffer_add(&line, job->header);
+	}
+	filter_print_header(filter, buffer_span(&line));
+	buffer_free(&line);
+}
+
+static void run(Options *options, Filter *filter, Operands operands)
 {
 	Directory directory;
 	const bool has_tasks = filter->stage.pipeline != NULL;
 	check_partitioner(options);
-	const PartitionJob job = {.stage = &filter->stage,
+	if (!filter->stage.has_names)
+		keydefs_resolve(&options->keys, NULL);
+	PartitionJob job = {.stage = &filter->stage,
 	                          .report = &filter->report,
-	                          .partitioner = choose_partitioner(options),
-	                          .key_width = key_width(options),
 	                          .directory = options->directory ? &directory : NULL,
 	                          .out = has_tasks ? &filter->writer.sink : &filter->meter.sink};
+	if (!filter->stage.has_names)
+		job.partitioner = choose_partitioner(options);
 	check_output(options);
 	filter->report.runs_tasks = filter->report.runs_stages = has_tasks;
 	filter_begin(filter, ROLE_PARTITION, NULL, filter_inputs(filter, operands));
+	if (filter->stage.has_names) {
+		begin_names(options, &job);
+		job.partitioner = choose_partitioner(options);
+	}
+	job.key_width = key_width(options);
 	if (job.directory) {
 		directory_begin(&directory, options->directory, options->force);
 		filter->output_directory = directory.temp->path;

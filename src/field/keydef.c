@@ -45,10 +45,33 @@ void keydefs_parse(KeyDefs *keys, const char *text)
 		is_sound = take_position(&rest, &key.last_field, &key.last_byte, &key.flags,
 		                         ~(unsigned)KEY_START_BLANKS);
 	if (!is_sound || key.first_byte == 0 || rest.size > 0)
-		fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from 1, and "
-		           "letters out of bfghnrV",
-		           text);
+		key = (KeyDef){1, 1, 1, .named = text};
 	keydefs_add(keys, key);
+}
+
+static KeyDef key_named(Span name, const Schema *header)
+{
+	unsigned flags = 0;
+	Span stem = name;
+	for (; stem.size > 0 && key_flags_of(span_end(stem)[-1]); stem.size--)
+		flags |= key_flags_of(span_end(stem)[-1]);
+	/* A name may hold a colon itself. */
+	const bool has_letters = stem.size > 0 && span_end(stem)[-1] == ':' && !schema_has(header, name);
+	const size_t field = schema_column(header, has_letters ? (Span){stem.data, stem.size - 1} : name) + 1;
+	return (KeyDef){field, 1, field, .flags = has_letters ? flags : 0};
+}
+
+void keydefs_resolve(KeyDefs *keys, const Schema *header)
+{
+	for (size_t i = 0; i < keys->count; i++) {
+		const char *text = keys->items[i].named;
+		if (text && !header)
+		fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from 1, and "
+		           "letters out of bfghnrV; a name needs -N",
+		           text);
+		if (text)
+			keys->items[i] = key_named(span_of(text), header);
+	}
 }
 
 /* `skipped` bytes into a field, past its blanks if asked, and never past the line's end. */

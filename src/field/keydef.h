@@ -3,6 +3,7 @@
 #define MR_FIELD_KEYDEF_H
 
 #include "field/grid.h"
+#include "field/schema.h"
 
 typedef enum {
 	KEY_START_BLANKS = 1,
@@ -22,6 +23,7 @@ typedef struct {
 	size_t last_field; /* 0 for the end of the line */
 	size_t last_byte;  /* 0 for the end of the field */
 	unsigned flags;
+	const char *named; /* NAME[:LETTERS], until keydefs_resolve */
 } KeyDef;
 
 /* Zero-initialise it. */
@@ -31,8 +33,10 @@ typedef struct {
 	size_t capacity;
 } KeyDefs;
 
-/* Fails with a usage error if `text` is no KEYDEF. */
+/* Text that is no KEYDEF is taken for a name, and must last. Call keydefs_resolve next. */
 void keydefs_parse(KeyDefs *keys, const char *text);
+/* Finds the field of each name, or fails. `header` is NULL without -N. */
+void keydefs_resolve(KeyDefs *keys, const Schema *header);
 void keydefs_add(KeyDefs *keys, KeyDef key);
 /* The flags of a modifier letter, or 0. */
 unsigned key_flags_of(char letter);

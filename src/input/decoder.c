@@ -35,7 +35,10 @@ static void begin_input(Decoder *decoder, const Input *input)
 	decoder->fields.dialect = input->dialect;
 	read_schema(&decoder->schema, input);
 	choose_marks(decoder, input);
-	resolve_styled(&decoder->styled, &decoder->schema, input);
+	free(decoder->places);
+	decoder->places = match_columns(decoder->wanted, &decoder->schema, input);
+	const Schema *schema = decoder->places ? input->dialect->model : &decoder->schema;
+	resolve_styled(&decoder->styled, schema, input);
 	rows->column_count = decoder->wanted->count;
 	rows->columns = reallocate(rows->columns, rows->column_count, sizeof(Cells));
 	decoder->least_width = 0;
@@ -43,7 +46,7 @@ static void begin_input(Decoder *decoder, const Input *input)
 	arena_reset(&decoder->texts);
 	for (size_t i = 0; i < rows->column_count; i++) {
 		Cells *column = &rows->columns[i];
-		column->selector = resolve_in(decoder->wanted->items[i], &decoder->schema, input);
+		column->selector = resolve_in(decoder->wanted->items[i], schema, input);
 		column->selector.text = arena_copy(&decoder->texts, column->selector.text);
 		column->is_joined = selects_several(&column->selector);
 		decoder->joins |= column->is_joined;
@@ -149,6 +152,39 @@ static Span cell_of_fields(Decoder *decoder, const Selector *selector)
 	                                 : fields->items[selector->fields.first];
 }
 
+static bool needs_field(const Rows *rows, size_t field)
+{
+	for (size_t i = 0; i < rows->column_count; i++) {
+		const Selector *selector = &rows->columns[i].selector;
+		if (selector->kind == SELECT_NUMBERED && selector->fields.first <= field &&
+		    field < width_needed(selector))
+			return true;
+	}
+	return false;
+}
+
+/* Puts the fields in the model's order. One that the row lacks is empty, and false is returned if
+ * a column needs it. */
+static bool reorder_fields(Decoder *decoder, Span record)
+{
+	Fields *fields = &decoder->fields;
+	const size_t count = fields->count, width = fields->dialect->model->count;
+	for (size_t i = 0; i < width; i++) {
+		const size_t place = decoder->places[i];
+		if (place >= count && needs_field(&decoder->rows, i)) {
+			bad_add(&decoder->bad, (BadRecord){.reason = MISSING_FIELD, .record = record, .field = place + 1});
+			return false;
+		}
+		fields_add(fields, place < count ? fields->items[place] : absent_cell());
+	}
+	/* What stands past the header stays there. */
+	for (size_t i = decoder->schema.count; i < count; i++)
+		fields_add(fields, fields->items[i]);
+	fields->count -= count;
+	memmove(fields->items, fields->items + count, fields->count * sizeof(Span));
+	return true;
+}
+
 static void add_row(Decoder *decoder, Span record)
 {
 	Rows *rows = &decoder->rows;
@@ -220,8 +256,10 @@ static void take_record(Decoder *decoder, Span record, bool is_in_grid)
 		decoder->empty_lines += !decoder->keeps_empty_rows;
 		return;
 	}
-	if (!dialect->has_header || (!is_odd && fields->count <= decoder->most_width) ||
-	    fits_header(decoder, record))
+	if (dialect->has_header && (is_odd || fields->count > decoder->most_width) &&
+	    !fits_header(decoder, record))
+		return;
+	if (!decoder->places || reorder_fields(decoder, record))
 		add_row(decoder, record);
 }
 
@@ -297,7 +335,7 @@ static void take_grid_rows(Decoder *decoder)
 	const Fields *fields = &decoder->fields;
 	const bool is_plain = decoder->is_plain && !fields->is_quoted;
 	const bool joins_as_written = is_plain && !rewrites_fields(fields->dialect);
-	const size_t count = decoder->joins && !joins_as_written ? 0 : list_ordinary_rows(decoder);
+	const size_t count = decoder->places || (decoder->joins && !joins_as_written) ? 0 : list_ordinary_rows(decoder);
 	rows->is_plain &= is_plain;
 	if (count == 0) {
 		take_record(decoder, grid_line(&fields->grid, decoder->grid_row), true);
@@ -442,6 +480,7 @@ void decoder_free(Decoder *decoder)
 	bad_free(&decoder->bad);
 	fields_free(&decoder->passed);
 	free(decoder->styled.items);
+	free(decoder->places);
 	fields_free(&decoder->fields);
 	schema_free(&decoder->schema);
 	arena_free(&decoder->texts);

@@ -28,6 +28,7 @@ typedef struct {
 
 	const Input *input;
 	Schema schema;
+	size_t *places;            /* from match_columns; rows are then put in the model's order */
 	size_t least_width;        /* that gives every column */
 	size_t most_width;         /* beyond which a row is looked at */
 	bool joins;                /* some column is joined */

@@ -173,14 +173,14 @@ void inputs_put_largest_first(Inputs inputs)
 		qsort(inputs.items, inputs.count, sizeof(Input), largest_first);
 }
 
-void inputs_keep_share(Inputs *inputs, size_t index, size_t count)
+Inputs inputs_of_share(Inputs inputs, size_t index, size_t count)
 {
-	const uint64_t start = share_edge(inputs_size(*inputs), index, count);
-	const uint64_t end = share_edge(inputs_size(*inputs), index + 1, count);
+	const uint64_t start = share_edge(inputs_size(inputs), index, count);
+	const uint64_t end = share_edge(inputs_size(inputs), index + 1, count);
 	uint64_t offset = 0;
-	size_t kept = 0;
-	for (size_t i = 0; i < inputs->count; i++) {
-		Input input = inputs->items[i];
+	Inputs kept = {allocate(inputs.count + 1, sizeof(Input)), 0};
+	for (size_t i = 0; i < inputs.count; i++) {
+		Input input = inputs.items[i];
 		if (!input.is_file)
 			fail_usage("%s: --split needs regular files; use -j to split a stream",
 			           input.name);
@@ -190,11 +190,11 @@ void inputs_keep_share(Inputs *inputs, size_t index, size_t count)
 			input.share_start = offset < start ? start - offset : 0;
 			input.share_end =
 				seekable && end - offset < input.size ? end - offset : UINT64_MAX;
-			inputs->items[kept++] = input;
+			kept.items[kept.count++] = input;
 		}
 		offset += input.size;
 	}
-	inputs->count = kept;
+	return kept;
 }
 
 uint64_t input_uncounted_lines(Input *input)

@@ -40,8 +40,8 @@ typedef struct {
 Inputs inputs_named(Operands operands, const Dialect *dialect, const char *counters_path);
 /* For NULL, which stands for a stage's own data, it is the zero value. */
 const Dialect *dialect_of(const Input *input);
-/* Keeps the records of share `index` out of `count` equal ones. */
-void inputs_keep_share(Inputs *inputs, size_t index, size_t count);
+/* A new list, with the records of share `index` out of `count` equal ones. */
+Inputs inputs_of_share(Inputs inputs, size_t index, size_t count);
 /* Ties go in name order. */
 void inputs_put_largest_first(Inputs inputs);
 /* The bytes that will be read; 0 if that is not known. */

@@ -50,6 +50,55 @@ Selector resolve_in(Selector selector, const Schema *schema, const Input *input)
 	return selector;
 }
 
+/* The fields that a column stands for, if it goes by place. */
+static Range places_wanted(const Selector *column)
+{
+	if (column->kind == SELECT_LINE || column->kind == SELECT_LAST)
+		return (Range){0, SIZE_MAX};
+	return column->kind == SELECT_NUMBERED ? column->fields : (Range){0, 0};
+}
+
+static size_t namesake_in(const Schema *own, const Schema *model, size_t column)
+{
+	const Span name = schema_name(model, column);
+	if (column < own->count &&
+	    schema_difference(own, model, (Range){column, column + 1}) == SIZE_MAX)
+		return column;
+	return name.size > 0 && schema_has(own, name) ? schema_column(own, name) : SIZE_MAX;
+}
+
+static void require_match(Selector wanted, const size_t *places, const Schema *own,
+                          const Input *input)
+{
+	const Schema *model = input->dialect->model;
+	wanted = resolve_in(wanted, model, input);
+	const Range range = places_wanted(&wanted);
+	for (size_t i = range.first; i < min_size(range.end, model->count); i++)
+		if (places[i] == SIZE_MAX)
+			schema_fail_unknown(own, schema_name(model, i),
+			                    format_text("; it is column %zu of %s", i + 1, model->file));
+	if (range.end > model->count && own->count > model->count)
+		fail_data("%s:%" PRIu64 ": the header has %zu columns, and that of %s has %zu; "
+		          "choose those that both have, as in fields NAME,NAME",
+		          own->file, own->line, own->count, model->file, model->count);
+}
+
+size_t *match_columns(const Selectors *wanted, const Schema *own, const Input *input)
+{
+	const Schema *model = input->dialect->model;
+	bool differs = false;
+	for (size_t i = 0; model && i < wanted->count; i++)
+		differs |= schema_difference(own, model, places_wanted(&wanted->items[i])) != SIZE_MAX;
+	if (!differs)
+		return NULL;
+	size_t *places = allocate(model->count, sizeof *places);
+	for (size_t i = 0; i < model->count; i++)
+		places[i] = namesake_in(own, model, i);
+	for (size_t i = 0; i < wanted->count; i++)
+		require_match(wanted->items[i], places, own, input);
+	return places;
+}
+
 void resolve_styled(Selectors *fields, const Schema *schema, const Input *input)
 {
 	const Selectors *listed = &input->dialect->number_rules.fields;
@@ -122,7 +171,7 @@ static void check_column(Selector wanted, const Input *input, const Schema *own,
 	const Range range = wanted.kind == SELECT_LINE ? (Range){0, SIZE_MAX} : wanted.fields;
 	const size_t column = schema_difference(own, model, range);
 	(void)resolve_in(wanted, own, input);
-	if (column != SIZE_MAX)
+	if (column != SIZE_MAX && !input->dialect->model)
 		warn_once("headers",
 		          "%s:%" PRIu64
 		          ": the headers differ: column %zu is '%s' here and '%s' in %s; "
@@ -138,7 +187,7 @@ void check_headers(const Selectors *wanted, Inputs inputs, Input first)
 	Schema model = {0}, own = {0};
 	Selectors styled = {0};
 	if (first.path != inputs.items[0].path && wanted->count > 0)
-		read_header_ahead(&first, NULL);
+		(void)read_header_ahead(&first, NULL);
 	read_schema(&model, &first);
 	for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
 		if (input->header.size == 0)
@@ -149,6 +198,7 @@ void check_headers(const Selectors *wanted, Inputs inputs, Input first)
 		warn_of_header_quotes(input);
 		warn_of_idle_header(input);
 		resolve_styled(&styled, &own, input);
+		free(match_columns(wanted, &own, input));
 		for (size_t i = 0; i < wanted->count; i++)
 			check_column(wanted->items[i], input, &own, &model);
 	}

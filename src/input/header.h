@@ -10,6 +10,13 @@ void read_schema(Schema *schema, const Input *input);
 /* What a selector means in this input. Fails, with a hint, if no column has its name. */
 Selector resolve_in(Selector selector, const Schema *schema, const Input *input);
 
+/*
+ * Under mr-map -N: for each column of the dialect's model, the place of its namesake in `own`, or
+ * SIZE_MAX. A new array; NULL if whatever is wanted by place is in its place. Fails if something
+ * wanted is absent, or would be lost.
+ */
+size_t *match_columns(const Selectors *wanted, const Schema *own, const Input *input);
+
 /* Fills `fields` with those that --numbers lists, as they are in this input. */
 void resolve_styled(Selectors *fields, const Schema *schema, const Input *input);
 

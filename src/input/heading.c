@@ -6,12 +6,13 @@
 
 #include <inttypes.h>
 
-const Input *first_with_header(Inputs inputs, Tally *tally)
+const Input *first_with_text(Inputs inputs, Tally *tally)
 {
 	for (size_t i = 0; i < inputs.count; i++) {
-		read_header_ahead(&inputs.items[i], tally);
-		if (inputs.items[i].header.size > 0)
-			return &inputs.items[i];
+		Input *input = &inputs.items[i];
+		const bool has_bytes = read_header_ahead(input, tally);
+		if (input->dialect->has_header ? input->header.size > 0 : has_bytes)
+			return input;
 	}
 	return NULL;
 }
@@ -37,7 +38,7 @@ bool warn_of_numeric_name(const Schema *schema, const char *cure)
 bool heading_read(Heading *heading, Dialect *dialect, Inputs inputs, Tally *tally)
 {
 	dialect->has_header = true;
-	const Input *first = first_with_header(inputs, tally);
+	const Input *first = first_with_text(inputs, tally);
 	if (!first)
 		return false;
 	*heading = (Heading){buffer_span(&first->header), plain_schema_of(first)};

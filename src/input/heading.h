@@ -22,8 +22,8 @@ bool heading_read(Heading *heading, Dialect *dialect, Inputs inputs, Tally *tall
 /* The column, from 0, that has the name. Fails, with the nearest name, if none or several have. */
 size_t heading_column(const Heading *heading, Span name);
 
-/* The first of the inputs that has a header, which is then read; or NULL. */
-const Input *first_with_header(Inputs inputs, Tally *tally);
+/* The first input that has a header, which is then read, or any bytes if none is due; or NULL. */
+const Input *first_with_text(Inputs inputs, Tally *tally);
 /* Returns whether a name is a number. */
 bool warn_of_numeric_name(const Schema *schema, const char *cure);
 

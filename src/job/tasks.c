@@ -25,6 +25,8 @@ struct TaskQueue {
 	pthread_mutex_t parking; /* over `parked`, and passing the turn */
 	Task **parked;           /* finished tasks, by number modulo `lead` */
 	size_t lead;
+
+	Buffer header; /* of task 0; used by the task whose turn it is */
 };
 
 static void take_option(void *target, int id, const char *argument)
@@ -56,7 +58,7 @@ static size_t memory_per_command(const Stage *stage)
 	return memory_budget() / 2 / job_limit() / (1 + count_byte(span_of(stage->pipeline), '|'));
 }
 
-void task_start_pipeline(Task *task, Program *program, Sink *out)
+void task_start_pipeline(Task *task, Program *program, Sink *out, Span header)
 {
 	const Stage *stage = task->pool->stage;
 	/* With no file that they can share, the tools inside report on stderr. */
@@ -73,6 +75,7 @@ void task_start_pipeline(Task *task, Program *program, Sink *out)
 		note_task_ends(task->reporter.tally, program->fds[0], program->fds[1]);
 	free(counters);
 	free(memory);
+	sink_write(&program->sink, header);
 }
 
 BadPolicy task_bad_policy(const Task *task)
@@ -84,8 +87,42 @@ BadPolicy task_bad_policy(const Task *task)
 	return policy;
 }
 
+Span task_take_header(Task *task, Span lines)
+{
+	if (task->pool->stage->has_names && task->header.size == 0 && lines.size > 0) {
+		buffer_add(&task->header, span_cut(&lines, '\n'));
+		buffer_add_byte(&task->header, '\n');
+	}
+	return lines;
+}
+
+static const char *shown_header(const Buffer *header)
+{
+	return header->size > 0 ? format_text("'%s'", excerpt((Span){header->data, header->size - 1}))
+	                        : "nothing";
+}
+
+/* In the task's turn, once it has printed a line or has ended. */
+static void settle_header(Task *task)
+{
+	Buffer *model = &task->pool->state->header;
+	if (!task->pool->stage->has_names || task->is_header_settled)
+		return;
+	task->is_header_settled = true;
+	if (task->number == 0)
+		buffer_set(model, buffer_span(&task->header));
+	if (task->number == 0 && !task->pool->writes_elsewhere)
+		sink_write(task->pool->out, buffer_span(model));
+	if (!span_equal(buffer_span(&task->header), buffer_span(model)))
+		fail_data("task %zu (%s) printed %s first, and task 0 printed %s; under -N each task "
+		          "must print the same header, so give -N to the tools in -x",
+		          task->number, task->name, shown_header(&task->header), shown_header(model));
+}
+
 static void flush_output(Task *task)
 {
+	if (task->header.size > 0)
+		settle_header(task);
 	spool_replay(&task->output, task->pool->out);
 	spool_clear(&task->output);
 }
@@ -102,6 +139,7 @@ bool task_catch_up(Task *task)
 static void write_output(Sink *sink, Span lines)
 {
 	Task *task = (Task *)sink;
+	lines = task_take_header(task, lines);
 	sink_write(task_catch_up(task) ? task->pool->out : &task->output.sink, lines);
 }
 
@@ -142,6 +180,7 @@ static void run_task(TaskPool *pool, Task *task)
 			fail_data("%s task %zu (%s): %s", kind, task->number, task->name, failure);
 		warn("%s task %zu (%s): %s; trying again", kind, task->number, task->name, failure);
 		free(failure);
+		task->header.size = 0;
 		spool_clear(&task->output);
 		spool_clear(&task->rejects);
 	}
@@ -157,9 +196,11 @@ static void hand_in(struct TaskQueue *state, Task *task)
 	while ((task = state->parked[state->writing.serving % state->lead])) {
 		state->parked[task->number % state->lead] = NULL;
 		pthread_mutex_unlock(&state->parking);
+		settle_header(task);
 		flush_output(task);
 		spool_replay(&task->rejects, task->pool->stage->bad.rejects);
 		spool_clear(&task->rejects);
+		buffer_free(&task->header);
 		free(task->name);
 		free(task);
 		pthread_mutex_lock(&state->parking);
@@ -211,5 +252,6 @@ void task_pool_run(TaskPool *pool)
 	pool->state = &state;
 	run_jobs(jobs, jobs, run_tasks, pool);
 	pool->state = NULL;
+	buffer_free(&state.header);
 	free(state.parked);
 }

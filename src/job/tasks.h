@@ -31,6 +31,8 @@ typedef struct Task {
 	Report report;
 	Spool output;
 	Spool rejects;
+	Buffer header; /* under -N, the first line that the attempt printed */
+	bool is_header_settled;
 } Task;
 
 typedef struct TaskPool {
@@ -39,6 +41,7 @@ typedef struct TaskPool {
 	const Stage *stage;
 	Report *report; /* the stage's */
 	Sink *out;
+	bool writes_elsewhere; /* so `out` gets no header either */
 	void *context;
 	/* Called in task order, one at a time. False if there are no more tasks. */
 	bool (*plan)(void *context, Task *task);
@@ -62,7 +65,16 @@ bool task_catch_up(Task *task);
 /* The stage's, for records that an attempt reads itself. */
 BadPolicy task_bad_policy(const Task *task);
 
-/* Starts -x for an attempt. Tools in it report as part of the attempt, and share its memory. */
-void task_start_pipeline(Task *task, Program *program, Sink *out);
+/*
+ * Starts -x for an attempt, and gives it the header, which is empty without -N. Tools in it report
+ * as part of the attempt, and share its memory.
+ */
+void task_start_pipeline(Task *task, Program *program, Sink *out, Span header);
+
+/*
+ * Under -N all tasks must print the same line first, which the pool prints once. Returns `lines`
+ * without it. `task->out` calls this; so must an attempt that writes elsewhere.
+ */
+Span task_take_header(Task *task, Span lines);
 
 #endif

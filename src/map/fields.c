@@ -83,10 +83,18 @@ static void map_fields(const void *plan, void *state, const Rows *rows, MapOutpu
 	print_rows(rows, output);
 }
 
+static void label_columns(const void *plan, Labels *labels)
+{
+	(void)plan;
+	for (size_t i = 0; i < labels->column_count; i++)
+		labels_add_column(labels, labels->columns->items[i]);
+}
+
 const MapperType fields_mapper = {
 	.name = "fields",
 	.argument = "a list of fields, such as 3,5-7",
 	.plan = plan_fields,
+	.label = label_columns,
 	.map_rows = map_fields,
 	.chooses_fields = true,
 };
@@ -108,6 +116,7 @@ static void map_lines(const void *plan, void *state, Span lines, Lane *lane)
 }
 
 const MapperType lines_mapper = {.name = "lines",
+.label = label_columns,
                                  .map_rows = map_whole_rows,
                                  .map_lines = map_lines,
                                  .takes_empty_rows = true};

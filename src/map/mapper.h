@@ -4,6 +4,7 @@
 
 #include "expr/evaluate.h"
 #include "input/warnings.h"
+#include "map/labels.h"
 #include "parallel/lane.h"
 
 /* Where the results of one block go. */
@@ -27,6 +28,8 @@ typedef struct MapperType {
 	const char *argument; /* what to ask for; NULL if it takes none */
 	/* Reads the argument, or fails. May add to the scope's columns. NULL if it takes none. */
 	const void *(*plan)(const char *argument, Scope *scope);
+	/* Names the fields that it prints, for -N. */
+	void (*label)(const void *plan, Labels *labels);
 	/* Each worker has this many bytes of its own, zeroed at first. */
 	size_t state_size;
 	/* Has either or both. `map_lines` is given whole lines of TSV, where that is cheaper. */
@@ -39,6 +42,7 @@ typedef struct MapperType {
 	void (*release)(void *state);
 	bool takes_empty_rows; /* unless there are steps */
 	bool chooses_fields;
+	bool reads_text; /* so -N expects no header */
 	bool ignores_columns; /* so their order in a file does not matter */
 } MapperType;
 

@@ -37,6 +37,15 @@ static const void *plan_parse(const char *expression, Scope *scope)
 	return expression;
 }
 
+static void label_groups(const void *expression, Labels *labels)
+{
+	const size_t count = count_groups(expression);
+	if (count == 0)
+		buffer_add_text(&labels->line, "match\tcount\t");
+	for (size_t group = 1; group <= count; group++)
+		buffer_format(&labels->line, "group%zu\t", group);
+}
+
 static void release_search(void *state)
 {
 	Search *search = state;
@@ -139,10 +148,12 @@ const MapperType match_mapper = {
 	.name = "match",
 	.argument = "a regular expression",
 	.plan = plan_match,
+	.label = label_groups,
 	.state_size = sizeof(Search),
 	.map_rows = map_match,
 	.release = release_search,
 	.takes_empty_rows = true,
+	.reads_text = true,
 	.ignores_columns = true,
 };
 
@@ -150,7 +161,9 @@ const MapperType parse_mapper = {
 	.name = "parse",
 	.argument = "a regular expression with groups",
 	.plan = plan_parse,
+	.label = label_groups,
 	.state_size = sizeof(Search),
 	.map_rows = map_parse,
 	.release = release_search,
+	.reads_text = true,
 };

@@ -95,6 +95,13 @@ void map_plan_settle(MapPlan *plan, const Dialect *dialect)
 		           "field");
 }
 
+Span map_plan_header(const MapPlan *plan, const Input *first, const Schema *schema)
+{
+	Labels labels = {first, schema, plan->scope.columns, .column_count = plan->mapper.column_count};
+	plan->mapper.type->label(plan->mapper.plan, &labels);
+	return labels_finish(&labels);
+}
+
 bool map_plan_picks_fields(const MapPlan *plan)
 {
 	const Selectors *columns = plan->scope.columns;

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Plans the mapper, which has its type and argument, and checks the steps; or fails. */
 void map_plan_settle(MapPlan *plan, const Dialect *dialect);
+/* The header for -N, with its LF, given the first input and its names. It is never freed. */
+Span map_plan_header(const MapPlan *plan, const Input *first, const Schema *schema);
 /* Whether any column is less than the whole record. */
 bool map_plan_picks_fields(const MapPlan *plan);
 /* The columns for which it matters where they stand in a file. */

@@ -7,7 +7,8 @@
 
 typedef struct {
 	const Node *node;
-	Span name; /* of its field in the output; * has those of the input */
+	Span name; /* after "as"; else its data is NULL */
+	Span source;
 } Item;
 
 typedef struct {
@@ -26,15 +27,6 @@ typedef struct {
 	Rows printed;
 } Workspace;
 
-static Span name_of(const ExprItem *item)
-{
-	if (item->name.data)
-		return item->name;
-	const bool is_named =
-		item->node->kind == NODE_FIELD && item->node->selector.kind == SELECT_NAMED;
-	return is_named ? item->node->selector.text : item->source;
-}
-
 static const void *plan_select(const char *argument, Scope *scope)
 {
 	const ExprList list =
@@ -43,11 +35,23 @@ static const void *plan_select(const char *argument, Scope *scope)
 	*selection = (Selection){allocate(list.count, sizeof(Item)), list.count};
 	for (size_t i = 0; i < list.count; i++) {
 		const ExprItem *item = &list.items[i];
-		selection->items[i].name = name_of(item);
-		selection->items[i].node = expr_check(item->node, TYPE_TEXT, scope);
+		selection->items[i] = (Item){expr_check(item->node, TYPE_TEXT, scope), item->name, item->source};
 	}
 	free(list.items);
 	return selection;
+}
+
+static void label_items(const void *plan, Labels *labels)
+{
+	const Selection *selection = plan;
+	for (const Item *item = selection->items; item < selection->items + selection->count; item++) {
+		if (item->node->kind != NODE_FIELD)
+			labels_add(labels, item->name.data ? item->name : item->source);
+		else if (item->name.data)
+			labels_rename_column(labels, item->node->selector, item->name);
+		else
+			labels_add_column(labels, item->node->selector);
+	}
 }
 
 static bool needs_no_escape(const Node *node, const Rows *rows)
@@ -113,6 +117,7 @@ const MapperType select_mapper = {
 	.name = "select",
 	.argument = "a list of expressions, such as '$1, $2 * $3'",
 	.plan = plan_select,
+	.label = label_items,
 	.state_size = sizeof(Workspace),
 	.map_picks = map_select,
 	.release = release_workspace,

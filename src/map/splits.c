@@ -210,7 +210,7 @@ static char *attempt(void *context, Task *task)
 	set_split_variables(&task->variables, split->input->path, split->start,
 	                    split->end == UINT64_MAX ? UINT64_MAX : split->end - split->start);
 	if (stage->pipeline)
-		task_start_pipeline(task, &pipeline, &task->out);
+		task_start_pipeline(task, &pipeline, &task->out, planner->job.header);
 	Meter meter = meter_new(stage->pipeline ? &pipeline.sink : &task->out, task->reporter.tally,
 	                        stage->traces);
 	WireAdaptor cutter = {0};

@@ -12,6 +12,7 @@ typedef struct {
 	MapPlan plan;
 	const char *command; /* -e, which takes the mapper's records; or NULL */
 	size_t split_size;
+	Span header; /* under -N, the line that each task starts with */
 } MapJob;
 
 /* Runs the job on the task pool. It counts for the stage, so `out` needs no meter. */

@@ -102,10 +102,19 @@ static void map_words(const void *plan, void *state, Span text, Lane *lane)
 	}
 }
 
+static void label_words(const void *plan, Labels *labels)
+{
+	(void)plan;
+	labels_add(labels, span_of("word"));
+	labels_add(labels, span_of("count"));
+}
+
 const MapperType words_mapper = {
 	.name = "words",
+	.label = label_words,
 	.state_size = sizeof(Edges),
 	.map_lines = map_words,
 	.takes_empty_rows = true,
+	.reads_text = true,
 	.ignores_columns = true,
 };

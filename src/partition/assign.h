@@ -24,6 +24,6 @@ size_t assign_parts(const Stage *stage, Partitioner *partitioner, Source *source
 /* Fills a file for each part, the empty ones too. The partitioner must know its parts beforehand.
  */
 void partition_to_files(const Stage *stage, Partitioner *partitioner, Source *source,
-                        const Directory *directory);
+                        const Directory *directory, Span header);
 
 #endif

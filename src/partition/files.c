@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
 	Parts parts;
 	const Directory *directory;
+	Span header;
 	size_t part_count;
 	size_t buffer_size;
 	size_t threads;
@@ -66,6 +67,8 @@ static void write_part(PartFiles *files, size_t number, Span bytes, bool is_last
 		part->file = part_open(files->directory, name,
 		                       part->is_made ? PART_APPEND : PART_CREATE);
 		free(name);
+		if (!part->is_made)
+			sink_write(&part->file.sink, files->header);
 		part->is_made = true;
 		part->is_open = shard->spare_fds > 0;
 		shard->spare_fds -= part->is_open;
@@ -193,10 +196,11 @@ static void files_init(PartFiles *files, const Directory *directory, size_t part
 }
 
 void partition_to_files(const Stage *stage, Partitioner *partitioner, Source *source,
-                        const Directory *directory)
+                        const Directory *directory, Span header)
 {
 	PartFiles files;
 	files_init(&files, directory, partitioner->part_count);
+	files.header = header;
 	assign_parts(stage, partitioner, source, &files.parts, NULL);
 	run_jobs(files.shard_count, files.threads, close_shard, &files);
 	for (size_t i = 0; i < files.threads; i++)

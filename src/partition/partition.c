@@ -158,13 +158,27 @@ static char *run_pipeline(const Deliverer *self, Task *task, Sink *out)
 	Program pipeline;
 	CountingSink input = {{write_counted}, &pipeline.sink, &pipeline, 0};
 	CountingSink output = {{write_counted}, out, NULL, 0};
-	task_start_pipeline(task, &pipeline, &output.sink);
+	task_start_pipeline(task, &pipeline, &output.sink, self->job->header);
 	store_replay(&self->store, part->number, &input.sink);
 	char *failure = program_finish(&pipeline);
 	/* Notes, because the stage would add measures to its own. */
 	tally_note_number(task->reporter.tally, "in", self->store.parts[part->number].records);
-	tally_note_number(task->reporter.tally, "out", output.records);
+	tally_note_number(task->reporter.tally, "out", output.records - (task->header.size > 0));
 	return failure;
+}
+
+/* A part keeps its header, which the pool must still see. */
+typedef struct {
+	Sink sink;
+	Task *task;
+	PartFile file;
+} TaskFile;
+
+static void write_task_file(Sink *sink, Span lines)
+{
+	TaskFile *own = (TaskFile *)sink;
+	(void)task_take_header(own->task, lines);
+	sink_write(&own->file.sink, lines);
 }
 
 static char *attempt(void *context, Task *task)
@@ -172,9 +186,9 @@ static char *attempt(void *context, Task *task)
 	const Deliverer *self = context;
 	if (!self->job->directory)
 		return run_pipeline(self, task, &task->out);
-	PartFile file = part_open(self->job->directory, task->name, PART_EMPTY);
-	char *failure = run_pipeline(self, task, &file.sink);
-	part_close(&file);
+	TaskFile own = {{write_task_file}, task, part_open(self->job->directory, task->name, PART_EMPTY)};
+	char *failure = run_pipeline(self, task, &own.sink);
+	part_close(&own.file);
 	return failure;
 }
 
@@ -193,6 +207,7 @@ static void copy_part(void *context, size_t worker, size_t number)
 	(void)worker;
 	const Deliverer *self = context;
 	PartFile file = part_open(self->job->directory, self->parts[number].name, PART_EMPTY);
+	sink_write(&file.sink, self->job->header);
 	store_replay(&self->store, self->parts[number].number, &file.sink);
 	part_close(&file);
 }
@@ -232,6 +247,7 @@ static void store_and_deliver(const PartitionJob *job, Source *source)
 		                          .stage = job->stage,
 		                          .report = job->report,
 		                          .out = job->out,
+.writes_elsewhere = job->directory != NULL,
 		                          .context = &self,
 		                          .plan = plan,
 		                          .attempt = attempt});
@@ -258,7 +274,7 @@ void partition(const PartitionJob *job, Source *source)
 	if (partitioner->keys || stage->pipeline)
 		store_and_deliver(job, source);
 	else if (job->directory)
-		partition_to_files(stage, partitioner, source, job->directory);
+		partition_to_files(stage, partitioner, source, job->directory, job->header);
 	else
 		assign_parts(stage, partitioner, source, NULL, job->out);
 }

@@ -14,6 +14,7 @@ typedef struct {
 	size_t key_width;     /* a reducer with fewer key fields is warned; may be 0 */
 	Directory *directory; /* begun, for the caller to publish; or NULL, to write to `out` */
 	Sink *out;
+	Span header; /* that each file or task starts with; empty without -N */
 } PartitionJob;
 
 /* Parts go in the order of their keys, if they have any, or else of their numbers. */
