@@ -3,6 +3,7 @@
 #include "counters/read/add.h"
 #include "counters/read/audit.h"
 #include "counters/read/format.h"
+#include "counters/read/headers.h"
 #include "counters/read/run.h"
 #include "counters/read/views.h"
 #include "sys/limits.h"
@@ -206,7 +207,7 @@ static int flow_command(const CommandOptions *options, Operands operands)
 static int audit_command(const CommandOptions *options, Operands operands)
 {
 	Reports reports = load_reports(options, operands);
-	const bool fits = combiners_fit(&reports);
+	const bool fits = names_fit(&reports) && combiners_fit(&reports);
 	reports_free(&reports);
 	return fits ? 0 : EXIT_DATA;
 }

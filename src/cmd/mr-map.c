@@ -136,7 +136,8 @@ static bool begin_names(MapOptions *options, Inputs all)
 	read_schema(&options->names, first);
 	if (filter->dialect.has_header && !filter->dialect.format->picker) {
 		tally_note(filter->stage.tally, "reads-names", span_of("yes"));
-		(void)warn_of_numeric_name(&options->names, "if the file has none, give --no-header");
+		(void)warn_of_numeric_name(&options->names,
+		                           "if the file has none, give --no-header");
 		if (!options->job.plan.mapper.type->ignores_columns)
 			filter->dialect.model = &options->names;
 	}

@@ -214,9 +214,9 @@ static void run(Options *options, Filter *filter, Operands operands)
 	if (!filter->stage.has_names)
 		keydefs_resolve(&options->keys, NULL);
 	PartitionJob job = {.stage = &filter->stage,
-	                          .report = &filter->report,
-	                          .directory = options->directory ? &directory : NULL,
-	                          .out = has_tasks ? &filter->writer.sink : &filter->meter.sink};
+	                    .report = &filter->report,
+	                    .directory = options->directory ? &directory : NULL,
+	                    .out = has_tasks ? &filter->writer.sink : &filter->meter.sink};
 	if (!filter->stage.has_names)
 		job.partitioner = choose_partitioner(options);
 	check_output(options);
@@ -243,6 +243,7 @@ int main(int argc, char **argv)
 	Filter *filter = &options.filter;
 	const BoundOptions sets[] = {{&own_options, &options},
 	                             {&task_options, &filter->stage},
+	                             {&refused_header_option, NULL},
 	                             {&common_options, filter},
 	                             {0}};
 	const Operands operands = filter_parse(

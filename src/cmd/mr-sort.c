@@ -125,19 +125,45 @@ static void settle_top(const Filter *filter, SortOptions *own)
 	rules->top = 0;
 }
 
+static void settle_order(const Filter *filter, SortOptions *own)
+{
+	own->rules.order = choose_order(filter, own);
+	if (own->has_top)
+		settle_top(filter, own);
+}
+
+/* The order waits for the header, which has the names of -k. */
+static void begin_names(Filter *filter, SortOptions *own, bool checks)
+{
+	if (own->separator != '\t')
+		filter->dialect.separator = (Span){&own->separator, 1};
+	const bool has_input = filter_read_header(filter);
+	if (has_input)
+		keydefs_resolve(&own->keys, &filter->heading.schema);
+	settle_order(filter, own);
+	if (!has_input)
+		filter_end(filter);
+	if (!checks)
+		filter_print_header(filter, filter->heading.line);
+}
+
 int main(int argc, char **argv)
 {
 	Filter filter = {0};
 	SortOptions own = {.separator = '\t',
 	                   .rules = {.stage = &filter.stage, .head = UINT64_MAX},
 	                   .limits = &filter.limits};
-	const BoundOptions sets[] = {{&own_options, &own}, {&common_options, &filter}, {0}};
+	const BoundOptions sets[] = {{&own_options, &own},
+	                             {&refused_header_option, NULL},
+	                             {&common_options, &filter},
+	                             {0}};
 	const Operands operands = filter_parse(
 		&filter, "mr-sort", &(Syntax){usage, sets, abbreviations, false}, argc, argv);
 	const bool checks = own.action == 'c' || own.action == 'C';
-	own.rules.order = choose_order(&filter, &own);
-	if (own.has_top)
-		settle_top(&filter, &own);
+	if (!filter.stage.has_names) {
+		keydefs_resolve(&own.keys, NULL);
+		settle_order(&filter, &own);
+	}
 	own.rules.traces = filter.stage.traces;
 	if (checks && filter.output_path)
 		fail_usage("-%c writes nothing, so it takes no -o", own.action);
@@ -149,7 +175,10 @@ int main(int argc, char **argv)
 	if (!checks && !own.rules.unique && !own.has_top && own.rules.head == UINT64_MAX)
 		tally_note(filter.stage.tally, "passes", span_of("output"));
 	filter.dialect.keys_by_tabs &=
-		own.separator == '\t' && (own.rules.top || has_field_key(own.keys));
+		own.separator == '\t' &&
+		(own.rules.top || filter.stage.has_names || has_field_key(own.keys));
+	if (filter.stage.has_names)
+		begin_names(&filter, &own, checks);
 	if (checks)
 		check_sorted(&own.rules, own.action == 'C' ? CHECK_QUIETLY : CHECK_ALOUD,
 		             &filter.reader.source);
@@ -160,6 +189,5 @@ int main(int argc, char **argv)
 	_Atomic uint64_t *const measures = filter.stage.tally->measures;
 	if (own.has_top)
 		measures[FILTERED_RECORDS] = measures[RECORDS_IN] - measures[RECORDS_OUT];
-	filter_finish(&filter);
-	end_tool(0);
+	filter_end(&filter);
 }

@@ -56,8 +56,10 @@ static KeyDef key_named(Span name, const Schema *header)
 	for (; stem.size > 0 && key_flags_of(span_end(stem)[-1]); stem.size--)
 		flags |= key_flags_of(span_end(stem)[-1]);
 	/* A name may hold a colon itself. */
-	const bool has_letters = stem.size > 0 && span_end(stem)[-1] == ':' && !schema_has(header, name);
-	const size_t field = schema_column(header, has_letters ? (Span){stem.data, stem.size - 1} : name) + 1;
+	const bool has_letters =
+		stem.size > 0 && span_end(stem)[-1] == ':' && !schema_has(header, name);
+	const size_t field =
+		schema_column(header, has_letters ? (Span){stem.data, stem.size - 1} : name) + 1;
 	return (KeyDef){field, 1, field, .flags = has_letters ? flags : 0};
 }
 
@@ -66,9 +68,10 @@ void keydefs_resolve(KeyDefs *keys, const Schema *header)
 	for (size_t i = 0; i < keys->count; i++) {
 		const char *text = keys->items[i].named;
 		if (text && !header)
-		fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from 1, and "
-		           "letters out of bfghnrV; a name needs -N",
-		           text);
+			fail_usage("-k: '%s' is not a key; write FIELD[.BYTE][,FIELD[.BYTE]], from "
+			           "1, and "
+			           "letters out of bfghnrV; a name needs -N",
+			           text);
 		if (text)
 			keys->items[i] = key_named(span_of(text), header);
 	}

@@ -172,7 +172,9 @@ static bool reorder_fields(Decoder *decoder, Span record)
 	for (size_t i = 0; i < width; i++) {
 		const size_t place = decoder->places[i];
 		if (place >= count && needs_field(&decoder->rows, i)) {
-			bad_add(&decoder->bad, (BadRecord){.reason = MISSING_FIELD, .record = record, .field = place + 1});
+			bad_add(&decoder->bad, (BadRecord){.reason = MISSING_FIELD,
+			                                   .record = record,
+			                                   .field = place + 1});
 			return false;
 		}
 		fields_add(fields, place < count ? fields->items[place] : absent_cell());
@@ -335,7 +337,9 @@ static void take_grid_rows(Decoder *decoder)
 	const Fields *fields = &decoder->fields;
 	const bool is_plain = decoder->is_plain && !fields->is_quoted;
 	const bool joins_as_written = is_plain && !rewrites_fields(fields->dialect);
-	const size_t count = decoder->places || (decoder->joins && !joins_as_written) ? 0 : list_ordinary_rows(decoder);
+	const size_t count = decoder->places || (decoder->joins && !joins_as_written)
+	                             ? 0
+	                             : list_ordinary_rows(decoder);
 	rows->is_plain &= is_plain;
 	if (count == 0) {
 		take_record(decoder, grid_line(&fields->grid, decoder->grid_row), true);

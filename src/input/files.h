@@ -24,7 +24,7 @@ typedef struct {
 	Buffer header; /* a whole record, with its LF */
 	uint64_t header_line;
 	struct Reader *ahead; /* has read the header of a stream; reader_open goes on with it */
-	uint64_t uncounted; /* line numbers start after these bytes */
+	uint64_t uncounted;   /* line numbers start after these bytes */
 	uint64_t uncounted_lines;
 } Input;
 

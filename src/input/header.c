@@ -75,8 +75,9 @@ static void require_match(Selector wanted, const size_t *places, const Schema *o
 	const Range range = places_wanted(&wanted);
 	for (size_t i = range.first; i < min_size(range.end, model->count); i++)
 		if (places[i] == SIZE_MAX)
-			schema_fail_unknown(own, schema_name(model, i),
-			                    format_text("; it is column %zu of %s", i + 1, model->file));
+			schema_fail_unknown(
+				own, schema_name(model, i),
+				format_text("; it is column %zu of %s", i + 1, model->file));
 	if (range.end > model->count && own->count > model->count)
 		fail_data("%s:%" PRIu64 ": the header has %zu columns, and that of %s has %zu; "
 		          "choose those that both have, as in fields NAME,NAME",
@@ -88,7 +89,8 @@ size_t *match_columns(const Selectors *wanted, const Schema *own, const Input *i
 	const Schema *model = input->dialect->model;
 	bool differs = false;
 	for (size_t i = 0; model && i < wanted->count; i++)
-		differs |= schema_difference(own, model, places_wanted(&wanted->items[i])) != SIZE_MAX;
+		differs |=
+			schema_difference(own, model, places_wanted(&wanted->items[i])) != SIZE_MAX;
 	if (!differs)
 		return NULL;
 	size_t *places = allocate(model->count, sizeof *places);

@@ -26,10 +26,11 @@ bool warn_of_numeric_name(const Schema *schema, const char *cure)
 		Decimal number;
 		is_found = name.size > 0 && decimal_parse(name, KIB, &arena, &number) == NUMBER_OK;
 		if (is_found)
-			warn_once("numeric-name",
-			          "%s:%" PRIu64
-			          ": the header holds the number %s, so it is probably a record; %s",
-			          schema->file, schema->line, excerpt(name), cure);
+			warn_once(
+				"numeric-name",
+				"%s:%" PRIu64
+				": the header holds the number %s, so it is probably a record; %s",
+				schema->file, schema->line, excerpt(name), cure);
 	}
 	arena_free(&arena);
 	return is_found;

@@ -316,7 +316,8 @@ static bool next_block(Source *source, Block *block)
 		block->before = reader->lines;
 		block->lines = count_byte(block->text, '\n');
 		reader->lines += block->lines;
-		if (!in_preamble(reader) && repeat_size(reader->dialect->repeated_header, block->text))
+		if (!in_preamble(reader) &&
+		    repeat_size(reader->dialect->repeated_header, block->text))
 			continue;
 		settle_line_boms(block);
 		warn_of_csv_file(block);

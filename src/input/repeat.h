@@ -8,7 +8,8 @@
 
 /* The size of the first line if it is the header, with any byte order mark and CRs; else 0. */
 size_t repeat_size(Span header, Span lines);
-/* Where to cut the lines so that a repeat stands alone: before the first, or after a leading one. */
+/* Where to cut the lines so that a repeat stands alone: before the first, or after a leading one.
+ */
 size_t size_before_repeat(Span header, Span lines);
 
 #endif

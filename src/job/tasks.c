@@ -98,8 +98,9 @@ Span task_take_header(Task *task, Span lines)
 
 static const char *shown_header(const Buffer *header)
 {
-	return header->size > 0 ? format_text("'%s'", excerpt((Span){header->data, header->size - 1}))
-	                        : "nothing";
+	return header->size > 0
+	               ? format_text("'%s'", excerpt((Span){header->data, header->size - 1}))
+	               : "nothing";
 }
 
 /* In the task's turn, once it has printed a line or has ended. */
@@ -114,9 +115,10 @@ static void settle_header(Task *task)
 	if (task->number == 0 && !task->pool->writes_elsewhere)
 		sink_write(task->pool->out, buffer_span(model));
 	if (!span_equal(buffer_span(&task->header), buffer_span(model)))
-		fail_data("task %zu (%s) printed %s first, and task 0 printed %s; under -N each task "
-		          "must print the same header, so give -N to the tools in -x",
-		          task->number, task->name, shown_header(&task->header), shown_header(model));
+		fail_data(
+			"task %zu (%s) printed %s first, and task 0 printed %s; under -N each task "
+			"must print the same header, so give -N to the tools in -x",
+			task->number, task->name, shown_header(&task->header), shown_header(model));
 }
 
 static void flush_output(Task *task)

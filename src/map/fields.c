@@ -116,7 +116,7 @@ static void map_lines(const void *plan, void *state, Span lines, Lane *lane)
 }
 
 const MapperType lines_mapper = {.name = "lines",
-.label = label_columns,
+                                 .label = label_columns,
                                  .map_rows = map_whole_rows,
                                  .map_lines = map_lines,
                                  .takes_empty_rows = true};

@@ -42,7 +42,7 @@ typedef struct MapperType {
 	void (*release)(void *state);
 	bool takes_empty_rows; /* unless there are steps */
 	bool chooses_fields;
-	bool reads_text; /* so -N expects no header */
+	bool reads_text;      /* so -N expects no header */
 	bool ignores_columns; /* so their order in a file does not matter */
 } MapperType;
 

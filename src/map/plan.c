@@ -97,7 +97,8 @@ void map_plan_settle(MapPlan *plan, const Dialect *dialect)
 
 Span map_plan_header(const MapPlan *plan, const Input *first, const Schema *schema)
 {
-	Labels labels = {first, schema, plan->scope.columns, .column_count = plan->mapper.column_count};
+	Labels labels = {first, schema, plan->scope.columns,
+	                 .column_count = plan->mapper.column_count};
 	plan->mapper.type->label(plan->mapper.plan, &labels);
 	return labels_finish(&labels);
 }

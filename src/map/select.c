@@ -35,7 +35,8 @@ static const void *plan_select(const char *argument, Scope *scope)
 	*selection = (Selection){allocate(list.count, sizeof(Item)), list.count};
 	for (size_t i = 0; i < list.count; i++) {
 		const ExprItem *item = &list.items[i];
-		selection->items[i] = (Item){expr_check(item->node, TYPE_TEXT, scope), item->name, item->source};
+		selection->items[i] =
+			(Item){expr_check(item->node, TYPE_TEXT, scope), item->name, item->source};
 	}
 	free(list.items);
 	return selection;
@@ -44,7 +45,8 @@ static const void *plan_select(const char *argument, Scope *scope)
 static void label_items(const void *plan, Labels *labels)
 {
 	const Selection *selection = plan;
-	for (const Item *item = selection->items; item < selection->items + selection->count; item++) {
+	for (const Item *item = selection->items; item < selection->items + selection->count;
+	     item++) {
 		if (item->node->kind != NODE_FIELD)
 			labels_add(labels, item->name.data ? item->name : item->source);
 		else if (item->name.data)

@@ -186,7 +186,8 @@ static char *attempt(void *context, Task *task)
 	const Deliverer *self = context;
 	if (!self->job->directory)
 		return run_pipeline(self, task, &task->out);
-	TaskFile own = {{write_task_file}, task, part_open(self->job->directory, task->name, PART_EMPTY)};
+	TaskFile own = {
+		{write_task_file}, task, part_open(self->job->directory, task->name, PART_EMPTY)};
 	char *failure = run_pipeline(self, task, &own.sink);
 	part_close(&own.file);
 	return failure;
@@ -247,7 +248,7 @@ static void store_and_deliver(const PartitionJob *job, Source *source)
 		                          .stage = job->stage,
 		                          .report = job->report,
 		                          .out = job->out,
-.writes_elsewhere = job->directory != NULL,
+		                          .writes_elsewhere = job->directory != NULL,
 		                          .context = &self,
 		                          .plan = plan,
 		                          .attempt = attempt});

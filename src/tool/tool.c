@@ -106,6 +106,9 @@ const OptionSet refused_dialect_options = {(const Option[]){
 					   },
                                            refuse_dialect};
 
+const OptionSet refused_header_option = {(const Option[]){{'H', "header", NULL, NULL}, {0}},
+                                         refuse_dialect};
+
 void tool_start(const char *name)
 {
 	tool_name = name;

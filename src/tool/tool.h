@@ -28,6 +28,8 @@ extern const OptionSet common_options;
 extern const OptionSet bad_record_options;
 /* For a tool that reads only TSV: these point to mr-map, and stay out of --help. */
 extern const OptionSet refused_dialect_options;
+/* Of those, only -H, which points to -N. */
+extern const OptionSet refused_header_option;
 
 typedef struct {
 	/* Set by filter_parse. */

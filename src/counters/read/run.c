@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "counters/read/audit.h"
 #include "counters/read/format.h"
+#include "counters/read/headers.h"
 #include "counters/read/views.h"
 #include "job/journal.h"
 #include "job/shell.h"
@@ -180,11 +181,13 @@ static void check_stages(Attempt *attempt)
 	*totals = totals_of(&reports);
 	if (!attempt->options->is_quiet && problems == 0)
 		print_report(totals);
-	const bool fits = combiners_fit(&reports);
+	const bool fits = combiners_fit(&reports), has_fitting_names = names_fit(&reports);
 	reports_free(&reports);
 	if (problems > 0)
 		fail_attempt(attempt,
 		             "the pipeline exited with status 0, but not all of it ended well");
+	if (!has_fitting_names)
+		fail_attempt(attempt, "only one end of a pipe has names");
 	if (!fits)
 		fail_attempt(attempt, "a combiner does not fit its reducer");
 	if (!checks_hold(attempt->options, totals))
