@@ -15,7 +15,8 @@ sales() {
 		'Unit Price\t$3\tCity\t=k\t@file\n2\tx\tOs\tk\tin.csv\n'
 	gives 'mr-map --csv -N --lower lines in.csv' 'City\tUnit Price\t$3\ta\\nb\noslo\t2\tx\ty\n'
 	same "mr-map --csv -N select '*' in.csv" 'mr-map --csv -N lines <in.csv'
-	gives "printf 'a\\\\\\\\b\n1\n' | mr-map -N --escaped lines" 'a\\\\b\n1\n'
+	printf '%s\n' 'a\b' x >slash
+	gives 'mr-map -N --escaped lines slash' 'a\\\\b\nx\n'
 	gives 'mr-map --csv -H fields city in.csv' 'Oslo\n'
 	fails 1 'mr-map --csv -N fields cty in.csv' "*no column 'cty'*did you mean 'City'?"
 	fails 2 "mr-map --csv -N select '\$0 as all' in.csv" '*$0 is 4 fields*'

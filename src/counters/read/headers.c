@@ -13,7 +13,7 @@ static bool prints_names(const Entry *stage)
 /* Then its header came from elsewhere, as from echo, or from just the first of its feeders. */
 static bool lost_no_record(const Entry *reader, Links links)
 {
-	int64_t sent = 0;
+	uint64_t sent = 0;
 	for (const Link *link = links.items; link < links.items + links.count; link++)
 		if (link->reader == reader && link->kind == LINK_PIPE)
 			sent += entry_count(link->writer, "out");
