@@ -18,7 +18,7 @@ sales() {
 	printf '%s\n' 'a\b' x >slash
 	gives 'mr-map -N --escaped lines slash' 'a\\\\b\nx\n'
 	gives 'mr-map --csv -H fields city in.csv' 'Oslo\n'
-	fails 1 'mr-map --csv -N fields cty in.csv' "*no column 'cty'*did you mean 'City'?"
+	fails 1 'mr-map --csv -N fields cty in.csv' "*no column 'cty'; the header has 'City'*"
 	fails 2 "mr-map --csv -N select '\$0 as all' in.csv" '*$0 is 4 fields*'
 }
 
@@ -100,7 +100,7 @@ sales() {
 	done
 	gives "mr-map -N --retries 1 -x 'mkdir tried 2>/dev/null && echo junk && exit 1; head -1' lines sales" \
 		'city\tAmount\tms\n' '*trying again'
-	fails 1 "mr-map -N --split-size 1b -x 'tail -n1' lines sales" "*task 1 *printed 'Rome*task 0 printed 'Oslo*"
+	fails 1 "mr-map -N --split-size 1b -x 'tail -n1' lines sales" "*task * printed '*' first, and task 0 printed '*same header*"
 	fails 1 "mr-partition -N --by-key -d lost -x 'sed /O/!d' sales" '*printed nothing first*'
 	[[ ! -e lost ]]
 }
