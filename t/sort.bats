@@ -161,6 +161,10 @@ tops() {
 	for keys in '' -k2,2nr -k2n -k3,3r '-k3,3V -k2,2gr' -k4,4nr '-u -k2,2n' -k9,9n; do
 		tops 3 in "$keys" '-j3 -S2M' '-j2 -S16K'
 	done
+	pieces 8 3000 0 0 00000 0000000 1 9 |
+		awk -F '\t' '{ print NR % 97 "\t" (NR % 3 ? "" : "-") NR % 2 * 10 "." NR % 5 $1 $2 }' >long
+	tops 2 long -k2,2n -S200K
+	tops 9 long -k2,2nr -S200K
 	tops 1 in -k2,2n -j1 '-j3 -S200K'
 	tops 37 in -k2,2nr -j1 '-j3 -S200K'
 	same 'mr-sort --top 37 -k2,2nr --head 2000 -S16K in' 'sed -n 1,2000p wanted'

@@ -54,10 +54,15 @@ static inline NumberColumn number_column(const Order *order)
 ALWAYS_INLINE bool number_prefix(NumberColumn column, const Grid *grid, size_t row,
                                  uint64_t *prefix)
 {
-	ShortCode code;
-	if (UNLIKELY(column.field >= grid_width(grid, row) ||
-	             !encode_short_number(grid_field(grid, row, column.field), &code)))
+	if (UNLIKELY(column.field >= grid_width(grid, row)))
 		return false;
+	const Span text = grid_field(grid, row, column.field);
+	ShortCode code, start;
+	if (!encode_short_number(text, &code)) {
+		if (!encode_number_start(text, &start))
+			return false;
+		code = start;
+	}
 	const size_t kept = min_size(code.size, PREFIX_BYTES);
 	*prefix = ((code.bytes ^ column.flip) & ~(UINT64_MAX >> (8 * kept))) | code.size;
 	return true;

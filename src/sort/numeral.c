@@ -1,5 +1,7 @@
 #include "sort/numeral.h"
 
+#include "base/scan.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -68,6 +70,23 @@ const char *add_number(Buffer *to, Span text)
 	store_little(buffer_room(to, sizeof code.bytes), __builtin_bswap64(code.bytes));
 	to->size += code.size;
 	return span_end(text);
+}
+
+bool encode_number_start(Span text, ShortCode *code)
+{
+	if (text.size <= MOST_SHORT_DIGITS || text.size >= SCAN_WIDTH || span_end(text)[-1] == '0')
+		return false;
+	const bool negative = text.data[0] == '-';
+	const size_t taken = MOST_SHORT_DIGITS + negative + (size_t)(text.data[negative] == '0');
+	const uint64_t others = ~range_mask(text.data, '0', '9') & ((UINT64_C(1) << text.size) - 1);
+	if (text.size <= taken || others >> taken || others == negative ||
+	    !encode_short_number((Span){text.data, taken}, code) || code->size == 1)
+		return false;
+	/* Zeros at the end of what was taken matter after all, so their halves become ones. */
+	const uint64_t sign = -(uint64_t)negative, bytes = code->bytes ^ sign;
+	const uint64_t filled = bytes | bytes >> 1 | bytes >> 2 | bytes >> 3;
+	*code = (ShortCode){(bytes | (~filled & UINT64_C(0x0011111111111111))) ^ sign, 8};
+	return true;
 }
 
 /* 1 for K, 2 for M and so on; 0 for what is no unit. */

@@ -24,6 +24,9 @@ typedef struct {
 	size_t size;
 } ShortCode;
 
+/* The first 7 bytes of the code of a plain number with a long fraction, and a size of 8. */
+bool encode_number_start(Span text, ShortCode *code);
+
 /* A number's digits, each plus one in half a byte, from the top down to the last that matters. */
 typedef struct {
 	uint64_t halves;
