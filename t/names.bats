@@ -19,7 +19,7 @@ sales() {
 	gives 'mr-map -N --escaped lines slash' 'a\\\\b\nx\n'
 	gives 'mr-map --csv -H fields city in.csv' 'Oslo\n'
 	fails 1 'mr-map --csv -N fields cty in.csv' "*no column 'cty'; the header has 'City'*"
-	fails 2 "mr-map --csv -N select '\$0 as all' in.csv" '*$0 is 4 fields*'
+	fails 2 "mr-map --csv -N select '\$0 as all' in.csv" '*$0 may be several fields*text($0)*'
 }
 
 @test "mr-map reads no header from text, JSON or logs, unless given -H" {
@@ -107,9 +107,9 @@ sales() {
 
 @test "each share of --split has the first file's header, and joined files count it as no record" {
 	sales
-	printf 'ms\tcity\tamount\n9\tRome\t1\n' >more
+	printf 'ms\tcity\tamount\n9\tRome\t1\n' >extra
 	for i in 0 1 2 3 4 5; do
-		mr-map -N --split $i/6 lines sales more >share$i
+		mr-map -N --split $i/6 lines sales extra >share$i
 		gives "head -1 share$i" 'city\tAmount\tms\n'
 	done
 	export MR_COUNTERS=counters

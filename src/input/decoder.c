@@ -163,8 +163,7 @@ static bool needs_field(const Rows *rows, size_t field)
 	return false;
 }
 
-/* Puts the fields in the model's order. One that the row lacks is empty, and false is returned if
- * a column needs it. */
+/* Puts the fields in the model's order. False, and the row is bad, if it lacks a needed one. */
 static bool reorder_fields(Decoder *decoder, Span record)
 {
 	Fields *fields = &decoder->fields;

@@ -50,8 +50,3 @@ bool heading_read(Heading *heading, Dialect *dialect, Inputs inputs, Tally *tall
 		dialect->repeated_header = (Span){heading->line.data, heading->line.size - 1};
 	return true;
 }
-
-size_t heading_column(const Heading *heading, Span name)
-{
-	return schema_column(&heading->schema, name);
-}

@@ -19,8 +19,6 @@ typedef struct Heading {
  * there is no input at all: not a header, and so no record.
  */
 bool heading_read(Heading *heading, Dialect *dialect, Inputs inputs, Tally *tally);
-/* The column, from 0, that has the name. Fails, with the nearest name, if none or several have. */
-size_t heading_column(const Heading *heading, Span name);
 
 /* The first input that has a header, which is then read, or any bytes if none is due; or NULL. */
 const Input *first_with_text(Inputs inputs, Tally *tally);

@@ -51,10 +51,11 @@ void labels_add_column(Labels *labels, Selector column)
 
 void labels_rename_column(Labels *labels, Selector column, Span name)
 {
-	if (column.kind == SELECT_LINE && labels->schema->count > 1)
-		fail_usage("select: $0 is %zu fields, so under -N it cannot be named '%s'; "
+	if (column.kind == SELECT_LINE && labels->schema->count != 1 &&
+	    !names_own_fields(labels->input->dialect))
+		fail_usage("select: $0 may be several fields, so under -N it cannot be named '%s'; "
 		           "text($0) is one",
-		           labels->schema->count, excerpt(name));
+		           excerpt(name));
 	labels_add(labels, name);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 void labels_add(Labels *labels, Span name);
 /* The names that the input has for a column's fields; failing that $1, $2..., or its spelling. */
 void labels_add_column(Labels *labels, Selector column);
-/* One name for a column. Fails if it is several fields. */
+/* One name for a column. Fails if it may be several fields. */
 void labels_rename_column(Labels *labels, Selector column, Span name);
 /* The header, with its LF. */
 Span labels_finish(Labels *labels);
