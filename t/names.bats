@@ -31,6 +31,7 @@ sales() {
 	gives "mr-map -N --no-header -w select '\$2, \$1 as k' text" '$2\tk\nb\ta\n1\tc\n'
 	echo '{"r":{"p":"/"},"t":[1]}' >json
 	gives "mr-map -N --json --each 't as e' select 'r.p, e' json" 'r.p\te\n/\t1\n'
+	gives 'mr-map -N --json lines json | head -1' '$0\n'
 	echo '1.2.3.4 - - [10/Oct/2025:13:55:36 -0700] "GET / HTTP/1.1" 200 5' >log
 	gives 'mr-map -N --log common fields 1,status log' 'ip\tstatus\n1.2.3.4\t200\n'
 	fails 2 'mr-map -N --no-header lines text' '*cannot name all the fields*list them*'

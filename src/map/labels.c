@@ -30,14 +30,18 @@ static void add_rest(Labels *labels, size_t first)
 	add_range(labels, (Range){first, max_size(labels->schema->count, first + 1)});
 }
 
+/* A line of JSON or logfmt is printed as one field. */
+static bool is_all_fields(const Labels *labels, Selector column)
+{
+	return column.kind == SELECT_LINE && !names_own_fields(labels->input->dialect);
+}
+
 void labels_add_column(Labels *labels, Selector column)
 {
 	const size_t width = labels->schema->count;
 	if (column.kind == SELECT_NAMED)
 		column = resolve_in(column, labels->schema, labels->input);
-	if (column.kind == SELECT_LINE && names_own_fields(labels->input->dialect))
-		labels_add(labels, column.spelling);
-	else if (column.kind == SELECT_LINE || column.fields.end == SIZE_MAX)
+	if (is_all_fields(labels, column) || column.fields.end == SIZE_MAX)
 		add_rest(labels, column.fields.first);
 	else if (column.kind == SELECT_NUMBERED)
 		add_range(labels, column.fields);
@@ -51,8 +55,7 @@ void labels_add_column(Labels *labels, Selector column)
 
 void labels_rename_column(Labels *labels, Selector column, Span name)
 {
-	if (column.kind == SELECT_LINE && labels->schema->count != 1 &&
-	    !names_own_fields(labels->input->dialect))
+	if (is_all_fields(labels, column) && labels->schema->count != 1)
 		fail_usage("select: $0 may be several fields, so under -N it cannot be named '%s'; "
 		           "text($0) is one",
 		           excerpt(name));
