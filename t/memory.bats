@@ -63,3 +63,9 @@ long_lines() {
 	fails 2 'head -c 60000000 /dev/zero 2>&- | (ulimit -v 50000; mr-sort -S1M)' \
 		'mr-sort: out of memory; raise ulimit -v*record*'
 }
+
+@test "a join stays within -S with a table many times as large, all of one key" {
+	seq -f "hot$TAB%0200.0f" 100000 >table
+	echo hot >record
+	within 17 'mr-join -S1M --many table record' 'cat table'
+}

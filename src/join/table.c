@@ -17,6 +17,8 @@ enum { NO_ROW = 254, LONG_ROW = 255, SHORT_HEAD = 2, LONG_HEAD = 18, OFFSET_BITS
 enum {
 	AHEAD = 16,                /* rows between a prefetch and its use */
 	SLOTS_PER_JOB = 256 * KIB, /* a huge page */
+	FOUND_AT_ONCE = 64,
+	ROW_FETCHED = 32, /* bytes */
 	MOST_ROWS = INT32_MAX,
 };
 
@@ -254,7 +256,8 @@ static void index_chunk(void *context, size_t worker, size_t number)
 			rows[count] = chunk.start + at + table->link_size;
 			const TableRow row = row_at(rows[count]);
 			at = (size_t)(span_end(row.value) - chunk.start);
-			if (!row.key.data || is_void_key(row.key, key_count))
+			if ((unsigned char)rows[count][0] == NO_ROW ||
+			    is_void_key(row.key, key_count))
 				continue;
 			hashes[count] = hash_of(row.key);
 			__builtin_prefetch(
@@ -357,37 +360,40 @@ ALWAYS_INLINE Match match_of(const JoinTable *table, uint64_t slot)
 	return slot ? (Match){row_at(row_of(table, slot)).value, row_of(table, slot)} : (Match){0};
 }
 
-/* Three steps run side by side, each on what the one before has fetched: hash, slot and row. */
-void join_table_find(const JoinTable *shared, const KeyedRows *rows, Match *matches)
+/* Each pass works on what the one before has fetched: slots, and then rows. */
+ALWAYS_INLINE void find_some(const JoinTable *table, const Span *keys, size_t count, Match *matches)
 {
-	const JoinTable own = {
-		.store = shared->store, .slots = shared->slots, .slot_count = shared->slot_count};
-	const JoinTable *table = &own;
-	const size_t count = rows->count;
-	uint64_t hashes[KEYED_ROWS];
-	size_t places[KEYED_ROWS];
-	for (size_t step = 0; step < count + 2 * (size_t)AHEAD; step++) {
-		size_t i = step;
-		if (i < count) {
-			hashes[i] = hash_of(rows->keys[i]);
-			places[i] = home_of(table, hashes[i]);
-			__builtin_prefetch((const void *)&table->slots[places[i]]);
-		}
-		if ((i -= AHEAD) < count) {
-			const uint64_t slot = seek_tag(table, &places[i], hashes[i]);
-			if (slot) {
-				__builtin_prefetch(row_of(table, slot));
-				__builtin_prefetch(row_of(table, slot) + PADDING - AHEAD);
-			}
-		}
-		if ((i -= AHEAD) < count) {
-			const uint64_t slot = seek_key(table, &places[i], hashes[i], rows->keys[i]);
-			if (slot && !(slot & USED))
-				atomic_store_explicit(&table->slots[places[i]], slot | USED,
-				                      memory_order_relaxed);
-			matches[i] = match_of(table, slot);
+	uint64_t hashes[FOUND_AT_ONCE];
+	size_t places[FOUND_AT_ONCE];
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_of(keys[i]);
+		places[i] = home_of(table, hashes[i]);
+		__builtin_prefetch((const void *)&table->slots[places[i]]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const uint64_t slot = seek_tag(table, &places[i], hashes[i]);
+		if (slot) {
+			__builtin_prefetch(row_of(table, slot));
+			__builtin_prefetch(row_of(table, slot) + ROW_FETCHED - 1);
 		}
 	}
+	for (size_t i = 0; i < count; i++) {
+		const uint64_t slot = seek_key(table, &places[i], hashes[i], keys[i]);
+		if (slot && !(slot & USED))
+			atomic_store_explicit(&table->slots[places[i]], slot | USED,
+			                      memory_order_relaxed);
+		matches[i] = match_of(table, slot);
+	}
+}
+
+void join_table_find(const JoinTable *table, const KeyedRows *rows, Match *matches)
+{
+	/* A copy stays in registers. */
+	const JoinTable own = {
+		.store = table->store, .slots = table->slots, .slot_count = table->slot_count};
+	for (size_t i = 0; i < rows->count; i += FOUND_AT_ONCE)
+		find_some(&own, rows->keys + i, min_size(rows->count - i, FOUND_AT_ONCE),
+		          matches + i);
 }
 
 Match join_table_next(const JoinTable *table, Match match)
