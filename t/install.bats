@@ -19,6 +19,7 @@ make_here() {
 	echo 'to be or not to be' >book
 	PATH=$prefix/bin:/usr/bin:/bin gives 'mr-map words book | mr-combine sum | mr-sort | mr-reduce sum' \
 		'be\t2\nnot\t1\nor\t1\nto\t2\n'
+	PATH=$prefix/bin:/usr/bin:/bin gives 'mr-join book book | mr-format json' '["to be or not to be"]\n'
 
 	touch "$prefix/bin/mr-mine"
 	make_here uninstall DESTDIR="$stage" PREFIX='/my tools'

@@ -148,6 +148,14 @@ sales() {
 	fails 1 "run_job 'mr-partition -N -p1 -x mr-sort sales'" '*took for a record*'
 	fails 1 "run_job 'mr-map -N -x \"mr-map -H fields city\" lines sales'" '*took for a header*'
 	gives "run_job 'mr-map -N -x \"mr-combine -N sum\" lines sales | mr-partition -N -p2 -x \"mr-reduce -N -s sum\" | mr-map -H lines'" ''
+	fails 1 "run_job 'mr-format -N tsv sales | mr-sort'" "*'mr-sort' took for a record the header of 'mr-format tsv'*"
+	fails 1 "run_job 'mr-format csv sales | mr-map --csv -N lines'" '*took for a header*'
+	gives "run_job 'mr-format -N csv sales | mr-map --csv -N lines | mr-format -N json | mr-map --json lines'" ''
+	fails 1 "run_job 'mr-sort -N sales | mr-join --semi - sales'" "*'mr-join' took for a record the header of 'mr-sort'*"
+	fails 1 "run_job 'mr-map -H fields city sales | mr-join -N --semi - sales'" '*took for a header*'
+	gives "run_job 'mr-sort -N sales | mr-join -N --semi - sales'" ''
+	gives "run_job 'mr-sort -N sales | mr-join -N --semi - /dev/null'" ''
+	gives "run_job '{ echo city; mr-map -H fields city sales; } | mr-join -N --semi - sales'" ''
 	gives "run_job '{ echo city; mr-map -H fields city sales; } | mr-sort -N'" ''
 	gives "run_job 'mr-map lines sales | mr-map -H fields city'" ''
 }

@@ -15,6 +15,14 @@ const char *find_partial_mark(Span text)
 	return span_has(text, PARTIAL_BYTE) ? span_find(text, span_of(MARK)) : NULL;
 }
 
+void refuse_partials(const Stage *stage, const Block *block, const char *advice)
+{
+	const char *mark = stage->wire->is_opaque ? NULL : find_partial_mark(block->text);
+	if (mark)
+		fail_data("%s: a partial record from mr-combine, which %s",
+		          block_place(block, mark), advice);
+}
+
 /* Removes the key and the mark from the line. */
 static void check_mark(const Plan *plan, const Block *block, Span *line)
 {

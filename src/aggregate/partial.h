@@ -12,6 +12,11 @@
 /* Where the mark of a partial record, of any version, starts in `text`; or NULL. */
 const char *find_partial_mark(Span text);
 
+/* Fails if the block has one, where its states would be taken for fields. `advice` follows "which".
+ */
+void refuse_partials(const Stage *stage, const Block *block, const char *advice);
+#define REDUCE_FIRST "is no result yet; pass it through mr-reduce first"
+
 /* Adds a partial record to a group. Fails unless it is whole, and made by the same plan. */
 void partial_load(const Plan *plan, const Block *block, Span line, char *states, Store *store,
                   Buffer *scratch);

@@ -115,6 +115,9 @@ int main(int argc, char **argv)
 	check_inputs(&filter, table, records);
 	filter_begin(&filter, ROLE_JOIN, NULL, records);
 	account_open(filter.stage.tally);
+	note_sources(table, filter.stage.tally, "table-from");
+	if (filter.stage.has_names)
+		tally_note(filter.stage.tally, "reads-names", span_of("yes"));
 
 	/* The table's files have a header of their own. */
 	Dialect dialect = filter.dialect;

@@ -1,5 +1,6 @@
 #include "format/pass.h"
 
+#include "aggregate/partial.h"
 #include "base/message.h"
 #include "counters/write/meter.h"
 #include "input/hints.h"
@@ -74,6 +75,7 @@ static bool admits(const Intake *intake, Worker *worker, size_t row)
 
 static void settle(const Stage *stage, Worker *worker, const Block *block)
 {
+	refuse_partials(stage, block, REDUCE_FIRST);
 	stage->tally->measures[RECORDS_IN] += block->lines;
 	stage->tally->measures[EMPTY_LINES] += worker->empty_lines;
 	worker->empty_lines = 0;

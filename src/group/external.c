@@ -11,6 +11,8 @@
 #include <stdlib.h>
 
 /* A program, and what follows the groups that it is given. */
+#define PROGRAM_ADVICE "a program cannot read; use the same aggregates here, or mr-combine -e"
+
 typedef struct {
 	Sink sink;
 	const Stage *stage;
@@ -31,15 +33,6 @@ typedef struct {
 	const char *command;
 	Sink *out;
 } Combiner;
-
-static void refuse_partials(const Stage *stage, const Block *block)
-{
-	const char *mark = stage->wire->is_opaque ? NULL : find_partial_mark(block->text);
-	if (mark)
-		fail_data("%s: a partial record from mr-combine, which a program cannot read; use "
-		          "the same aggregates here, or mr-combine -e",
-		          block_place(block, mark));
-}
 
 static void trace_groups(const Consumer *consumer, bool carries_on)
 {
@@ -130,7 +123,7 @@ void reduce_with_program(const Stage *stage, const char *command, bool checks, S
 	start(&consumer, stage, command, ROLE_REDUCE, out);
 	consumer.history.memory = checks ? memory_budget() : 0;
 	while (!program_has_failed(&consumer.program) && source->next(source, &block)) {
-		refuse_partials(stage, &block);
+		refuse_partials(stage, &block, PROGRAM_ADVICE);
 		stage->tally->measures[RECORDS_IN] += block.lines;
 		give_block(&consumer, &block);
 	}
@@ -152,7 +145,7 @@ static bool next_without_partials(Source *source, Block *block)
 	const Combiner *combiner = (Combiner *)source;
 	if (!combiner->blocks->next(combiner->blocks, block))
 		return false;
-	refuse_partials(combiner->stage, block);
+	refuse_partials(combiner->stage, block, PROGRAM_ADVICE);
 	return true;
 }
 

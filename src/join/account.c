@@ -64,16 +64,20 @@ static void note(Tally *tally, const char *key, uint64_t value)
 		tally_note_number(tally, key, value);
 }
 
+void account_table(Tally *tally, const Side *table)
+{
+	count(tally, TABLE_ROWS, table->lines);
+	note(tally, "table", table->lines);
+	note(tally, "table-bad", table->bad);
+	note(tally, "table-empty", table->empty_lines);
+}
+
 void account_close(Account *account, const JoinPlan *plan, const Side *records, const Side *table,
                    uint64_t used)
 {
 	Tally *tally = plan->stage->tally;
 	const uint64_t unused = table->lines - table->empty_lines - table->bad - used;
-	count(tally, TABLE_ROWS, table->lines);
 	count(tally, UNUSED_ROWS, unused);
-	note(tally, "table", table->lines);
-	note(tally, "table-bad", table->bad);
-	note(tally, "table-empty", table->empty_lines);
 	note(tally, "table-unused", unused);
 	note(tally, "table-added", plan->kind == JOIN_FULL ? unused : 0);
 	note(tally, "dropped-unmatched", keeps_unmatched(plan) ? 0 : account->unmatched);

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Makes the counters exist, at 0. */
 void account_open(Tally *tally);
+/* As soon as the table is read, since the join may be cut short. */
+void account_table(Tally *tally, const Side *table);
 void account_unmatched(Account *account, JoinRecord record);
 /* Adds `part` to the counters and to `whole`, and empties it. */
 void account_settle(Account *whole, Account *part, Tally *tally);

@@ -1,5 +1,6 @@
 #include "join/join.h"
 
+#include "aggregate/partial.h"
 #include "counters/write/meter.h"
 #include "join/spill.h"
 #include "parallel/lane.h"
@@ -54,6 +55,8 @@ static void load_block(void *context, size_t index, const Block *block)
 	turn_wait(&join->claiming, block->number);
 	if (join->plan->stage->traces)
 		trace_lines("table", block->text);
+	if (!only_filters(join->plan))
+		refuse_partials(join->plan->stage, block, REDUCE_FIRST);
 	keyed_settle(&worker->rows, &join->table_side, block, join->plan->stage);
 	char *room = join->spill ? NULL
 	                         : join_table_claim(&join->table, worker->packed.size, block->lines,
@@ -140,6 +143,8 @@ static void join_block(void *context, size_t index, const Block *block)
 		(join->spill ? spill_records : look_up)(join, worker, first);
 	turn_wait(&join->printing, block->number);
 	stage->tally->measures[RECORDS_IN] += block->lines;
+	if (!only_filters(join->plan))
+		refuse_partials(join->plan->stage, block, REDUCE_FIRST);
 	keyed_settle(&worker->rows, &join->records, block, stage);
 	account_settle(&join->account, &worker->account, stage->tally);
 	lane_finish(&worker->lane);
@@ -186,6 +191,7 @@ void join_inputs(const JoinPlan *plan, InputsReader *table, InputsReader *record
 	             .filled = TURN_INIT,
 	             .printing = TURN_INIT};
 	work_through(&join, &join.table_side, load_block);
+	account_table(plan->stage->tally, &join.table_side);
 	const Repeat repeat = join.spill ? (Repeat){0} : join_table_index(&join.table);
 	if (repeat.second)
 		fail_repeat(&join.table_side, repeat);

@@ -179,12 +179,17 @@ static void open_rejects(Filter *filter)
 	filter->stage.bad.rejects_path = rejects_open(&filter->rejects, filter->rejects_path);
 }
 
-static void note_inputs(Inputs inputs, Tally *tally)
+void note_sources(Inputs inputs, Tally *tally, const char *key)
 {
 	Ends ends = {0};
 	for (size_t i = 0; i < inputs.count; i++)
 		ends_add(&ends, inputs.items[i].path, STDIN_FILENO);
-	ends_note(&ends, tally, "from");
+	ends_note(&ends, tally, key);
+}
+
+static void note_inputs(Inputs inputs, Tally *tally)
+{
+	note_sources(inputs, tally, "from");
 	if (inputs_size(inputs) > 0)
 		tally_note_number(tally, "size", inputs_size(inputs));
 }

@@ -79,4 +79,7 @@ void refuse_names(const Filter *filter);
 /* One byte, or \t or \0. */
 char parse_separator(const char *text);
 
+/* Notes which files and pipes these are, so that mr-counters can tell who wrote them. */
+void note_sources(Inputs inputs, Tally *tally, const char *key);
+
 #endif

@@ -91,6 +91,7 @@ const Node *tree_next(const Node *node, size_t *depth)
 typedef struct {
 	Span end;
 	const Entry *entry;
+	bool is_table;
 } Reading;
 
 /* Sorted by end, then by start. */
@@ -130,18 +131,25 @@ static int compare_readings(const void *left, const void *right)
 	return (a->entry > b->entry) - (a->entry < b->entry);
 }
 
+static void add_readings(Readings *all, const Entry *entry, bool is_table)
+{
+	for (Span rest = entry_note(entry, is_table ? "table-from" : "from"); rest.size > 0;) {
+		const Span end = span_cut(&rest, ' ');
+		if (!is_pipe(end) && (is_table || !span_starts_with(end, span_of(FILE_END))))
+			continue;
+		all->items = grow(all->items, &all->capacity, all->count + 1, sizeof(Reading));
+		all->items[all->count++] = (Reading){end, entry, is_table};
+	}
+}
+
 static Readings readings_of(const Reports *reports)
 {
 	Readings all = {0};
 	for (size_t i = 0; i < reports->count; i++) {
-		const Entry *entry = &reports->entries[i];
-		for (Span rest = entry_note(entry, "from"); rest.size > 0 && stage_of(entry);) {
-			const Span end = span_cut(&rest, ' ');
-			if (!is_pipe(end) && !span_starts_with(end, span_of(FILE_END)))
-				continue;
-			all.items = grow(all.items, &all.capacity, all.count + 1, sizeof(Reading));
-			all.items[all.count++] = (Reading){end, entry};
-		}
+		if (!stage_of(&reports->entries[i]))
+			continue;
+		add_readings(&all, &reports->entries[i], false);
+		add_readings(&all, &reports->entries[i], true);
 	}
 	if (all.count > 0)
 		qsort(all.items, all.count, sizeof(Reading), compare_readings);
@@ -177,11 +185,13 @@ static bool could_share_pipe(const Entry *writer, const Entry *reader)
 	       time_between(writer->updated, reader->started) <= SIMULTANEOUS_MS;
 }
 
-static void add_link(Links *links, const Entry *writer, const Entry *reader, Span end)
+static void add_link(Links *links, const Entry *writer, const Reading *reading)
 {
+	const Entry *reader = reading->entry;
 	const LinkKind kind = reader->kind == KIND_TASK   ? LINK_OUT_OF_TASK
+	                      : reading->is_table         ? LINK_TABLE
 	                      : writer->kind == KIND_TASK ? LINK_INTO_TASK
-	                      : is_pipe(end)              ? LINK_PIPE
+	                      : is_pipe(reading->end)     ? LINK_PIPE
 	                                                  : LINK_FILE;
 	links->items = grow(links->items, &links->capacity, links->count + 1, sizeof(Link));
 	links->items[links->count++] = (Link){stage_of(writer), stage_of(reader), kind};
@@ -195,7 +205,7 @@ static void link_end(Links *links, const Readings *all, const Entry *writer, Spa
 		const Entry *reader = all->items[i].entry;
 		if (reader == writer || (is_pipe(end) && !could_share_pipe(writer, reader)))
 			continue;
-		add_link(links, writer, reader, end);
+		add_link(links, writer, &all->items[i]);
 		if (is_pipe(end))
 			return;
 	}

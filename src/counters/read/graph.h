@@ -32,6 +32,7 @@ const Node *tree_next(const Node *node, size_t *depth);
 typedef enum {
 	LINK_PIPE,
 	LINK_FILE,
+	LINK_TABLE,       /* a pipe that brings a join its table */
 	LINK_INTO_TASK,   /* the reader is first in the pipeline of one of the writer's tasks */
 	LINK_OUT_OF_TASK, /* the writer is last in one of the reader's, which prints it as it is */
 } LinkKind;
