@@ -159,3 +159,26 @@ sales() {
 	gives "run_job '{ echo city; mr-map -H fields city sales; } | mr-sort -N'" ''
 	gives "run_job 'mr-map lines sales | mr-map -H fields city'" ''
 }
+
+@test "every tool counts the headers that it passes over, and flow adds up" {
+	sales
+	cat sales sales sales >thrice
+	printf 'city\tland\nOslo\tNO\n' >lands
+	local headers tool turn=0
+	while read -r headers tool; do
+		export MR_COUNTERS=$PWD/counters.$((++turn))
+		gives "$tool >/dev/null" ''
+		counts 'Header lines' "$headers"
+	done <<-'END'
+		3 mr-map -N lines thrice
+		3 mr-combine -N count thrice
+		3 mr-partition -N -p2 <thrice
+		3 cat thrice | mr-sort -N
+		4 mr-reduce -N -s count thrice sales
+		4 mr-join -N --left lands thrice
+		3 mr-format -N table thrice
+	END
+	export MR_COUNTERS=$PWD/counters.flow
+	gives "mr-counters run -q --counters \$MR_COUNTERS 'mr-map -N lines thrice | mr-sort -N' | wc -l | tr -d ' '" '10\n'
+	gives "mr-counters flow | awk '/^mr-/ { print \$1, \$(NF - 2), \$(NF - 1) } /between/'" 'mr-map 9 9\nmr-sort 9 9\n'
+}

@@ -271,11 +271,16 @@ Schema plain_schema_of(const Input *input)
 	return schema;
 }
 
+static void count_line(const Reader *reader, Measure kind)
+{
+	if (reader->tally)
+		reader->tally->measures[kind]++;
+}
+
 static void take_preamble(Reader *reader, const Block *block)
 {
 	const bool is_remark = reader->titles_left == 0 && is_comment(reader->dialect, block->text);
-	if (reader->tally)
-		reader->tally->measures[is_remark ? COMMENT_LINES : HEADER_LINES]++;
+	count_line(reader, is_remark ? COMMENT_LINES : HEADER_LINES);
 	if (is_remark)
 		return;
 	if (reader->titles_left > 0) {
@@ -317,8 +322,10 @@ static bool next_block(Source *source, Block *block)
 		block->lines = count_byte(block->text, '\n');
 		reader->lines += block->lines;
 		if (!in_preamble(reader) &&
-		    repeat_size(reader->dialect->repeated_header, block->text))
+		    repeat_size(reader->dialect->repeated_header, block->text)) {
+			count_line(reader, HEADER_LINES);
 			continue;
+		}
 		settle_line_boms(block);
 		warn_of_csv_file(block);
 		if (!in_preamble(reader))
