@@ -1,8 +1,5 @@
 #include "base/escape.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 /* In the order of their bits in Escapes. */
 static const char special[] = {'\t', '\n', '\r', '\\', '\0'};
 static const char spelled[] = {'t', 'n', 'r', '\\', '0'};
@@ -73,15 +70,20 @@ char *unescaped_text(Span text)
 	return buffer_text(&plain);
 }
 
+/* The byte that two digits spell, or -1. */
+static int hex_pair(const char *digits)
+{
+	const int high = hex_value(digits[0]), low = high < 0 ? -1 : hex_value(digits[1]);
+	return low < 0 ? -1 : high << 4 | low;
+}
+
 void add_spelled(Buffer *to, const char *text)
 {
 	if (strcmp(text, "\\t") == 0)
 		text = "\t";
 	while (*text) {
-		if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
-		    isxdigit((unsigned char)text[3])) {
-			const char digits[] = {text[2], text[3], '\0'};
-			buffer_add_byte(to, (char)strtol(digits, NULL, 16));
+		if (text[0] == '\\' && text[1] == 'x' && hex_pair(text + 2) >= 0) {
+			buffer_add_byte(to, (char)hex_pair(text + 2));
 			text += 4;
 		} else {
 			buffer_add_byte(to, *text++);
@@ -101,11 +103,10 @@ bool add_unpercented(Buffer *to, Span text)
 {
 	while (span_has(text, '%')) {
 		buffer_add(to, span_cut(&text, '%'));
-		const char *high = text.size >= 2 ? memchr(hex_digits, text.data[0], 16) : NULL;
-		const char *low = high ? memchr(hex_digits, text.data[1], 16) : NULL;
-		if (!low)
+		if (text.size < 2 || hex_pair(text.data) < 0 || text.data[0] >= 'a' ||
+		    text.data[1] >= 'a')
 			return false;
-		buffer_add_byte(to, (char)((high - hex_digits) << 4 | (low - hex_digits)));
+		buffer_add_byte(to, (char)hex_pair(text.data));
 		text = span_after(text, 2);
 	}
 	buffer_add(to, text);

@@ -35,6 +35,15 @@ void add_unescaped(Buffer *to, Span text);
 /* The same, as a new string. */
 char *unescaped_text(Span text);
 
+/* The value of a hexadecimal digit in either case, or -1. */
+static inline int hex_value(char digit)
+{
+	if (digit >= '0' && digit <= '9')
+		return digit - '0';
+	const int letter = digit | ' ';
+	return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+}
+
 /* Adds a separator as an option spells it: \t alone is a tab, and \xNN is that byte. */
 void add_spelled(Buffer *to, const char *text);
 

@@ -1,6 +1,7 @@
 #include "format/style.h"
 
 #include "base/message.h"
+#include "base/seek.h"
 #include "base/utf8.h"
 
 /* The most that one byte becomes: \u001b */
@@ -58,13 +59,6 @@ ALWAYS_INLINE char *write_string(char *to, Printer *printer, Span field)
 	             : write_characters(to, printer, cell_text(printer, field));
 	*to++ = '"';
 	return to;
-}
-
-ALWAYS_INLINE const char *past_digits(const char *at)
-{
-	while (is_digit(*at))
-		at++;
-	return at;
 }
 
 /* The tab or LF after a field ends the search. */

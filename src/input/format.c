@@ -44,10 +44,10 @@ static int format_id(size_t row)
 	return formats[row].letter ? formats[row].letter : FIRST_FORMAT + (int)row;
 }
 
-static Span parse_separator(const char *text)
+/* The dialect keeps the bytes until the tool ends. */
+static Span parse_long_separator(const char *text)
 {
-	static Buffer bytes;
-	bytes.size = 0;
+	Buffer bytes = {0};
 	add_spelled(&bytes, text);
 	const Span separator = buffer_span(&bytes);
 	if (separator.size == 0 || span_has(separator, '\r') || span_has(separator, '\n'))
@@ -108,7 +108,7 @@ static void take_option(void *target, int id, const char *argument)
 {
 	Dialect *dialect = target;
 	if (id == 't')
-		dialect->separator = parse_separator(argument);
+		dialect->separator = parse_long_separator(argument);
 	else if (id == 'H')
 		dialect->has_header = true;
 	else if (id == LOG)

@@ -1,5 +1,6 @@
 #include "input/json_syntax.h"
 
+#include "base/escape.h"
 #include "base/message.h"
 #include "base/utf8.h"
 
@@ -36,10 +37,10 @@ static uint32_t unit_at(Span text)
 		return NO_UNIT;
 	uint32_t unit = 0;
 	for (const char *at = text.data + 2; at < text.data + UNIT_SIZE; at++) {
-		const uint32_t letter = (uint32_t)(*at | ' ') - 'a';
-		if (!is_digit(*at) && letter > 'f' - 'a')
+		const int value = hex_value(*at);
+		if (value < 0)
 			return NO_UNIT;
-		unit = unit << 4 | (is_digit(*at) ? (uint32_t)(*at - '0') : letter + 10);
+		unit = unit << 4 | (uint32_t)value;
 	}
 	return unit;
 }

@@ -1,6 +1,6 @@
 #include "input/logline.h"
 
-#include "base/scan.h"
+#include "base/seek.h"
 
 enum { TIME_SIZE = 26, LONGEST_TIME = 40 };
 
@@ -204,15 +204,6 @@ ALWAYS_INLINE const char *find_word_end(const char *at, const char *end, char st
 	return sooner < found ? sooner : found;
 }
 
-/* The end of up to 7 digits, which is `at` if there are none, or more. */
-ALWAYS_INLINE const char *skip_few_digits(const char *at)
-{
-	const uint64_t ones = UINT64_C(0x0101010101010101);
-	const uint64_t word = load_little(at) ^ ones * '0';
-	const uint64_t others = (word | (word + ones * (0x80 - 10))) & ones * 0x80;
-	return others ? at + lowest_bit(others) / 8 : at;
-}
-
 /* Where the value ends if the fixed text is found there; NULL if it takes more care. */
 ALWAYS_INLINE const char *likely_end(const LogVariable *variable, const char *at, const char *end)
 {
@@ -223,10 +214,8 @@ ALWAYS_INLINE const char *likely_end(const LogVariable *variable, const char *at
 		found = find_byte(at, end, '"');
 		return found > at && found[-1] == '\\' ? NULL : found;
 	case SHAPE_DIGITS:
-		found = skip_few_digits(at);
-		if (LIKELY(found > at))
-			return found;
-		return *at == '-' || is_digit(*at) ? at + digits_size(span_between(at, end)) : NULL;
+		found = past_digits(at);
+		return LIKELY(found > at) ? found : *at == '-' ? at + 1 : NULL;
 	case SHAPE_TIME:
 		return starts_with_time(span_between(at, end)) ? at + TIME_SIZE : NULL;
 	case SHAPE_USER:
