@@ -67,10 +67,9 @@ group me\ntake me\t1\nemit me\t1\ngroup world\ntake world\t1\nemit world\t1\n'
 
 @test "names and counts pass through every filter, also with no records" {
 	shop_as_saved
-	local job="mr-map --csv -N select 'customer, price' | mr-join -N --inner customers.tsv --on customer=id \
+	export job="mr-map --csv -N select 'customer, price' | mr-join -N --inner customers.tsv --on customer=id \
 		--fields region,price | mr-combine -N count,mad | mr-partition -N -p3 -x 'mr-reduce -N -s count,mad' |
 		mr-sort -N -K0 --top 1 -k count:nr | mr-format -N csv"
-	export job
 	gives "mr-counters run -q --counters none \"\$job\" </dev/null" ''
 	gives "head -n 1 orders.csv | mr-counters run -q --counters header \"\$job\"" 'region,count,mad_price\n'
 	export MR_COUNTERS=counters
@@ -85,6 +84,7 @@ group me\ntake me\t1\nemit me\t1\ngroup world\ntake world\t1\nemit world\t1\n'
 	fails 1 'mr-join --fields 2,table.2 table partial' 'mr-join: partial:1: a partial record*'
 	fails 1 'mr-join partial table' 'mr-join: partial:1: a partial record*'
 	gives 'mr-join --semi table partial | mr-reduce mean' 'a\t1.5\n'
+	gives "mr-counters run -q 'mr-combine mean partial | mr-join --semi - table | mr-reduce count'" 'a\t1\n'
 }
 
 @test "a join that is cut short does not blame its records for the table's rows" {

@@ -190,7 +190,7 @@ static void send_on(Audit *audit, const Entry *combiner, Arrival from)
 		const Link *link = &audit->links.items[i];
 		const Entry **last = &audit->followed_for[i];
 		if ((link->kind == LINK_INTO_TASK) != into_tasks || *last == combiner ||
-		    link->reader->verdict != VERDICT_COUNTED)
+		    link->kind == LINK_TABLE || link->reader->verdict != VERDICT_COUNTED)
 			continue;
 		*last = combiner;
 		audit->pending[audit->pending_count++] =
@@ -315,7 +315,8 @@ static void add_link_facts(const Audit *audit)
 		if (writer->link_count++ == 0)
 			writer->first_link = i;
 		writer->feeds_tasks |= link->kind == LINK_INTO_TASK;
-		facts_of(audit, link->reader)->is_fed |= link->kind != LINK_OUT_OF_TASK;
+		facts_of(audit, link->reader)->is_fed |=
+			link->kind != LINK_OUT_OF_TASK && link->kind != LINK_TABLE;
 	}
 }
 
