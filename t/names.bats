@@ -178,6 +178,10 @@ sales() {
 		4 mr-join -N --left lands thrice
 		3 mr-format -N table thrice
 	END
+	awk 'BEGIN { for (i = 0; i < 30000; i++) print "k\tv\na\t" i }' >many
+	export MR_COUNTERS=$PWD/counters.many
+	gives 'mr-reduce -N count,sum many' 'k\tcount\tsum_v\na\t30000\t449985000\n'
+	counts 'Header lines' 30000
 	export MR_COUNTERS=$PWD/counters.flow
 	gives "mr-counters run -q --counters \$MR_COUNTERS 'mr-map -N lines thrice | mr-sort -N' | wc -l | tr -d ' '" '10\n'
 	gives "mr-counters flow | awk '/^mr-/ { print \$1, \$(NF - 2), \$(NF - 1) } /between/'" 'mr-map 9 9\nmr-sort 9 9\n'

@@ -15,6 +15,7 @@ enum {
 	/* A file with CRs and no LF in this much of its start has CR line ends. */
 	LINE_END_PROBE = MIB,
 	UTF16_PROBE = 16,
+	SHORT_READ = 4 * KIB,
 };
 
 static bool spans_lines(const Dialect *dialect)
@@ -70,8 +71,8 @@ size_t end_lines_at_crs(Buffer *bytes, size_t from)
 static void read_more(Reader *reader, Buffer *bytes)
 {
 	const size_t old_size = bytes->size;
-	reader->is_drained =
-		!stream_read(&reader->stream, bytes, max_size(reader->block_size, old_size / 4));
+	const size_t usual = reader->block_size >> reader->halvings;
+	reader->is_drained = !stream_read(&reader->stream, bytes, max_size(usual, old_size / 4));
 	if (reader->input && reader->input->has_cr_lines && !reader->stream.spool)
 		translate_crs(reader, bytes, old_size);
 	if (reader->dialect->crs == CR_ALWAYS_ENDS)
@@ -232,6 +233,17 @@ static void count_bytes(Reader *reader)
 	reader->counted_bytes = reached;
 }
 
+/* What follows a cut is copied again, so reads are short while repeats are many. */
+static size_t cut_at_repeat(Reader *reader, Span lines)
+{
+	const size_t size = size_before_repeat(reader->dialect->repeated_header, lines);
+	if (size == lines.size)
+		reader->halvings -= reader->halvings > 0;
+	else if (reader->block_size >> reader->halvings > SHORT_READ)
+		reader->halvings++;
+	return size;
+}
+
 /* Fills `bytes` with whole records, as they were read but for a last LF. */
 static void take_records(Reader *reader, Buffer *bytes, size_t target)
 {
@@ -254,7 +266,7 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 		if (size > 0 || reader->is_drained)
 			break;
 	}
-	size = size_before_repeat(reader->dialect->repeated_header, (Span){bytes->data, size});
+	size = cut_at_repeat(reader, (Span){bytes->data, size});
 	const size_t raw_size = bytes->size - added_end;
 	buffer_set(&reader->carry,
 	           span_after((Span){bytes->data, raw_size}, min_size(size, raw_size)));
