@@ -1,6 +1,7 @@
 #include "parallel/pool.h"
 
 #include "base/process.h"
+#include "parallel/serial.h"
 
 /* A few microseconds: a longer wait leaves the core to the other stages of the pipeline. */
 enum { SPINS_BEFORE_SLEEP = 200 };
@@ -38,7 +39,9 @@ static void *help(void *first_crew)
 {
 	Helper self = {first_crew, PTHREAD_COND_INITIALIZER, NULL};
 	for (;;) {
+		MEASURE(serial_enter_jobs(true));
 		take_jobs(self.crew);
+		MEASURE(serial_leave_jobs(true));
 		pthread_mutex_lock(&pool_lock);
 		if (--self.crew->helpers == 0)
 			pthread_cond_signal(&self.crew->done);
@@ -70,7 +73,9 @@ void run_jobs(size_t count, size_t threads, Job *job, void *context)
 	while (crew.helpers + 1 < min_size(threads, count) && hire(&crew))
 		crew.helpers++;
 	pthread_mutex_unlock(&pool_lock);
+	MEASURE(serial_enter_jobs(min_size(threads, count) > 1));
 	take_jobs(&crew);
+	MEASURE(serial_leave_jobs(min_size(threads, count) > 1));
 	pthread_mutex_lock(&pool_lock);
 	while (crew.helpers > 0)
 		pthread_cond_wait(&crew.done, &pool_lock);
@@ -100,7 +105,7 @@ static void sleep_until(Turn *turn, uint64_t ticket)
 	pthread_cond_destroy(&self.called);
 }
 
-void turn_wait(Turn *turn, uint64_t ticket)
+void(turn_wait)(Turn *turn, uint64_t ticket)
 {
 	for (size_t i = 0; turn->serving < ticket && i < SPINS_BEFORE_SLEEP; i++) {
 #if defined(__x86_64__) && !defined(MR_PORTABLE)
@@ -113,6 +118,7 @@ void turn_wait(Turn *turn, uint64_t ticket)
 
 void turn_pass(Turn *turn)
 {
+	MEASURE(serial_release(turn));
 	turn->serving++;
 	if (!turn->sleepers)
 		return;

@@ -33,4 +33,9 @@ typedef struct {
 void turn_wait(Turn *turn, uint64_t ticket);
 void turn_pass(Turn *turn);
 
+#ifdef MR_MEASURE_SERIAL
+#include "parallel/serial.h"
+#define turn_wait(turn, ticket) (turn_wait(turn, ticket), serial_hold(turn, __FILE__, __LINE__))
+#endif
+
 #endif
