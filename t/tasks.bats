@@ -131,6 +131,8 @@ export -f shares
 
 @test "pipelines share the memory" {
 	gives 'echo a | mr-map lines -j2 -S8M -x "echo \$MR_MEMORY | cat"' '1048576b\n'
+	gives 'echo a | MR_CORES=2 mr-partition -p2 -j2 -x "printenv MR_CORES"' '1\n1\n'
+	fails 2 'echo a | MR_CORES=none mr-sort' "mr-sort: MR_CORES: 'none' is not a number of cores*"
 }
 
 @test "-x works under mr-counters run, and before head" {

@@ -58,6 +58,16 @@ static size_t memory_per_command(const Stage *stage)
 	return memory_budget() / 2 / job_limit() / (1 + count_byte(span_of(stage->pipeline), '|'));
 }
 
+/* Tasks that run at once divide the cores. */
+static void share_cores(Task *task)
+{
+	const size_t count = task->pool->count;
+	const size_t at_once = count > 0 ? min_size(count, job_limit()) : job_limit();
+	char *cores = format_text("%zu", (core_share() + at_once - 1) / at_once);
+	variables_set(&task->variables, "MR_CORES", cores);
+	free(cores);
+}
+
 void task_start_pipeline(Task *task, Program *program, Sink *out, Span header)
 {
 	const Stage *stage = task->pool->stage;
@@ -70,6 +80,7 @@ void task_start_pipeline(Task *task, Program *program, Sink *out, Span header)
 	variables_set(&task->variables, "MR_ATTEMPT", counters ? task->report.id : NULL);
 	variables_set(&task->variables, "MR_MEMORY", memory);
 	variables_set(&task->variables, "TMPDIR", temp_dir());
+	share_cores(task);
 	program_start(program, stage, stage->pipeline, true, &task->variables, out, task->reporter);
 	if (counters)
 		note_task_ends(task->reporter.tally, program->fds[0], program->fds[1]);

@@ -146,10 +146,21 @@ static size_t core_count(void)
 	return online > 0 ? (size_t)online : 1;
 }
 
+size_t core_share(void)
+{
+	const char *share = environment("MR_CORES");
+	int64_t cores;
+	if (!share)
+		return core_count();
+	if (!span_to_integer(span_of(share), &cores) || cores < 1)
+		fail_usage("MR_CORES: '%s' is not a number of cores; unset it", share);
+	return min_size((size_t)cores, core_count());
+}
+
 size_t thread_count(void)
 {
 	const size_t affordable = clamp_size(memory_budget() / MEMORY_PER_THREAD, 2, MOST_THREADS);
-	return min_size(limits.jobs ? limits.jobs : core_count(), affordable);
+	return min_size(limits.jobs ? limits.jobs : core_share(), affordable);
 }
 
 size_t block_size(void)

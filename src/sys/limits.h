@@ -20,6 +20,8 @@ size_t job_limit(void);
 /* Reads a size as sort(1) spells it. A bare number counts `unit` bytes. `what` is for messages. */
 size_t parse_size(const char *text, size_t unit, const char *what);
 
+/* The cores that this tool may use: in a task, its share. */
+size_t core_share(void);
 /* How many threads built-in work should use. */
 size_t thread_count(void);
 /* How much input a thread takes at a time. */
