@@ -16,7 +16,7 @@ passes() {
 	passes scan-portable
 }
 
-@test "fields and numbers are read and printed alike with and without AVX-512" {
+@test "fields and numbers are read and printed alike at every vector level" {
 	passes bodies
 }
 

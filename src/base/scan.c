@@ -2,7 +2,7 @@
 
 enum { STRETCH = KIB };
 
-#if defined(__SSE2__) && !defined(MR_PORTABLE)
+#ifdef SSE2_BODY
 /* Tallies in byte-wide lanes, which the stretch is too short to overflow. */
 static size_t count_in_stretch(const char *bytes, char wanted)
 {

@@ -1,10 +1,12 @@
 /*
  * Byte scanning, 64 bytes at a time. Bit N of a mask stands for byte N.
+ * Those that end in _at are for loops that are compiled AT_EACH_LEVEL; the others use the base.
  * The plain bodies are always compiled, so that tests can hold the vector ones against them.
  */
 #ifndef MR_BASE_SCAN_H
 #define MR_BASE_SCAN_H
 
+#include "base/cpu.h"
 #include "base/span.h"
 
 enum { SCAN_WIDTH = 64 };
@@ -31,7 +33,7 @@ static inline uint64_t plain_byte_mask(const char *bytes, char wanted)
 	return mask;
 }
 
-#if defined(__SSE2__) && !defined(MR_PORTABLE)
+#ifdef SSE2_BODY
 #include <emmintrin.h>
 
 ALWAYS_INLINE uint64_t quarter_mask(const char *bytes, size_t at, unsigned char low,
@@ -57,7 +59,7 @@ ALWAYS_INLINE uint64_t byte_mask(const char *bytes, char wanted)
 	return range_mask(bytes, (unsigned char)wanted, (unsigned char)wanted);
 }
 
-#elif defined(__aarch64__) && defined(__AARCH64EL__) && !defined(MR_PORTABLE)
+#elif defined(NEON_BODY)
 #include <arm_neon.h>
 
 ALWAYS_INLINE uint8x16_t quarter_bits(const char *bytes, unsigned char low, unsigned char high)
@@ -119,20 +121,106 @@ static inline uint64_t running_parity(uint64_t mask)
 	return mask ^ mask << 32;
 }
 
+#ifdef AVX2_BODY
+#include <immintrin.h>
+
+/* These cannot be ALWAYS_INLINE, since the copies for lower levels name them in dead code. */
+AVX2_BODY static inline uint64_t avx2_mask_of(__m256i front, __m256i back)
+{
+	return (uint32_t)_mm256_movemask_epi8(front) |
+	       (uint64_t)(uint32_t)_mm256_movemask_epi8(back) << 32;
+}
+
+AVX2_BODY static inline __m256i avx2_load(const void *bytes)
+{
+	return _mm256_loadu_si256((const __m256i *)bytes);
+}
+
+AVX2_BODY static inline uint64_t avx2_byte_mask(const char *bytes, char wanted)
+{
+	const __m256i model = _mm256_set1_epi8(wanted);
+	return avx2_mask_of(_mm256_cmpeq_epi8(avx2_load(bytes), model),
+	                    _mm256_cmpeq_epi8(avx2_load(bytes + 32), model));
+}
+
+AVX2_BODY static inline uint64_t avx2_range_mask(const char *bytes, unsigned char low,
+                                                 unsigned char high)
+{
+	const __m256i base = _mm256_set1_epi8((char)low);
+	const __m256i span = _mm256_set1_epi8((char)(high - low));
+	const __m256i front = _mm256_sub_epi8(avx2_load(bytes), base);
+	const __m256i back = _mm256_sub_epi8(avx2_load(bytes + 32), base);
+	return avx2_mask_of(_mm256_cmpeq_epi8(_mm256_min_epu8(front, span), front),
+	                    _mm256_cmpeq_epi8(_mm256_min_epu8(back, span), back));
+}
+
+AVX2_BODY static inline uint64_t avx2_running_parity(uint64_t mask)
+{
+	return (uint64_t)_mm_cvtsi128_si64(
+		_mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0));
+}
+
+AVX2_BODY static inline uint32_t avx2_lowest_bit(uint64_t mask)
+{
+	return (uint32_t)_tzcnt_u64(mask);
+}
+
+#define IF_AVX2(level, fast, other) ((level) >= VECTOR_AVX2 ? (fast) : (other))
+#else
+#define IF_AVX2(level, fast, other) ((void)(level), (other))
+#endif
+
+ALWAYS_INLINE uint64_t byte_mask_at(VectorLevel level, const char *bytes, char wanted)
+{
+	if (level == VECTOR_PLAIN)
+		return plain_byte_mask(bytes, wanted);
+	return IF_AVX2(level, avx2_byte_mask(bytes, wanted), byte_mask(bytes, wanted));
+}
+
+ALWAYS_INLINE uint64_t range_mask_at(VectorLevel level, const char *bytes, unsigned char low,
+                                     unsigned char high)
+{
+	if (level == VECTOR_PLAIN)
+		return plain_range_mask(bytes, low, high);
+	return IF_AVX2(level, avx2_range_mask(bytes, low, high), range_mask(bytes, low, high));
+}
+
+ALWAYS_INLINE size_t count_bits_at(VectorLevel level, uint64_t mask)
+{
+	return IF_AVX2(level, (size_t)__builtin_popcountll(mask), count_bits(mask));
+}
+
+ALWAYS_INLINE uint64_t running_parity_at(VectorLevel level, uint64_t mask)
+{
+	return IF_AVX2(level, avx2_running_parity(mask), running_parity(mask));
+}
+
+/* As lowest_bit, but an empty mask is allowed, and gives 63 or 64. */
+ALWAYS_INLINE uint32_t lowest_bit_at(VectorLevel level, uint64_t mask)
+{
+	return IF_AVX2(level, avx2_lowest_bit(mask), lowest_bit(mask | UINT64_C(1) << 63));
+}
+
 /*
  * Writes `base` plus the place of each set bit to `to`, which needs room for SCAN_WIDTH + 4,
  * and returns the end. It writes in fours, whatever the count, to spare a branch per bit.
  */
-ALWAYS_INLINE uint32_t *list_bits(uint32_t *to, uint64_t mask, uint32_t base)
+ALWAYS_INLINE uint32_t *list_bits_at(VectorLevel level, uint32_t *to, uint64_t mask, uint32_t base)
 {
-	uint32_t *const end = to + count_bits(mask);
+	uint32_t *const end = to + count_bits_at(level, mask);
 	do {
+#pragma GCC unroll 4
 		for (size_t i = 0; i < 4; i++) {
-			*to++ = base + lowest_bit(mask | UINT64_C(1) << 63);
+			*to++ = base + lowest_bit_at(level, mask);
 			mask &= mask - 1;
 		}
 	} while (mask);
 	return end;
+}
+
+ALWAYS_INLINE uint32_t *list_bits(uint32_t *to, uint64_t mask, uint32_t base)
+{
+	return list_bits_at(VECTOR_BASE, to, mask, base);
 }
 
 size_t count_byte(Span bytes, char wanted);

@@ -28,7 +28,7 @@ ALWAYS_INLINE const char *plain_seek(const char *at, Stops stops)
 	}
 }
 
-#if defined(__SSE2__) && !defined(MR_PORTABLE)
+#ifdef SSE2_BODY
 ALWAYS_INLINE uint32_t stops_among_16(const char *at, Stops stops)
 {
 	const __m128i bytes = _mm_loadu_si128((const __m128i *)at);
@@ -50,7 +50,7 @@ ALWAYS_INLINE const char *seek(const char *at, Stops stops)
 	}
 }
 
-#elif defined(__aarch64__) && defined(__AARCH64EL__) && !defined(MR_PORTABLE)
+#elif defined(NEON_BODY)
 ALWAYS_INLINE const char *seek(const char *at, Stops stops)
 {
 	for (;; at += 16) {

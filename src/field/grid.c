@@ -9,7 +9,8 @@
 enum { STRETCH = 4 * KIB };
 
 /* Indexes the bytes from `from` up to `end`. Takes and returns the number of fields so far. */
-static size_t index_stretch(Grid *grid, size_t from, size_t end, char separator, size_t fields)
+ALWAYS_INLINE size_t index_stretch_at(VectorLevel level, Grid *grid, size_t from, size_t end,
+                                      char separator, size_t fields)
 {
 	const char *const text = grid->text;
 	uint32_t *const starts = grid->starts;
@@ -17,8 +18,9 @@ static size_t index_stretch(Grid *grid, size_t from, size_t end, char separator,
 	uint32_t *last = starts + fields + 1;
 	size_t rows = grid->rows;
 	for (size_t at = from; at < end; at += SCAN_WIDTH) {
-		const uint64_t ends = byte_mask(text + at, '\n') | byte_mask(text + at, separator);
-		last = list_bits(last, mask_within(ends, end - at), (uint32_t)at + 1);
+		const uint64_t ends = byte_mask_at(level, text + at, '\n') |
+		                      byte_mask_at(level, text + at, separator);
+		last = list_bits_at(level, last, mask_within(ends, end - at), (uint32_t)at + 1);
 	}
 	while (starts + fields + 1 < last) {
 		firsts[rows + 1] = (uint32_t)++fields;
@@ -28,9 +30,11 @@ static size_t index_stretch(Grid *grid, size_t from, size_t end, char separator,
 	return fields;
 }
 
-#ifdef AVX512_BODY
-#include <immintrin.h>
+AT_EACH_LEVEL(size_t, index_stretch,
+              (Grid * grid, size_t from, size_t end, char separator, size_t fields), grid, from,
+              end, separator, fields)
 
+#ifdef AVX512_BODY
 /* As list_bits, in sixteens; returns the count. */
 AVX512_BODY ALWAYS_INLINE size_t compress_bits(uint32_t *to, uint64_t mask, size_t base)
 {

@@ -1,5 +1,4 @@
-/* Holds the grid and the readers and printers of numbers against plain ones, with AVX-512 or not.
- */
+/* Holds the grid and the readers and printers of numbers against plain ones, at every level. */
 #include "base/cpu.h"
 #include "group/column.h"
 #include "number/many.h"
@@ -136,11 +135,12 @@ int main(void)
 			text[i] = alphabet[pick(strlen(alphabet))];
 		text[lines.size - 1] = '\n';
 		cpu_detect();
-		for (size_t body = 0; body < 2; body++, has_avx512 = false) {
+		for (int level = (int)vector_level; level >= VECTOR_PLAIN; level--) {
+			vector_level = (VectorLevel)level;
 			grid_index(&grid, lines, '\t');
 			if (!grid_is_right(&grid, lines) || !column_is_right(&grid) ||
 			    !printing_is_right())
-				return printf("round %zu, AVX-512 %d\n", round, has_avx512) != 0;
+				return printf("round %zu, level %d\n", round, level) != 0;
 		}
 	}
 	grid_free(&grid);
