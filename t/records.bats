@@ -163,3 +163,34 @@ compressed() {
 	fails 2 'echo | mr-combine --missing NA -e cat' '*--missing is for the built-in*'
 	fails 2 'echo | mr-map --retries 1 words' '*needs -e CMD or -x PIPELINE*'
 }
+
+@test "a file read side by side gives what a pipe gives, wherever its blocks end" {
+	awk 'BEGIN {
+		split("a|\"b,\"|\"c\n\"|\"\n,\"\"\n\"|d\"e|\"\"|\"f\r\ng\"|\"h\"i|\357\274\201", cell, "|")
+		for (i = 0; i < 6000; i++) {
+			seed = (seed * 75 + 74) % 65537
+			if (i % 700 == 0) print "k,v,w"
+			printf "%s%s,%" (seed % 499 ? 1 : seed % 9000) "d,%s%s\n", seed % 97 ? "" : "\357\273\277",
+				cell[seed % 9 + 1], i, cell[seed % 7 + 1], seed % 5 ? "" : "\r"
+		}
+	}' >in
+	local tool
+	for tool in 'mr-map --csv -H --rejects /dev/stderr fields 3,2' 'mr-map lines' 'mr-sort -N'; do
+		# shellcheck disable=SC2002
+		cat in | $tool -j1 >out 2>errors
+		[ "$(wc -l <out)" -gt 3000 ]
+		gives "$tool -j4 -S64K <in 2>said | cmp - out && cmp said errors" ''
+		gives "$tool -j3 -S600K <in 2>said | cmp - out && cmp said errors" ''
+	done
+	seq 9000 >in
+	gives '{ read -r; mr-map lines -S64K | cksum; cat; } <in' "$(seq 2 9000 | cksum)\n"
+}
+
+@test "files that are decompressed at once are read, and fail, in order" {
+	local i
+	for i in 1 2 3 4; do seq "${i}00000" "${i}40000" | tee -a all | gzip -1 >$i.gz; done
+	gives 'mr-map lines -j3 ?.gz | cmp - all && mr-map lines -j2 -S1M ?.gz | cmp - all' ''
+	head -c 9000 2.gz >cut.gz
+	: >empty.gz
+	fails 1 'mr-map lines -j4 1.gz cut.gz empty.gz 4.gz >out' 'mr-map: cut.gz: damaged or truncated*'
+}

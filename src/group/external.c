@@ -152,7 +152,8 @@ static bool next_without_partials(Source *source, Block *block)
 void sort_and_reduce_with_program(const Stage *stage, const char *command, Source *source,
                                   Sink *out)
 {
-	Combiner screened = {.source = {next_without_partials}, .stage = stage, .blocks = source};
+	Combiner screened = {
+		.source = {.next = next_without_partials}, .stage = stage, .blocks = source};
 	Sorter *sorter = sorter_new(by_key(stage), memory_budget());
 	Consumer consumer;
 	sorter_read(sorter, &screened.source);
@@ -164,7 +165,7 @@ void sort_and_reduce_with_program(const Stage *stage, const char *command, Sourc
 
 void combine_with_program(const Stage *stage, const char *command, Source *source, Sink *out)
 {
-	Combiner combiner = {{next_without_partials}, source, stage, command, out};
+	Combiner combiner = {{.next = next_without_partials}, source, stage, command, out};
 	Sorter *sorter = sorter_new(by_key(stage), memory_budget());
 	sorter_never_spill(sorter, combine_buffer, &combiner);
 	sorter_read(sorter, &combiner.source);

@@ -19,6 +19,8 @@ typedef struct {
 static bool work_on_next(Feed *feed, size_t worker, Block *block)
 {
 	block->number = feed->next_number++;
+	if (feed->source->prepare)
+		feed->source->prepare(feed->source, block);
 	turn_wait(&feed->reading, block->number);
 	const bool found = feed->source->next(feed->source, block);
 	const bool is_alone = found && block->text.size > LARGE_BLOCK;

@@ -7,6 +7,13 @@
 /* Only a long record makes a block larger. */
 enum { LARGE_BLOCK = 512 * KIB };
 
+/* The stretch of the input that a block was filled from before its turn. */
+typedef struct {
+	uint64_t start;
+	size_t size; /* 0 if there is none */
+	bool has_line_bom;
+} Guess;
+
 typedef struct {
 	Span text;       /* padded, not empty; every line ends with a bare LF */
 	size_t lines;    /* set by a Reader */
@@ -14,13 +21,16 @@ typedef struct {
 	Input *input;    /* NULL for a stage's own data */
 	uint64_t before; /* lines of the input before this block */
 	uint64_t number; /* from 0, across all inputs */
-	Buffer store;
+	Buffer store;    /* holds the text, and perhaps more */
+	Guess guess;
 } Block;
 
 /* The first member of whatever yields blocks. */
 typedef struct Source {
 	/* False at the end, and ever after. */
 	bool (*next)(struct Source *source, Block *block);
+	/* May be NULL. Threads call it side by side, with numbered blocks, to spare `next` work. */
+	void (*prepare)(struct Source *source, Block *block);
 } Source;
 
 /* `worker` is below the thread count. Use the block's number as a ticket for what needs order. */

@@ -23,7 +23,7 @@ typedef struct {
 	bool has_shown_separator;
 	Buffer header; /* a whole record, with its LF */
 	uint64_t header_line;
-	struct Reader *ahead; /* has read the header of a stream; reader_open goes on with it */
+	struct Reader *ahead; /* has begun before its turn; reader_open goes on with it */
 	uint64_t uncounted;   /* line numbers start after these bytes */
 	uint64_t uncounted_lines;
 } Input;

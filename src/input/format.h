@@ -136,6 +136,11 @@ static inline bool is_csv(const Dialect *dialect)
 	return dialect->format == &csv_format;
 }
 
+static inline bool spans_lines(const Dialect *dialect)
+{
+	return dialect->format && dialect->format->records_size;
+}
+
 /* Whether each record names its own fields, which then have no numbers. */
 static inline bool names_own_fields(const Dialect *dialect)
 {

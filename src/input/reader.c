@@ -3,6 +3,8 @@
 #include "base/message.h"
 #include "base/utf8.h"
 #include "input/comment.h"
+#include "input/lines.h"
+#include "input/opening.h"
 #include "input/repeat.h"
 #include "input/warnings.h"
 #include "sys/io.h"
@@ -14,32 +16,12 @@
 enum {
 	/* A file with CRs and no LF in this much of its start has CR line ends. */
 	LINE_END_PROBE = MIB,
-	UTF16_PROBE = 16,
 	SHORT_READ = 4 * KIB,
 };
-
-static bool spans_lines(const Dialect *dialect)
-{
-	return dialect->format && dialect->format->records_size;
-}
 
 static bool in_preamble(const Reader *reader)
 {
 	return reader->titles_left > 0 || reader->awaits_header;
-}
-
-size_t strip_line_end_crs(char *lines, size_t size)
-{
-	char *out = lines;
-	for (Span rest = {lines, size}; rest.size > 0;) {
-		Span line = span_cut(&rest, '\n');
-		while (line.size > 0 && line.data[line.size - 1] == '\r')
-			line.size--;
-		memmove(out, line.data, line.size);
-		out += line.size;
-		*out++ = '\n';
-	}
-	return (size_t)(out - lines);
 }
 
 static void translate_crs(const Reader *reader, Buffer *bytes, size_t from)
@@ -54,108 +36,29 @@ static void translate_crs(const Reader *reader, Buffer *bytes, size_t from)
 	}
 }
 
-size_t end_lines_at_crs(Buffer *bytes, size_t from)
+/* Whether its blocks now end as input/guess.h expects. */
+static bool keeps_to_windows(const Reader *reader)
 {
-	const size_t start = from - (from > 0);
-	for (size_t at = start; at + 1 < bytes->size; at++) {
-		char *cr = memchr(bytes->data + at, '\r', bytes->size - 1 - at);
-		if (!cr)
-			break;
-		if (cr[1] != '\n')
-			*cr = '\n';
-		at = (size_t)(cr - bytes->data);
-	}
-	return start;
+	return reader->has_windows && reader->halvings == 0 && !in_preamble(reader) &&
+	       !reader->input->has_cr_lines && reader->dialect->crs != CR_ALWAYS_ENDS;
+}
+
+static size_t rest_of_window(const Reader *reader)
+{
+	return reader->block_size - (size_t)(reader->offset % reader->block_size);
 }
 
 static void read_more(Reader *reader, Buffer *bytes)
 {
 	const size_t old_size = bytes->size;
-	const size_t usual = reader->block_size >> reader->halvings;
+	const size_t usual = keeps_to_windows(reader) && old_size < rest_of_window(reader)
+	                             ? rest_of_window(reader) - old_size + OVERREAD
+	                             : reader->block_size >> reader->halvings;
 	reader->is_drained = !stream_read(&reader->stream, bytes, max_size(usual, old_size / 4));
 	if (reader->input && reader->input->has_cr_lines && !reader->stream.spool)
 		translate_crs(reader, bytes, old_size);
 	if (reader->dialect->crs == CR_ALWAYS_ENDS)
 		end_lines_at_crs(bytes, old_size);
-}
-
-/* By its byte order mark and a NUL, or by ASCII text with a NUL beside each character. */
-static bool looks_like_utf16(Span start)
-{
-	if (span_starts_with(start, span_of("\xff\xfe")) ||
-	    span_starts_with(start, span_of("\xfe\xff")))
-		return span_has(start, '\0');
-	const size_t nul = start.size > 0 && start.data[0] != '\0';
-	for (size_t i = 0; i < min_size(start.size, UTF16_PROBE); i++)
-		if ((start.data[i] == '\0') != (i % 2 == nul))
-			return false;
-	return start.size >= UTF16_PROBE;
-}
-
-/* A ? stands for any byte, such as bzip2's level. */
-static bool has_signature(Span start, const char *signature)
-{
-	for (size_t i = 0; signature[i]; i++)
-		if (i == start.size || (signature[i] != '?' && signature[i] != start.data[i]))
-			return false;
-	return true;
-}
-
-static void refuse_packed(const Input *input, Span start)
-{
-	static const char *const kinds[][2] = {
-		{"\x1f\x8b\x08",
-	         "gzip data; name the .gz file itself, or pipe it through gzip -dc"},
-		{"\xfd"
-	         "7zXZ",
-	         "xz data; name the .xz file itself, or pipe it through xz -dc"},
-		{"(\xb5/\xfd", "zstd data; name the .zst file itself, or pipe it through zstd -dc"},
-		{"BZh?1AY&SY",
-	         "bzip2 data; name the .bz2 file itself, or pipe it through bzip2 -dc"},
-		{"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-	};
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (has_signature(start, kinds[i][0]))
-			fail_data("%s: this is %s", input->name, kinds[i][1]);
-}
-
-/* A spreadsheet that ends rows with CR still writes LF inside quoted cells. */
-static bool has_only_cr_ends(const Dialect *dialect, Span start)
-{
-	bool quoted = false, may_open = true, starts_line = true, in_comment = false;
-	if (!span_has(start, '\r') || !spans_lines(dialect))
-		return span_has(start, '\r') && !span_has(start, '\n');
-	for (size_t i = span_starts_with(start, UTF8_BOM) ? UTF8_BOM.size : 0; i < start.size;
-	     i++) {
-		const char byte = start.data[i];
-		if (byte == '\n' && (!quoted || (i > 0 && start.data[i - 1] == '\r')))
-			return false;
-		if (starts_line)
-			in_comment = dialect->comment.size > 0 &&
-			             span_starts_with(span_after(start, i), dialect->comment);
-		starts_line = byte == '\r' && !quoted;
-		if (quoted && dialect->escape && byte == dialect->escape) {
-			i++;
-			continue;
-		}
-		const bool is_mark = byte == '"' && (quoted || may_open) && !in_comment;
-		quoted ^= is_mark;
-		may_open = is_mark || byte == '\r' || byte == separator_byte(dialect) ||
-		           (may_open && dialect->trims && is_blank(byte));
-	}
-	return true;
-}
-
-/* Excel takes a first line such as sep=; for a setting. */
-static void refuse_separator_line(const Input *input, Span start)
-{
-	const Span prefix = span_of("sep=");
-	Span line = span_cut(&start, '\n');
-	line = span_cut(&line, '\r');
-	if (line.size == prefix.size + 1 && span_starts_with(line, prefix))
-		fail_data("%s:1: '%s' names the separator; read the file with mr-map --csv -t '%s' "
-		          "--skip-lines 1",
-		          input->name, excerpt(line), excerpt(span_after(line, prefix.size)));
 }
 
 static void start(Reader *reader)
@@ -171,12 +74,8 @@ static void start(Reader *reader)
 		read_more(reader, first);
 	if (dialect->wants_text && is_start_of_file)
 		refuse_packed(reader->input, buffer_span(first));
-	if (dialect->wants_text && !dialect->encoding && looks_like_utf16(buffer_span(first)))
-		fail_data("%s:1: the text is UTF-16; read it with mr-map --encoding UTF-16%s",
-		          reader->input->name,
-		          first->data[0] & 0x80 ? ""
-		          : first->data[0]      ? "LE"
-		                                : "BE");
+	if (dialect->wants_text && !dialect->encoding)
+		refuse_utf16(reader->input, buffer_span(first));
 	if (dialect->crs == CR_IF_ONLY_END && !reader->input->has_cr_lines &&
 	    has_only_cr_ends(dialect, (Span){first->data, min_size(first->size, LINE_END_PROBE)})) {
 		reader->input->has_cr_lines = true;
@@ -195,13 +94,10 @@ static void start(Reader *reader)
 static size_t records_size(const Reader *reader, Span bytes, size_t target)
 {
 	const Span lines = {bytes.data, whole_lines_size(bytes)};
-	if (spans_lines(reader->dialect) && reader->titles_left == 0)
+	if (spans_lines(reader->dialect) && reader->titles_left == 0 && span_has(lines, '"'))
 		return reader->dialect->format->records_size(reader->dialect, lines, target,
 		                                             reader->is_drained);
-	if (target >= lines.size)
-		return lines.size;
-	const char *end = memchr(lines.data + target - 1, '\n', lines.size - target + 1);
-	return (size_t)(end + 1 - lines.data);
+	return lines_size(lines, target);
 }
 
 static void check_length(const Reader *reader, Span bytes)
@@ -249,6 +145,9 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 {
 	bool added_end = false;
 	size_t size = 0;
+	const bool fills_window = keeps_to_windows(reader);
+	if (fills_window)
+		target = min_size(target, rest_of_window(reader));
 	buffer_set(bytes, buffer_span(&reader->carry));
 	for (size_t tried = 0;; read_more(reader, bytes)) {
 		if (reader->is_drained && bytes->size > 0 && bytes->data[bytes->size - 1] != '\n') {
@@ -263,7 +162,9 @@ static void take_records(Reader *reader, Buffer *bytes, size_t target)
 		tried = bytes->size;
 		check_length(reader, buffer_span(bytes));
 		size = records_size(reader, buffer_span(bytes), target);
-		if (size > 0 || reader->is_drained)
+		const bool is_short =
+			fills_window && size < target && tried < target + reader->block_size;
+		if ((size > 0 && !is_short) || reader->is_drained)
 			break;
 	}
 	size = cut_at_repeat(reader, (Span){bytes->data, size});
@@ -311,6 +212,41 @@ static void take_preamble(Reader *reader, const Block *block)
 	}
 }
 
+static void number_lines(Reader *reader, Block *block)
+{
+	block->input = reader->input;
+	block->before = reader->lines;
+	reader->lines += block->lines;
+}
+
+Outlook reader_outlook(const Reader *reader, uint64_t next_number)
+{
+	if (!keeps_to_windows(reader) || reader->is_drained)
+		return (Outlook){0};
+	const uint64_t size = reader->input->size - reader->stream.origin;
+	return (Outlook){reader->input,         reader->stream.fd,
+	                 reader->stream.origin, size < reader->pause_at ? size : reader->pause_at,
+	                 reader->block_size,    reader->offset / reader->block_size - next_number};
+}
+
+bool reader_takes_guess(Reader *reader, Block *block)
+{
+	const Guess guess = block->guess;
+	block->guess.size = 0;
+	if (guess.size == 0 || block->input != reader->input || guess.start != reader->offset ||
+	    reader->is_drained)
+		return false;
+	reader->offset += guess.size;
+	reader->carry.size = 0;
+	stream_seek(&reader->stream, reader->offset);
+	count_bytes(reader);
+	number_lines(reader, block);
+	if (guess.has_line_bom)
+		settle_line_boms(block);
+	warn_of_csv_file(block);
+	return true;
+}
+
 static bool next_block(Source *source, Block *block)
 {
 	Reader *reader = (Reader *)source;
@@ -323,22 +259,17 @@ static bool next_block(Source *source, Block *block)
 		count_bytes(reader);
 		if (bytes->size == 0)
 			return false;
-		block->has_cr = span_has(buffer_span(bytes), '\r');
-		if (block->has_cr) {
-			bytes->size = strip_line_end_crs(bytes->data, bytes->size);
-			block->has_cr = span_has(buffer_span(bytes), '\r');
-		}
 		block->text = buffer_span(bytes);
-		block->input = reader->input;
-		block->before = reader->lines;
-		block->lines = count_byte(block->text, '\n');
-		reader->lines += block->lines;
+		const Survey survey = survey_bytes(block->text);
+		clean_lines(block, survey);
+		number_lines(reader, block);
 		if (!in_preamble(reader) &&
 		    repeat_size(reader->dialect->repeated_header, block->text)) {
 			count_line(reader, HEADER_LINES);
 			continue;
 		}
-		settle_line_boms(block);
+		if (survey.has_bom_lead)
+			settle_line_boms(block);
 		warn_of_csv_file(block);
 		if (!in_preamble(reader))
 			return true;
@@ -352,7 +283,7 @@ void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, 
 {
 	const bool from_start = input && !stream.spool && stream.offset == 0;
 	*reader = (Reader){
-		.source = {next_block},
+		.source = {.next = next_block},
 		.stream = stream,
 		.input = input,
 		.dialect = dialect_of(input),
@@ -407,6 +338,13 @@ bool read_header_ahead(Input *input, Tally *tally)
 	return has_bytes;
 }
 
+void reader_start_early(Input *input, size_t memory)
+{
+	input->ahead = allocate(1, sizeof(Reader));
+	reader_reopen(input->ahead, stream_open(input, 0, UINT64_MAX), input, 0, NULL);
+	input->ahead->stream.head_start = head_start_new(input->ahead->stream.fd, memory);
+}
+
 void reader_open(Reader *reader, Input *input, Tally *tally)
 {
 	if (input->ahead)
@@ -445,23 +383,4 @@ void reader_close(Reader *reader)
 {
 	stream_close(&reader->stream);
 	buffer_free(&reader->carry);
-}
-
-static bool next_of_inputs(Source *source, Block *block)
-{
-	InputsReader *all = (InputsReader *)source;
-	while (!all->is_open || !next_block(&all->reader.source, block)) {
-		if (all->is_open)
-			reader_close(&all->reader);
-		all->is_open = all->next_input < all->inputs.count;
-		if (!all->is_open)
-			return false;
-		reader_open(&all->reader, &all->inputs.items[all->next_input++], all->tally);
-	}
-	return true;
-}
-
-InputsReader inputs_reader(Inputs inputs, Tally *tally)
-{
-	return (InputsReader){.source = {next_of_inputs}, .inputs = inputs, .tally = tally};
 }

@@ -3,7 +3,7 @@
 #define MR_INPUT_READER_H
 
 #include "counters/write/tally.h"
-#include "input/block.h"
+#include "input/guess.h"
 #include "input/stream.h"
 
 enum { LONGEST_RECORD = 256 * MIB };
@@ -22,6 +22,8 @@ typedef struct Reader {
 	/* The reader yields nothing past the first record end at or after this. It may be moved. */
 	uint64_t pause_at;
 
+	bool has_windows; /* its blocks may be guessed */
+
 	Buffer carry;
 	bool is_started;
 	bool is_drained;
@@ -34,6 +36,8 @@ typedef struct Reader {
 void reader_open(Reader *reader, Input *input, Tally *tally);
 /* Learns an input's header before reader_open, and loses nothing. False if it has no bytes. */
 bool read_header_ahead(Input *input, Tally *tally);
+/* Has an input decompressed before reader_open, into that much memory. */
+void reader_start_early(Input *input, size_t memory);
 /* The names of a header in which nothing is quoted. */
 Schema plain_schema_of(const Input *input);
 /*
@@ -45,6 +49,10 @@ void reader_reopen(Reader *reader, Stream stream, Input *input, uint64_t lines, 
 bool reader_is_done(Reader *reader);
 /* Whether the input stays silent for `ms` before the next record is whole. */
 bool reader_pauses(Reader *reader, int ms);
+/* Where the blocks will lie, if the next one has this number. */
+Outlook reader_outlook(const Reader *reader, uint64_t next_number);
+/* Whether the block was guessed right; if so, it is the next one, and now complete. */
+bool reader_takes_guess(Reader *reader, Block *block);
 void reader_close(Reader *reader);
 
 /* Reads inputs one after another, counting for the stage. */
@@ -55,17 +63,10 @@ typedef struct {
 	size_t next_input;
 	Reader reader;
 	bool is_open;
+	Forecast forecast;
+	size_t memory; /* for what is decompressed early */
 } InputsReader;
 
 InputsReader inputs_reader(Inputs inputs, Tally *tally);
-
-/*
- * Makes each CR that ends a line by itself a LF, from `from` on. A last CR is left, as a LF may
- * follow: the next call looks back at it. Returns where it began to look.
- */
-size_t end_lines_at_crs(Buffer *bytes, size_t from);
-
-/* Drops the CRs before each LF; returns the new size. */
-size_t strip_line_end_crs(char *lines, size_t size);
 
 #endif

@@ -51,6 +51,8 @@ Stream stream_open(const Input *input, uint64_t offset, uint64_t end)
 	Stream stream = {.input = input, .end = end, .converts = input->dialect->encoding != NULL};
 	stream.fd = strcmp(input->path, "-") == 0 ? STDIN_FILENO : open_file(input->path, O_RDONLY);
 	stream.is_regular = is_regular_file(stream.fd);
+	const off_t origin = stream.is_regular ? lseek(stream.fd, 0, SEEK_CUR) : 0;
+	stream.origin = origin > 0 ? (uint64_t)origin : 0;
 	if (offset > 0)
 		stream_seek(&stream, offset);
 	if (input->decompressor)
@@ -73,9 +75,13 @@ Stream stream_of_spool(const Spool *spool, uint64_t offset, uint64_t end)
 
 void stream_seek(Stream *stream, uint64_t offset)
 {
-	if (lseek(stream->fd, (off_t)offset, SEEK_SET) < 0)
-		fail_system("%s: cannot seek", stream->input->name);
 	stream->offset = offset;
+	stream->must_seek = true;
+}
+
+bool stream_is_plain_file(const Stream *stream)
+{
+	return stream->is_regular && !stream->converts && !stream->input->decompressor;
 }
 
 /* The first line that starts with the program's name, or else nothing. */
@@ -116,6 +122,20 @@ static void check_not_shrunk(const Stream *stream)
 		fail_usage("%s: the file shrank while it was read", stream->input->name);
 }
 
+static size_t read_next(Stream *stream, char *to, size_t size)
+{
+	if (stream->must_seek &&
+	    lseek(stream->fd, (off_t)(stream->origin + stream->offset), SEEK_SET) < 0)
+		fail_system("%s: cannot seek", stream->input->name);
+	stream->must_seek = false;
+	const size_t saved = stream->head_start ? head_start_take(stream->head_start, to, size) : 0;
+	if (saved > 0)
+		return saved;
+	head_start_free(stream->head_start);
+	stream->head_start = NULL;
+	return read_some(stream->fd, to, size, stream->input->name);
+}
+
 static size_t fetch(Stream *stream, char *to, size_t size)
 {
 	size = size_within(size, stream->end - stream->offset);
@@ -124,7 +144,7 @@ static size_t fetch(Stream *stream, char *to, size_t size)
 	if (stream->spool)
 		spool_read(stream->spool, to, size, stream->offset);
 	else
-		size = read_some(stream->fd, to, size, stream->input->name);
+		size = read_next(stream, to, size);
 	stream->offset += size;
 	if (stream->decompressor) {
 		if (size == 0)
@@ -197,6 +217,7 @@ void stream_close(Stream *stream)
 		kill(stream->decompressor, SIGKILL);
 		(void)child_wait(stream->decompressor);
 	}
+	head_start_free(stream->head_start);
 	if (stream->input->decompressor) {
 		close(stream->fd);
 		close(stream->complaints_fd);

@@ -3,6 +3,7 @@
 #define MR_INPUT_STREAM_H
 
 #include "input/files.h"
+#include "input/head_start.h"
 #include "sys/spool.h"
 
 #include <iconv.h>
@@ -13,7 +14,9 @@ typedef struct {
 	const Spool *spool; /* read in place of the input */
 	int fd;
 	bool is_regular;
+	uint64_t origin; /* where the input starts in a regular file, as stdin may not at 0 */
 	uint64_t offset;
+	bool must_seek;
 	uint64_t end; /* UINT64_MAX reads to the end of the input */
 	/* Bytes that came from the input itself, where they differ from those handed on. */
 	uint64_t stored_bytes;
@@ -21,6 +24,7 @@ typedef struct {
 	pid_t decompressor;
 	int compressed_fd;
 	int complaints_fd;
+	HeadStart *head_start; /* the first of its output, if it began before its turn */
 
 	bool converts;
 	iconv_t converter;
@@ -31,6 +35,8 @@ typedef struct {
 Stream stream_open(const Input *input, uint64_t offset, uint64_t end);
 Stream stream_of_spool(const Spool *spool, uint64_t offset, uint64_t end);
 void stream_seek(Stream *stream, uint64_t offset);
+/* Whether its bytes are those of a regular file, as they stand. */
+bool stream_is_plain_file(const Stream *stream);
 
 /* A pipe that stays empty for this long has paused, and is not just slower than its reader. */
 enum { PAUSE_MS = 100 };

@@ -241,7 +241,7 @@ static const char *find_line_bom(Span lines)
 static void drop_line_boms(Block *block, const char *bom)
 {
 	const char *const end = span_end(block->text);
-	char *out = block->store.data + (bom - block->text.data);
+	char *out = block->store.data + (bom - block->store.data);
 	while (bom) {
 		const char *kept = past_boms(bom);
 		bom = find_line_bom(span_between(kept, end));
@@ -249,8 +249,12 @@ static void drop_line_boms(Block *block, const char *bom)
 		memmove(out, kept, size);
 		out += size;
 	}
-	buffer_end_at(&block->store, out);
-	block->text = buffer_span(&block->store);
+	block->text = span_between(block->text.data, out);
+}
+
+bool has_line_bom(const Block *block)
+{
+	return dialect_of(block->input)->line_boms != BOM_IS_DATA && find_line_bom(block->text);
 }
 
 void settle_line_boms(Block *block)

@@ -44,5 +44,7 @@ void warn_of_separator(const Block *raw, bool picks_fields);
 void warn_of_csv_file(const Block *block);
 /* Drops the byte order marks that start lines of a fresh block, or warns, by the dialect. */
 void settle_line_boms(Block *block);
+/* Whether that has anything to do. Any thread may ask, and may drop them. */
+bool has_line_bom(const Block *block);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "counters/write/report.h"
+#include "input/lines.h"
 #include "input/reader.h"
 #include "input/rejects.h"
 #include "job/shell.h"

@@ -19,10 +19,18 @@ static bool next_block(Source *source, Block *block)
 	return true;
 }
 
+static void prepare_block(Source *source, Block *block)
+{
+	Source *reader = &((Side *)source)->reader->source;
+	reader->prepare(reader, block);
+}
+
 Side side_new(InputsReader *reader, const Shape *shape)
 {
-	return (Side){
-		{next_block}, reader, shape, .width = shape->schema ? shape->schema->count : 0};
+	return (Side){{next_block, prepare_block},
+	              reader,
+	              shape,
+	              .width = shape->schema ? shape->schema->count : 0};
 }
 
 size_t side_width(const Side *side)

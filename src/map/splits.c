@@ -202,7 +202,7 @@ static char *attempt(void *context, Task *task)
 	const Stage *stage = planner->stage;
 	const char *command = planner->job.command;
 	Program program, pipeline;
-	Feeder feeder = {{feed},
+	Feeder feeder = {{.next = feed},
 	                 planner,
 	                 task,
 	                 {command ? &program : NULL, stage->pipeline ? &pipeline : NULL},

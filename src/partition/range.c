@@ -313,8 +313,9 @@ static Source *sample_cuts(Partitioner *partitioner, Source *source)
 	                 .limit = limit,
 	                 .stride = 1};
 	Block block = {0};
-	cuts->copy = (BlockCopy){
-		{next_copied}, spool_new(min_size(memory_budget() / 8, 8 * (size_t)MIB)), 0};
+	cuts->copy = (BlockCopy){{.next = next_copied},
+	                         spool_new(min_size(memory_budget() / 8, 8 * (size_t)MIB)),
+	                         0};
 	while (source->next(source, &block)) {
 		take_block(&sample, &block);
 		sink_write(&cuts->copy.spool.sink, (Span){(const char *)&block, sizeof block});

@@ -248,7 +248,7 @@ static void rounds_begin(Rounds *rounds, const SortRules *rules, Source *const *
                          size_t count)
 {
 	*rounds = (Rounds){
-		.source = {next_round},
+		.source = {.next = next_round},
 		.checker = {.rules = rules, .purpose = CHECK_FOR_MERGE},
 		.cursors = allocate(count, sizeof(Cursor)),
 		.count = count,

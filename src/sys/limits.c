@@ -1,10 +1,10 @@
 #include "sys/limits.h"
 
 #include "base/message.h"
+#include "sys/cgroup.h"
 
 #include <ctype.h>
 #include <sched.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -14,11 +14,10 @@ enum {
 	LARGEST_BLOCK = 128 * KIB,
 	/* What one thread's buffers can take when records are very short. */
 	MEMORY_PER_THREAD = 16 * MIB,
-	/* One thread reads at a time, and cannot feed more than these. */
-	MOST_THREADS = 16,
 };
 
 static Limits limits;
+static size_t threads = 1;
 
 static size_t physical_memory(void)
 {
@@ -47,56 +46,6 @@ size_t parse_size(const char *text, size_t unit, const char *what)
 	                                                    : min_size(size, SIZE_MAX / 2);
 }
 
-#ifdef __linux__
-/* The number in a file, or SIZE_MAX. */
-static size_t read_limit(const char *root, Span group, const char *name)
-{
-	char text[4096];
-	(void)snprintf(text, sizeof text, "%s%.*s/%s", root, (int)group.size, group.data, name);
-	FILE *file = fopen(text, "re");
-	if (!file)
-		return SIZE_MAX;
-	int64_t limit;
-	const bool known = fgets(text, sizeof text, file) &&
-	                   span_to_integer((Span){text, strcspn(text, "\n")}, &limit);
-	(void)fclose(file);
-	return known && (uint64_t)limit < SIZE_MAX ? (size_t)limit : SIZE_MAX;
-}
-
-/* The lowest limit of a control group and those above it. */
-static size_t lowest_limit(const char *root, Span group, const char *name)
-{
-	size_t limit = read_limit(root, group, name);
-	while (group.size > 0)
-		if (group.data[--group.size] == '/')
-			limit = min_size(limit, read_limit(root, group, name));
-	return limit;
-}
-#endif
-
-static size_t cgroup_memory(void)
-{
-	size_t limit = SIZE_MAX;
-#ifdef __linux__
-	char line[2048];
-	FILE *groups = fopen("/proc/self/cgroup", "re");
-	while (groups && fgets(line, sizeof line, groups)) {
-		Span group = {line, strcspn(line, "\n")};
-		span_cut(&group, ':');
-		const Span controller = span_cut(&group, ':');
-		if (controller.size == 0)
-			limit = min_size(limit,
-			                 lowest_limit("/sys/fs/cgroup", group, "memory.max"));
-		else if (span_is(controller, "memory"))
-			limit = min_size(limit, lowest_limit("/sys/fs/cgroup/memory", group,
-			                                     "memory.limit_in_bytes"));
-	}
-	if (groups)
-		(void)fclose(groups);
-#endif
-	return limit;
-}
-
 static size_t resource_limit(int resource)
 {
 	struct rlimit limit;
@@ -120,19 +69,7 @@ static size_t default_memory(void)
 {
 	const char *inherited = environment("MR_MEMORY");
 	return inherited ? parse_size(inherited, KIB, "MR_MEMORY")
-	                 : min_size(physical_memory(), cgroup_memory()) / 4;
-}
-
-void limits_set(Limits chosen)
-{
-	const size_t address_space =
-		min_size(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
-	const size_t wanted = chosen.memory ? chosen.memory : default_memory();
-	const size_t most = min_size(physical_memory(), address_space / 4);
-	set_memory_budget(max_size(min_size(wanted, most), SMALLEST_MEMORY));
-	limits = chosen;
-	if (!limits.temp_dir)
-		limits.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
+	                 : min_size(physical_memory(), cgroup_memory("")) / 4;
 }
 
 static size_t core_count(void)
@@ -149,18 +86,38 @@ static size_t core_count(void)
 size_t core_share(void)
 {
 	const char *share = environment("MR_CORES");
+	const size_t allowed = min_size(core_count(), cgroup_cores(""));
 	int64_t cores;
 	if (!share)
-		return core_count();
+		return allowed;
 	if (!span_to_integer(span_of(share), &cores) || cores < 1)
 		fail_usage("MR_CORES: '%s' is not a number of cores; unset it", share);
-	return min_size((size_t)cores, core_count());
+	return min_size((size_t)cores, allowed);
+}
+
+void limits_set(Limits chosen)
+{
+	const size_t address_space =
+		min_size(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
+	const size_t wanted = chosen.memory ? chosen.memory : default_memory();
+	const size_t most = min_size(physical_memory(), address_space / 4);
+	set_memory_budget(max_size(min_size(wanted, most), SMALLEST_MEMORY));
+	limits = chosen;
+	threads = min_size(limits.jobs ? limits.jobs : core_share(),
+	                   max_size(memory_budget() / MEMORY_PER_THREAD, 2));
+	if (!limits.temp_dir)
+		limits.temp_dir = environment("TMPDIR") ? environment("TMPDIR") : "/tmp";
+}
+
+size_t set_memory_aside(size_t bytes)
+{
+	set_memory_budget(memory_budget() - bytes);
+	return bytes;
 }
 
 size_t thread_count(void)
 {
-	const size_t affordable = clamp_size(memory_budget() / MEMORY_PER_THREAD, 2, MOST_THREADS);
-	return min_size(limits.jobs ? limits.jobs : core_share(), affordable);
+	return threads;
 }
 
 size_t block_size(void)

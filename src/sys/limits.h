@@ -22,6 +22,9 @@ size_t parse_size(const char *text, size_t unit, const char *what);
 
 /* The cores that this tool may use: in a task, its share. */
 size_t core_share(void);
+/* Takes a part of the budget away from those who ask for it later, and returns that part. */
+size_t set_memory_aside(size_t bytes);
+
 /* How many threads built-in work should use. */
 size_t thread_count(void);
 /* How much input a thread takes at a time. */

@@ -1,0 +1,17 @@
+/* What the first bytes of an input tell. */
+#ifndef MR_INPUT_OPENING_H
+#define MR_INPUT_OPENING_H
+
+#include "input/files.h"
+
+/* It takes this many bytes to tell UTF-16 that has no byte order mark. */
+enum { UTF16_PROBE = 16 };
+
+/* Each fails, and names the cure, if the input is of that kind. */
+void refuse_packed(const Input *input, Span start);
+void refuse_utf16(const Input *input, Span start);
+void refuse_separator_line(const Input *input, Span start);
+
+bool has_only_cr_ends(const Dialect *dialect, Span start);
+
+#endif
