@@ -2,12 +2,13 @@
 
 #include "number/many.h"
 
-#ifdef AVX512_BODY
+#ifdef has_lanes
 /* Returns whether each of the rows has a number. */
 ALWAYS_INLINE bool read_batch(const Grid *grid, size_t first, size_t field, bool are_long,
                               Decimal *numbers)
 {
 	NumberWords words;
+#pragma GCC unroll 4
 	for (size_t i = 0; i < NUMBER_BATCH; i++)
 		load_number_words(&words, i, grid_field(grid, first + i, field), are_long);
 	return parse_number_words(&words, NUMBER_BATCH, are_long, numbers + first);
@@ -31,8 +32,8 @@ bool read_short_numbers(const Grid *grid, size_t field, Decimal *numbers)
 	const Grid own = *grid;
 	bool are_all = true;
 	size_t row = 0;
-#ifdef AVX512_BODY
-	if (has_avx512)
+#ifdef has_lanes
+	if (has_lanes)
 		row = read_in_eights(grid, field, numbers, &are_all);
 #endif
 	for (; row < own.rows; row++) {

@@ -1,5 +1,7 @@
 #include "number/many.h"
 
+#include "number/lanes.h"
+
 #ifdef AVX512_BODY
 #include <immintrin.h>
 
@@ -78,9 +80,9 @@ AVX512_BODY ALWAYS_INLINE bool parse_eights(const NumberWords *words, size_t cou
 {
 	__mmask8 valued = 0xff;
 	for (size_t i = 0; i < count; i += 8) {
-		const __m128i sizes = _mm_loadl_epi64((const __m128i *)(words->sizes + i));
+		const __m256i sizes = _mm256_loadu_si256((const void *)(words->sizes + i));
 		const __m512i decimals = parse_eight(_mm512_loadu_si512(words->firsts + i),
-		                                     _mm512_cvtepu8_epi64(sizes),
+		                                     _mm512_cvtepu32_epi64(sizes),
 		                                     are_long ? words->seconds + i : NULL);
 		_mm512_storeu_si512(numbers + i, decimals);
 		valued &= _mm512_test_epi64_mask(decimals, decimals);
@@ -88,25 +90,11 @@ AVX512_BODY ALWAYS_INLINE bool parse_eights(const NumberWords *words, size_t cou
 	return valued == 0xff;
 }
 
-AVX512_BODY bool parse_number_words(const NumberWords *words, size_t count, bool are_long,
-                                    Decimal *numbers)
+AVX512_BODY static bool parse_in_eights(const NumberWords *words, size_t count, bool are_long,
+                                        Decimal *numbers)
 {
 	return are_long ? parse_eights(words, count, true, numbers)
 	                : parse_eights(words, count, false, numbers);
-}
-
-/* Returns how many it has read. */
-static size_t parse_batch(const Span *texts, size_t most, Decimal *numbers)
-{
-	const size_t count = min_size(most / 8 * 8, NUMBER_BATCH);
-	NumberWords words;
-	size_t longest = 0;
-	for (size_t i = 0; i < count; i++) {
-		load_number_words(&words, i, texts[i], true);
-		longest = max_size(longest, texts[i].size);
-	}
-	parse_number_words(&words, count, longest > 8, numbers);
-	return count;
 }
 
 /* spread_digits on eight numbers. */
@@ -172,14 +160,9 @@ AVX512_BODY ALWAYS_INLINE void store_pairs(void *to, __m512i firsts, __m512i sec
 		_mm512_permutex2var_epi64(firsts, _mm512_add_epi64(order, EACH(4)), seconds));
 }
 
-/*
- * Prints each number in 16 bytes, with zeros around it that its span leaves out. Returns which
- * are left to do: those with no value, more than 14 digits or more than 7 places.
- */
+/* As print_in_lanes. */
 AVX512_BODY static unsigned print_eight(const Decimal numbers[8], char room[8 * 16], Span texts[8])
 {
-	_Static_assert(sizeof(Span) == 16 && offsetof(Span, size) == 8,
-	               "a Span is a pair of words");
 	const __m512i decimals = _mm512_loadu_si512(numbers), zeros = _mm512_set1_epi8('0');
 	const __m512i magnitudes = _mm512_abs_epi64(_mm512_srai_epi64(decimals, TAG_BITS));
 	const __m512i places =
@@ -211,11 +194,45 @@ AVX512_BODY static unsigned print_eight(const Decimal numbers[8], char room[8 * 
 }
 #endif
 
+#ifdef has_lanes
+bool parse_number_words(const NumberWords *words, size_t count, bool are_long, Decimal *numbers)
+{
+#ifdef AVX512_BODY
+	if (has_avx512)
+		return parse_in_eights(words, count, are_long, numbers);
+#endif
+	return parse_in_lanes(words, count, are_long, numbers);
+}
+
+/* Returns how many it has read. */
+static size_t parse_batch(const Span *texts, size_t most, Decimal *numbers)
+{
+	const size_t count = min_size(most / 8 * 8, NUMBER_BATCH);
+	NumberWords words;
+	size_t longest = 0;
+	for (size_t i = 0; i < count; i++) {
+		load_number_words(&words, i, texts[i], true);
+		longest = max_size(longest, texts[i].size);
+	}
+	parse_number_words(&words, count, longest > 8, numbers);
+	return count;
+}
+
+static unsigned print_batch(const Decimal numbers[8], char room[8 * 16], Span texts[8])
+{
+#ifdef AVX512_BODY
+	if (has_avx512)
+		return print_eight(numbers, room, texts);
+#endif
+	return print_in_lanes(numbers, room, texts);
+}
+#endif
+
 void decimals_parse(const Span *texts, size_t count, Decimal *numbers)
 {
 	size_t done = 0;
-#ifdef AVX512_BODY
-	while (has_avx512 && count - done >= 8)
+#ifdef has_lanes
+	while (has_lanes && count - done >= 8)
 		done += parse_batch(texts + done, count - done, numbers + done);
 #endif
 	for (; done < count; done++)
@@ -236,9 +253,9 @@ void decimals_print(const Decimal *numbers, size_t count, Arena *arena, Span *te
 {
 	char *room = arena_take(arena, count * (16 + LONGEST_NARROW_DECIMAL));
 	size_t done = 0;
-#ifdef AVX512_BODY
-	for (; has_avx512 && count - done >= 8; done += 8) {
-		unsigned left = print_eight(numbers + done, room, texts + done);
+#ifdef has_lanes
+	for (; has_lanes && count - done >= 8; done += 8) {
+		unsigned left = print_batch(numbers + done, room, texts + done);
 		room += (ptrdiff_t)8 * 16;
 		for (; left; left &= left - 1) {
 			const size_t i = done + lowest_bit(left);

@@ -1,4 +1,4 @@
-/* Reading and printing many decimals at once: eight at a time, where there is AVX-512. */
+/* Reading and printing many decimals at once: eight at a time, where there are vectors. */
 #ifndef MR_NUMBER_MANY_H
 #define MR_NUMBER_MANY_H
 
@@ -10,13 +10,19 @@ void decimals_parse(const Span *texts, size_t count, Decimal *numbers);
 /* What decimal_text gives for each number. */
 void decimals_print(const Decimal *numbers, size_t count, Arena *arena, Span *texts);
 
-#ifdef AVX512_BODY
+#if defined(AVX2_BODY)
+#define has_lanes has_avx2
+#elif defined(NEON_BODY) && defined(__LP64__)
+#define has_lanes has_base_vectors
+#endif
+
+#ifdef has_lanes
 enum { NUMBER_BATCH = 128 };
 
 /* The starts of texts, side by side. Single loads fill this sooner than gather instructions. */
 typedef struct {
 	uint64_t firsts[NUMBER_BATCH], seconds[NUMBER_BATCH];
-	uint8_t sizes[NUMBER_BATCH];
+	uint32_t sizes[NUMBER_BATCH];
 } NumberWords;
 
 ALWAYS_INLINE void load_number_words(NumberWords *words, size_t place, Span text, bool are_long)
@@ -24,11 +30,11 @@ ALWAYS_INLINE void load_number_words(NumberWords *words, size_t place, Span text
 	words->firsts[place] = load_little(text.data);
 	if (are_long)
 		words->seconds[place] = load_little(text.data + 8);
-	words->sizes[place] = (uint8_t)min_size(text.size, UINT8_MAX);
+	words->sizes[place] = (uint32_t)text.size;
 }
 
 /*
- * As decimals_parse, for a multiple of eight texts and only if has_avx512. It reads up to 8 bytes
+ * As decimals_parse, for a multiple of eight texts and only if has_lanes. It reads up to 8 bytes
  * of each, or 16 if they `are_long`. Returns whether none gave NO_DECIMAL.
  */
 bool parse_number_words(const NumberWords *words, size_t count, bool are_long, Decimal *numbers);

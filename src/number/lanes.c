@@ -1,0 +1,292 @@
+#include "number/lanes.h"
+
+#ifdef has_lanes
+
+#ifdef AVX2_BODY
+#include <immintrin.h>
+#define BODY AVX2_BODY
+enum { LANES = 4 };
+#else
+#include <arm_neon.h>
+#define BODY
+enum { LANES = 2 };
+#endif
+
+#define STEP BODY ALWAYS_INLINE
+#define EACH(value) ((Words){0} + (uint64_t)(value))
+#define EACH_BYTE(value) EACH(UINT64_C(0x0101010101010101) * (value))
+
+/* A comparison gives all ones or all zeros in each lane. */
+typedef uint64_t Words __attribute__((vector_size(8 * LANES)));
+typedef int64_t Signed __attribute__((vector_size(8 * LANES)));
+typedef uint16_t Shorts __attribute__((vector_size(8 * LANES)));
+typedef uint8_t Bytes __attribute__((vector_size(8 * LANES)));
+
+/* A shift by a word or more, or by less than nothing, gives 0. `multiply` takes 32 bits of each. */
+#ifdef AVX2_BODY
+STEP Words shift_up(Words words, Words bits)
+{
+	return (Words)_mm256_sllv_epi64((__m256i)words, (__m256i)bits);
+}
+STEP Words shift_down(Words words, Words bits)
+{
+	return (Words)_mm256_srlv_epi64((__m256i)words, (__m256i)bits);
+}
+STEP Words multiply(Words a, Words b)
+{
+	return (Words)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+}
+STEP Shorts high_product(Shorts shorts, uint16_t factor)
+{
+	return (Shorts)_mm256_mulhi_epu16((__m256i)shorts, _mm256_set1_epi16((short)factor));
+}
+STEP Words sum_bytes(Words words)
+{
+	return (Words)_mm256_sad_epu8((__m256i)words, _mm256_setzero_si256());
+}
+STEP Words above_nine(Words words)
+{
+	return (Words)_mm256_subs_epu8((__m256i)words, _mm256_set1_epi8(9));
+}
+STEP Words gather_fours(Words digits)
+{
+	return (Words)_mm256_madd_epi16(
+		_mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(10 | 1 << 8)),
+		_mm256_set1_epi32(100 | 1 << 16));
+}
+STEP Words load_sizes(const uint32_t *sizes)
+{
+	return (Words)_mm256_cvtepu32_epi64(_mm_loadu_si128((const void *)sizes));
+}
+STEP unsigned true_lanes(Words truths)
+{
+	return (unsigned)_mm256_movemask_pd((__m256d)truths);
+}
+STEP void store_pairs(void *to, Words firsts, Words seconds)
+{
+	const __m256i even = _mm256_unpacklo_epi64((__m256i)firsts, (__m256i)seconds);
+	const __m256i odd = _mm256_unpackhi_epi64((__m256i)firsts, (__m256i)seconds);
+	_mm256_storeu_si256(to, _mm256_permute2x128_si256(even, odd, 0x20));
+	_mm256_storeu_si256((__m256i *)to + 1, _mm256_permute2x128_si256(even, odd, 0x31));
+}
+STEP Words slot_offsets(void)
+{
+	return (Words){0, 16, 32, 48};
+}
+#else
+STEP Words shift_up(Words words, Words bits)
+{
+	return (Words)vshlq_u64((uint64x2_t)words, (int64x2_t)bits) & (Words)(bits < 64);
+}
+STEP Words shift_down(Words words, Words bits)
+{
+	return (Words)vshlq_u64((uint64x2_t)words, (int64x2_t)-bits) & (Words)(bits < 64);
+}
+STEP Words multiply(Words a, Words b)
+{
+	return (Words)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));
+}
+/* Both are below 2^15, and the factor is even. */
+STEP Shorts high_product(Shorts shorts, uint16_t factor)
+{
+	return (Shorts)vqdmulhq_n_s16((int16x8_t)shorts, (int16_t)(factor / 2));
+}
+STEP Words sum_bytes(Words words)
+{
+	return (Words)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8((uint8x16_t)words)));
+}
+STEP Words above_nine(Words words)
+{
+	return (Words)vqsubq_u8((uint8x16_t)words, vdupq_n_u8(9));
+}
+STEP Words gather_fours(Words digits)
+{
+	const uint16x8_t twos = vshrq_n_u16(vmulq_n_u16((uint16x8_t)digits, 1 + (10 << 8)), 8);
+	return (Words)vshrq_n_u32(vmulq_n_u32(vreinterpretq_u32_u16(twos), 1 + (100 << 16)), 16);
+}
+STEP Words load_sizes(const uint32_t *sizes)
+{
+	return (Words)vmovl_u32(vld1_u32(sizes));
+}
+STEP unsigned true_lanes(Words truths)
+{
+	return (unsigned)((truths[0] & 1) | (truths[1] & 2));
+}
+STEP void store_pairs(void *to, Words firsts, Words seconds)
+{
+	memcpy(to, (Words[]){{firsts[0], seconds[0]}, {firsts[1], seconds[1]}}, 2 * sizeof firsts);
+}
+STEP Words slot_offsets(void)
+{
+	return (Words){0, 16};
+}
+#endif
+
+STEP Words load_words(const void *from)
+{
+	Words words;
+	memcpy(&words, from, sizeof words);
+	return words;
+}
+
+STEP Words is_above(Words a, Words b)
+{
+	return (Words)((Signed)a > (Signed)b);
+}
+
+STEP Words choose(Words truths, Words if_true, Words if_false)
+{
+	return (truths & if_true) | (~truths & if_false);
+}
+
+STEP Words negate_if(Words truths, Words words)
+{
+	return (words ^ truths) - truths;
+}
+
+/* Words of digits, each with a point or none. */
+typedef struct {
+	Words values;
+	Words tail; /* how many bytes there are from the point on */
+	Words has_point;
+	Words faults; /* 0 if it is sound */
+} Digits;
+
+STEP Digits read_digits(Words words)
+{
+	const Words point_bytes = (Words)((Bytes)words == ('.' ^ '0'));
+	const Words points = point_bytes & EACH_BYTE(1), before = points - 1;
+	const Words tail = sum_bytes(~before & EACH_BYTE(1)), has_point = is_above(tail, EACH(0));
+	words &= ~point_bytes;
+	const Words moved = words & before & has_point;
+	const Words fours = gather_fours(moved << 8 | (words ^ moved));
+	return (Digits){multiply(fours, EACH(10000)) + (fours >> 32), tail, has_point,
+	                above_nine(words) | (points & before)};
+}
+
+/* Texts of up to 16 bytes, as their last eight and what comes before those. */
+STEP Digits read_long_digits(Words firsts, Words seconds, Words bits)
+{
+	const Digits high = read_digits(shift_up(firsts, 128 - bits));
+	const Digits low = read_digits(shift_up(firsts, 64 - bits) | shift_down(firsts, bits - 64) |
+	                               shift_up(seconds, 128 - bits));
+	const Words scales = EIGHT_DIGITS - (low.has_point & (EIGHT_DIGITS - EIGHT_DIGITS / 10));
+	return (Digits){multiply(high.values, scales) + low.values,
+	                low.tail + high.tail + (high.has_point & 8), high.has_point | low.has_point,
+	                high.faults | low.faults | (high.has_point & low.has_point)};
+}
+
+STEP bool parse_all(const NumberWords *words, size_t count, bool are_long, Decimal *numbers)
+{
+	Words all_sound = EACH(-1);
+	for (size_t i = 0; i < count; i += LANES) {
+		const Words sizes = load_sizes(words->sizes + i), bits = sizes << 3;
+		Words firsts = load_words(words->firsts + i) ^ EACH_BYTE('0');
+		const Words negative = (Words)((firsts & 0xff) == ('-' ^ '0'));
+		firsts &= ~(negative >> 56);
+		const Digits digits =
+			are_long ? read_long_digits(firsts,
+		                                    load_words(words->seconds + i) ^ EACH_BYTE('0'),
+		                                    bits)
+				 : read_digits(shift_up(firsts, 64 - bits));
+		const Words sound = (Words)(digits.faults == 0) &
+		                    is_above(sizes + negative + digits.has_point, EACH(0)) &
+		                    is_above(EACH(are_long ? 17 : 9), sizes);
+		const Words tags = digits.tail + digits.has_point + 1;
+		const Words decimals =
+			((negate_if(negative, digits.values) << TAG_BITS) + tags) & sound;
+		memcpy(numbers + i, &decimals, sizeof decimals);
+		all_sound &= sound;
+	}
+	return true_lanes(~all_sound) == 0;
+}
+
+BODY bool parse_in_lanes(const NumberWords *words, size_t count, bool are_long, Decimal *numbers)
+{
+	return are_long ? parse_all(words, count, true, numbers)
+	                : parse_all(words, count, false, numbers);
+}
+
+/* As spread_digits. */
+STEP Words spread(Words numbers)
+{
+	const Words upper = multiply(numbers, EACH(109951163)) >> 40;
+	const Shorts fours = (Shorts)(upper | (numbers - multiply(upper, EACH(10000))) << 32);
+	const Shorts hundreds = high_product(fours, 2 * 5243) >> 4;
+	const Shorts twos = hundreds | (Shorts)((Words)(fours - hundreds * 100) << 16);
+	const Shorts tens = high_product(twos, 6554);
+	return (Words)(tens | (twos - tens * 10) << 8);
+}
+
+/* Texts of 16 bytes, in two halves. */
+typedef struct {
+	Words front, back;
+} Slots;
+
+/* The digits of numbers below 2^47, with a gap for the point before the bits of `fractions`. */
+STEP Slots spread_around_point(Words magnitudes, Words fractions)
+{
+	/* Dividing by way of 2^58 / 10^8 comes out right, or 1 too low. */
+	Words high = multiply(magnitudes >> 15, EACH(2882303761)) >> 43;
+	Words low = magnitudes - multiply(high, EACH(EIGHT_DIGITS));
+	const Words too_low = is_above(low, EACH(EIGHT_DIGITS - 1));
+	high = spread(high - too_low);
+	low = spread(low - (too_low & EIGHT_DIGITS));
+	return (Slots){high >> 8 | low << 56, (low & ~fractions) >> 8 | (low & fractions)};
+}
+
+/* The bits in the zero bytes that start each word of digits. */
+STEP Words bits_before_digit(Words words)
+{
+	return sum_bytes((~words & (words - 1)) >> 4 & EACH_BYTE(8));
+}
+
+/* The bits up to the end of the last digit that is not 0. */
+STEP Words bits_to_last_digit(Words words)
+{
+	words |= words >> 8;
+	words |= words >> 16;
+	words |= words >> 32;
+	return sum_bytes(~(Words)((Bytes)words == 0) & EACH_BYTE(8));
+}
+
+/* Turns the digit 0 at a bit of each slot into another character. */
+STEP Slots put_character(Slots slots, Words which, Words bits, char character)
+{
+	const Words change = which & (uint64_t)(character ^ '0');
+	return (Slots){slots.front ^ shift_up(change, bits),
+	               slots.back ^ shift_up(change, bits - 64)};
+}
+
+STEP unsigned print_some(const Decimal *numbers, char *room, Span *texts)
+{
+	const Words decimals = load_words(numbers), negative = is_above(EACH(0), decimals);
+	const Words tags = decimals & TAG_MASK;
+	const Words magnitudes = negate_if(negative, decimals - tags) >> TAG_BITS;
+	/* These count bits from the start of the slot. */
+	const Words point = 128 - (tags << 3);
+	Slots slots = spread_around_point(magnitudes, shift_up(EACH(-1), point - 56));
+	Words start = bits_before_digit(slots.front) +
+	              ((Words)(slots.front == 0) & bits_before_digit(slots.back));
+	start = choose(is_above(point, start), start, point - 8) - (negative & 8);
+	Words end = 64 + bits_to_last_digit(slots.back);
+	end = choose(is_above(point, end), point, end);
+
+	slots = put_character(put_character(slots, EACH(-1), point, '.'), negative, start, '-');
+	store_pairs(room, slots.front ^ EACH_BYTE('0'), slots.back ^ EACH_BYTE('0'));
+	store_pairs(texts, (uintptr_t)room + slot_offsets() + (start >> 3), (end - start) >> 3);
+	return true_lanes((Words)(tags == 0) | is_above(tags, EACH(8)) |
+	                  is_above(magnitudes, EACH(powers_of_ten[14] - 1)));
+}
+
+BODY unsigned print_in_lanes(const Decimal numbers[8], char room[8 * 16], Span texts[8])
+{
+	_Static_assert(sizeof(Span) == 16 && offsetof(Span, size) == 8,
+	               "a Span is a pair of words");
+	unsigned left = 0;
+	for (size_t i = 0; i < 8; i += LANES)
+		left |= print_some(numbers + i, room + 16 * i, texts + i) << i;
+	return left;
+}
+
+#endif
