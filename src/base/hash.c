@@ -21,6 +21,11 @@ void hash_seed(void)
 	hash_seeds[1] = unique_number();
 }
 
+static uint64_t absorb_16(uint64_t state, const char *bytes)
+{
+	return fold_product(load_little(bytes) ^ hash_seeds[1], load_little(bytes + 8) ^ state);
+}
+
 uint64_t hash_bytes(Span bytes)
 {
 	if (bytes.size < 8) {
@@ -32,8 +37,11 @@ uint64_t hash_bytes(Span bytes)
 	const char *at = bytes.data;
 	const char *const end = span_end(bytes);
 	uint64_t state = hash_seeds[0] * bytes.size;
-	for (; end - at > 16; at += 16)
-		state = fold_product(load_little(at) ^ hash_seeds[1], load_little(at + 8) ^ state);
-	return hash_words(load_little(bytes.size >= 16 ? end - 16 : bytes.data),
-	                  load_little(end - 8) ^ state);
+	if (bytes.size < 16)
+		return hash_words(load_little(at), load_little(end - 8) ^ state);
+	for (; end - at > 48; at += 16)
+		state = absorb_16(state, at);
+	/* Three stretches, which may overlap, cover the rest with no branch on its size. */
+	state = absorb_16(absorb_16(state, at), at + (size_t)(end - at - 16) / 2);
+	return hash_words(load_little(end - 16), load_little(end - 8) ^ state);
 }

@@ -1,48 +1,35 @@
 #include "group/hashing.h"
 
-#include "group/emit.h"
-#include "group/records.h"
+#include "group/cache.h"
+#include "group/harvest.h"
 #include "group/reducer.h"
-#include "group/table.h"
-#include "sort/radix.h"
 #include "sort/sorter.h"
 #include "sys/limits.h"
 
 #include <stdlib.h>
 
-enum {
-	MOST_SHARDS = 8,
-	GROUPS_PER_JOB = 4 * KIB,
-	/* Two entries, an address and a short key, for each group that is to be sorted. */
-	SORTING_RESERVE = 64,
-};
+enum { ROW_BITS = 28 };
 
 typedef struct {
-	Table table;
-	Turn turn;
-	char apart[128]; /* keeps neighbours out of one cache line */
-} Shard;
-
-typedef struct {
+	struct Hashing *hashing;
 	Records records;
-	Probe *probes[MOST_SHARDS];
-	size_t probe_counts[MOST_SHARDS];
-	size_t probe_capacity;
+	Cache cache;
+	Parcel parcel;
 	Emitter emitter;
 	Matches matches;
+	char apart[CACHE_GAP];
 } Worker;
 
-typedef struct {
+typedef struct Hashing {
 	const Plan *plan;
 	size_t threads;
 	Worker *workers;
-	size_t shard_count;
-	Shard shards[MOST_SHARDS];
+	Shards shards;
 	Turn settling;
 	size_t reserve;
 	bool traces_groups;
-	bool feeds_sorter;
-	bool keeps_order; /* even past a flush, which takes one table: several flush out of step */
+	bool feeds_sorter; /* else groups leave in the order first seen */
+	bool keeps_order;  /* even past a flush, which takes one table: several flush out of step */
 	pthread_mutex_t flushing; /* over `combined` and `has_flushed` */
 	Sink *combined;
 	bool has_flushed;
@@ -51,32 +38,29 @@ typedef struct {
 	Sink *out;
 	Turn writing;
 	uint64_t results;
-	Items items;
-	Turn picking;
-	size_t picked[MOST_SHARDS];
 } Hashing;
 
-static void write_group(const Hashing *hashing, Emitter *emitter, const Group *group)
+static void write_group(const Hashing *hashing, Emitter *emitter, Span key, const char *states)
 {
-	char room[PADDING + LONG_KEY];
-	const Span key = group_key(group, room);
 	if (UNLIKELY(hashing->traces_groups))
-		trace_group(key, group->states);
-	emitter->wrote_plain |= write_combined(&emitter->partials, hashing->plan, key,
-	                                       group->states, &emitter->lane);
+		trace_group(key, states);
+	emitter->wrote_plain |=
+		write_combined(&emitter->partials, hashing->plan, key, states, &emitter->lane);
 	if (UNLIKELY(hashing->traces_groups))
 		lane_flush(&emitter->lane);
 }
 
 /* No other table has these keys, so the values of each stay in order. */
-static void flush_table(Hashing *hashing, Worker *worker, Table *table)
+static void flush_table(Worker *worker, Table *table)
 {
+	Hashing *hashing = worker->hashing;
 	Lane *lane = &worker->emitter.lane;
 	pthread_mutex_lock(&hashing->flushing);
 	*lane = (Lane){.buffer = lane->buffer, .sink = hashing->combined};
 	worker->emitter.partials.keeps_short = hashing->feeds_sorter;
-	for (size_t i = 0; i < table->count; i++)
-		write_group(hashing, &worker->emitter, table_group(table, i));
+	for (size_t at = first_group(table); at < table->used; at = next_group(table, at))
+		write_group(hashing, &worker->emitter, group_key(table, table->groups + at),
+		            table->groups + at);
 	lane_flush(lane);
 	buffer_release(&lane->buffer);
 	buffer_release(&worker->emitter.partials.tokens.scratch);
@@ -85,50 +69,65 @@ static void flush_table(Hashing *hashing, Worker *worker, Table *table)
 	table_clear(table);
 }
 
-static void share_out(const Hashing *hashing, Worker *worker)
+static void flush_if_full(Worker *worker, Table *table)
 {
-	const Records *records = &worker->records;
-	const Grid grid = records->grid;
-	const size_t shard_count = hashing->shard_count,
-		     key_fields = hashing->plan->stage->key_fields;
-	Probe *ends[MOST_SHARDS];
-	if (grid.rows > worker->probe_capacity) {
-		worker->probe_capacity = grid.rows + grid.rows / 4;
-		for (size_t i = 0; i < shard_count; i++) {
-			free(worker->probes[i]);
-			worker->probes[i] =
-				allocate(worker->probe_capacity + PROBES_AHEAD, sizeof(Probe));
-		}
-	}
-	memcpy(ends, worker->probes, sizeof ends);
-	for (const uint32_t *row = records->rows, *end = row + records->count; row < end; row++) {
-		Probe probe;
-		const uint64_t hash = probe_for(&probe, grid_key(&grid, *row, key_fields), *row);
-		*ends[(hash >> 32) * shard_count >> 32]++ = probe;
-	}
-	for (size_t i = 0; i < shard_count; i++)
-		worker->probe_counts[i] = (size_t)(ends[i] - worker->probes[i]);
+	if (table->count > 0 && table_is_full(table, worker->hashing->reserve))
+		flush_table(worker, table);
 }
 
-static void fold_into(Hashing *hashing, Worker *worker, size_t shard)
+/* Going backwards, a new group's first row is the last to mark it. */
+static void note_first_seen(const Table *table, const char *first_new, const Probe *probes,
+                            char *const *groups, size_t count, uint64_t base)
 {
-	Table *table = &hashing->shards[shard].table;
-	for (size_t done = 0; done < worker->probe_counts[shard]; done += FOLD_ROWS) {
-		const Probe *probes = worker->probes[shard] + done;
-		const size_t count = min_size(FOLD_ROWS, worker->probe_counts[shard] - done);
-		char *states[FOLD_ROWS];
-		uint32_t rows[FOLD_ROWS];
-		if (table->count > 0 && table_is_full(table, hashing->reserve))
-			flush_table(hashing, worker, table);
-		table_find(table, probes, count, worker->records.block->number << 28, states);
-		for (size_t i = 0; i < count; i++)
-			rows[i] = probes[i].row;
-		records_fold(&worker->records, rows, states, count, &table->store);
-	}
+	uint64_t ignored;
+	for (size_t i = count; i-- > 0;)
+		*(groups[i] >= first_new ? first_seen(table, groups[i]) : &ignored) =
+			base + probes[i].row;
+}
+
+static void fold_records(void *context, Shard *shard, const Probe *probes, size_t count)
+{
+	Worker *worker = context;
+	Table *table = &shard->table;
+	const Block *block = worker->records.block;
+	char *groups[FOLD_ROWS];
+	uint32_t rows[FOLD_ROWS];
+	flush_if_full(worker, table);
+	table_prepare(table, block->text.size);
+	const size_t used = table->used;
+	table_find(table, probes, count, groups);
+	if (!worker->hashing->feeds_sorter && table->used > used)
+		note_first_seen(table, table->groups + used, probes, groups, count,
+		                block->number << ROW_BITS);
+	for (size_t i = 0; i < count; i++)
+		rows[i] = probes[i].row;
+	records_fold(&worker->records, rows, groups, count, &table->store);
 	/* Or each table would keep a long record beyond its share. */
-	if (worker->records.block->text.size > LARGE_BLOCK && table->count > 0 &&
-	    table_is_full(table, hashing->reserve))
-		flush_table(hashing, worker, table);
+	if (block->text.size > LARGE_BLOCK)
+		flush_if_full(worker, table);
+}
+
+/* A cached group is new to its shard only after a flush, when the order is lost anyway. */
+static void merge_cached(void *context, Shard *shard, const Probe *probes, size_t count)
+{
+	Worker *worker = context;
+	char *groups[FOLD_ROWS];
+	flush_if_full(worker, &shard->table);
+	table_prepare(&shard->table, worker->cache.table.used);
+	table_find(&shard->table, probes, count, groups);
+	cache_merge(&worker->cache, probes, count, groups, &shard->table.store,
+	            &worker->records.scratch);
+}
+
+static void empty_cache(Worker *worker)
+{
+	Shards *shards = &worker->hashing->shards;
+	for (size_t offset = 0; cache_pack(&worker->cache, &offset, &worker->parcel);) {
+		shards_address(shards, &worker->parcel);
+		shards_book(shards, &worker->parcel);
+		shards_visit(shards, &worker->parcel, merge_cached, worker);
+	}
+	cache_clear(&worker->cache);
 }
 
 static void hash_block(void *context, size_t number, const Block *block)
@@ -136,36 +135,52 @@ static void hash_block(void *context, size_t number, const Block *block)
 	Hashing *hashing = context;
 	Worker *worker = &hashing->workers[number];
 	records_read(&worker->records, hashing->plan, block);
-	share_out(hashing, worker);
+	cache_take(&worker->cache, &worker->records, &worker->parcel);
+	shards_address(&hashing->shards, &worker->parcel);
 	turn_wait(&hashing->settling, block->number);
 	records_settle(&worker->records);
+	shards_book(&hashing->shards, &worker->parcel);
 	turn_pass(&hashing->settling);
-	for (size_t i = 0; i < hashing->shard_count; i++) {
-		turn_wait(&hashing->shards[i].turn, block->number);
-		fold_into(hashing, worker, i);
-		turn_pass(&hashing->shards[i].turn);
-	}
+	shards_visit(&hashing->shards, &worker->parcel, fold_records, worker);
+	if (worker->cache.is_stale)
+		empty_cache(worker);
 }
 
-/* Returns the number of groups left in memory. */
-static size_t hash_source(Hashing *hashing, Source *source, size_t memory)
+static void finish_worker(void *context, size_t thread, size_t number)
 {
-	hashing->threads = thread_count();
-	hashing->workers = allocate(hashing->threads, sizeof(Worker));
-	hashing->shard_count = hashing->keeps_order ? 1 : min_size(hashing->threads, MOST_SHARDS);
-	hashing->settling = hashing->writing = hashing->picking = TURN_INIT;
+	(void)thread;
+	Worker *worker = &((Hashing *)context)->workers[number];
+	empty_cache(worker);
+	parcel_free(&worker->parcel);
+}
+
+static void hash_source(Hashing *hashing, Source *source, size_t memory)
+{
+	const size_t threads = hashing->threads = thread_count();
+	const size_t sharers = hashing->keeps_order ? 1 : threads;
+	const size_t cached = caches_memory(hashing->plan, sharers, memory);
+	hashing->workers = allocate(threads, sizeof(Worker));
+	hashing->settling = hashing->writing = TURN_INIT;
 	pthread_mutex_init(&hashing->flushing, NULL);
-	for (size_t i = 0; i < hashing->shard_count; i++)
-		hashing->shards[i] =
-			(Shard){.table = table_new(hashing->plan, memory / hashing->shard_count),
-		                .turn = TURN_INIT};
-	for_each_block(source, hashing->threads, hash_block, hashing);
-	size_t groups = 0;
-	for (size_t i = 0; i < hashing->shard_count; i++) {
-		table_seal(&hashing->shards[i].table);
-		groups += hashing->shards[i].table.count;
+	shards_open(&hashing->shards, hashing->plan, hashing->feeds_sorter ? 0 : sizeof(uint64_t),
+	            sharers, memory - cached);
+	for (size_t i = 0; i < threads; i++) {
+		hashing->workers[i].hashing = hashing;
+		hashing->workers[i].cache = cache_new(hashing->plan, threads, cached);
 	}
-	return groups;
+	for_each_block(source, threads, hash_block, hashing);
+	size_t busy = 1;
+	for (size_t i = 1; i < threads; i++)
+		busy += hashing->workers[i].cache.table.count > 0;
+	run_jobs(threads, busy, finish_worker, hashing);
+	for (size_t i = 0; i < hashing->shards.count; i++)
+		table_seal(&hashing->shards.each[i].table);
+}
+
+static void flush_shards(Hashing *hashing)
+{
+	for (size_t i = 0; i < hashing->shards.count; i++)
+		flush_table(hashing->workers, &hashing->shards.each[i].table);
 }
 
 /* Returns whether any plain record was written. */
@@ -179,47 +194,38 @@ static bool release(Hashing *hashing)
 		matches_free(&worker->matches);
 		records_free(&worker->records);
 		emitter_free(&worker->emitter);
-		for (size_t i = 0; i < hashing->shard_count; i++)
-			free(worker->probes[i]);
 	}
-	for (size_t i = 0; i < hashing->shard_count; i++)
-		table_clear(&hashing->shards[i].table);
+	shards_free(&hashing->shards);
 	free(hashing->workers);
 	return wrote_plain;
 }
 
-/* Takes the earliest of the groups not yet picked; NULL if there is none. */
-static const Group *pick_earliest(Hashing *hashing)
-{
-	size_t best = 0;
-	uint64_t earliest = UINT64_MAX;
-	for (size_t i = 0; i < hashing->shard_count; i++) {
-		const Table *table = &hashing->shards[i].table;
-		const uint64_t seen = hashing->picked[i] < table->count
-		                              ? table_group(table, hashing->picked[i])->first_seen
-		                              : UINT64_MAX;
-		best ^= (best ^ i) & -(size_t)(seen < earliest);
-		earliest = seen < earliest ? seen : earliest;
-	}
-	return earliest == UINT64_MAX
-	               ? NULL
-	               : table_group(&hashing->shards[best].table, hashing->picked[best]++);
-}
-
-static void write_earliest(void *context, size_t worker, size_t job)
+static void begin_piece(void *context, size_t worker, size_t piece)
 {
 	Hashing *hashing = context;
-	Emitter *emitter = &hashing->workers[worker].emitter;
-	const Group *groups[GROUPS_PER_JOB];
-	size_t count = 0;
-	turn_wait(&hashing->picking, job);
-	while (count < GROUPS_PER_JOB && (groups[count] = pick_earliest(hashing)))
-		count++;
-	turn_pass(&hashing->picking);
-	emitter->lane = (Lane){emitter->lane.buffer, hashing->out, &hashing->writing, job};
+	Lane *lane = &hashing->workers[worker].emitter.lane;
+	*lane = (Lane){lane->buffer, hashing->out, &hashing->writing, piece};
+}
+
+static void settle_piece(Hashing *hashing, Emitter *emitter)
+{
+	turn_wait(&hashing->writing, emitter->lane.ticket);
+	emitter_settle(emitter, &hashing->results);
+}
+
+static void end_piece(void *context, size_t worker)
+{
+	Hashing *hashing = context;
+	settle_piece(hashing, &hashing->workers[worker].emitter);
+	lane_finish(&hashing->workers[worker].emitter.lane);
+}
+
+static void write_groups(void *context, size_t worker, const Finished *groups, size_t count)
+{
+	const Hashing *hashing = context;
 	for (size_t i = 0; i < count; i++)
-		write_group(hashing, emitter, groups[i]);
-	lane_finish(&emitter->lane);
+		write_group(hashing, &hashing->workers[worker].emitter, groups[i].key,
+		            groups[i].states);
 }
 
 bool combine_source(const Plan *plan, bool keeps_order, Source *source, Sink *out)
@@ -229,85 +235,49 @@ bool combine_source(const Plan *plan, bool keeps_order, Source *source, Sink *ou
 	                   .traces_groups = plan->stage->traces,
 	                   .combined = out,
 	                   .out = out};
-	const size_t groups = hash_source(&hashing, source, memory_budget());
-	run_jobs((groups + GROUPS_PER_JOB - 1) / GROUPS_PER_JOB, hashing.threads, write_earliest,
-	         &hashing);
+	hash_source(&hashing, source, memory_budget());
+	if (hashing.has_flushed)
+		flush_shards(&hashing);
+	else
+		harvest_as_seen(&hashing.shards, &(Harvester){begin_piece, write_groups, end_piece,
+		                                              &hashing, hashing.threads});
 	return release(&hashing);
 }
 
-static const Group *group_of(Items items, const Entry *entry)
-{
-	const void *group;
-	memcpy(&group, item_body(items, entry).data, sizeof group);
-	return group;
-}
-
-static void write_some_results(const Hashing *hashing, Worker *worker, const Entry *entries,
-                               size_t count)
-{
-	Finished groups[FOLD_ROWS];
-	for (size_t i = 0; i < count; i++) {
-		groups[i] = (Finished){item_key(hashing->items, &entries[i]),
-		                       group_of(hashing->items, &entries[i])->states, NULL};
-		__builtin_prefetch(groups[i].states);
-		matches_count_once(&worker->matches, &hashing->plan->stage->counts, groups[i].key);
-	}
-	emit_results(&worker->emitter, hashing->plan, groups, count);
-}
-
-static void write_results(void *context, size_t number, size_t piece, Entry *entries, size_t count)
+static void write_results(void *context, size_t number, const Finished *groups, size_t count)
 {
 	Hashing *hashing = context;
-	Emitter *emitter = &hashing->workers[number].emitter;
-	emitter->lane = (Lane){emitter->lane.buffer, hashing->out, &hashing->writing, piece};
-	for (size_t done = 0; done < count; done += FOLD_ROWS) {
-		write_some_results(hashing, &hashing->workers[number], entries + done,
-		                   min_size(FOLD_ROWS, count - done));
-		if (done + FOLD_ROWS >= count || emitter_is_full(emitter)) {
-			turn_wait(&hashing->writing, piece);
-			emitter_settle(emitter, &hashing->results);
-		}
-	}
-	lane_finish(&emitter->lane);
+	Worker *worker = &hashing->workers[number];
+	for (size_t i = 0; i < count && hashing->plan->stage->counts.count > 0; i++)
+		matches_count_once(&worker->matches, &hashing->plan->stage->counts, groups[i].key);
+	emit_results(&worker->emitter, hashing->plan, groups, count);
+	if (emitter_is_full(&worker->emitter))
+		settle_piece(hashing, &worker->emitter);
 }
 
 static void write_in_key_order(Hashing *hashing)
 {
-	Batch batch = {0};
-	for (const Shard *shard = hashing->shards; shard < hashing->shards + hashing->shard_count;
-	     shard++) {
-		for (size_t i = 0; i < shard->table.count; i++) {
-			char room[PADDING + LONG_KEY];
-			const void *body[PADDING / sizeof(void *)] = {
-				table_group(&shard->table, i)};
-			batch_add(&batch, group_key(body[0], room),
-			          (Span){(const char *)body, sizeof *body});
-		}
-	}
-	Entry *spare = pages_map(batch.count * sizeof *spare);
-	hashing->items = batch.items;
-	hashing->plan->stage->tally->measures[GROUPS_IN] += batch.count;
-	radix_sort(&(RadixSort){batch.items, batch.entries, spare, batch.count, hashing->threads,
-	                        write_results, hashing});
-	pages_unmap(spare, batch.count * sizeof *spare);
-	batch_free(&batch);
+	for (size_t i = 0; i < hashing->shards.count; i++)
+		hashing->plan->stage->tally->measures[GROUPS_IN] +=
+			hashing->shards.each[i].table.count;
+	harvest_by_key(&hashing->shards, &(Harvester){begin_piece, write_results, end_piece,
+	                                              hashing, hashing->threads});
 }
 
-/* Sorting the groups where they are takes a copy of each key. */
 static bool can_sort_in_place(const Hashing *hashing)
 {
 	size_t need = 0;
-	for (size_t i = 0; i < hashing->shard_count; i++)
-		need += table_need(&hashing->shards[i].table, hashing->reserve) +
-		        hashing->shards[i].table.long_key_bytes;
-	return !hashing->has_flushed && need <= memory_budget() + MIB;
+	for (size_t i = 0; i < hashing->shards.count; i++)
+		need += table_need(&hashing->shards.each[i].table, hashing->reserve);
+	return !hashing->has_flushed && need <= memory_budget() + MIB &&
+	       can_harvest_by_key(&hashing->shards);
 }
 
 void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 {
 	Sorter *overflow = sorter_new(by_key(plan->stage), memory_budget() / 4);
 	Hashing hashing = {.plan = plan,
-	                   .reserve = SORTING_RESERVE,
+	                   .reserve = HARVEST_RESERVE,
 	                   .feeds_sorter = true,
 	                   .combined = sorter_sink(overflow),
 	                   .out = out};
@@ -315,8 +285,8 @@ void reduce_unsorted(const Plan *plan, Source *source, Sink *out)
 	const bool is_in_place = can_sort_in_place(&hashing);
 	if (is_in_place)
 		write_in_key_order(&hashing);
-	for (size_t i = 0; i < hashing.shard_count && !is_in_place; i++)
-		flush_table(&hashing, hashing.workers, &hashing.shards[i].table);
+	else
+		flush_shards(&hashing);
 	release(&hashing);
 	if (!is_in_place)
 		reduce_sorter(plan, overflow, out);

@@ -1,21 +1,17 @@
 #include "group/table.h"
 
+#include "input/block.h"
+
 enum {
 	FIRST_SLOTS = 4 * FOLD_ROWS,
-	/* Up to here the slots fit a core's cache, and are kept sparse so that few probes collide.
-	 */
+	/* Slots that fit a core's cache are kept sparse, so that few probes collide. */
 	CACHED_SLOTS = 32 * KIB,
 	MOST_GROUPS = 1 << 30,
+	WORD = sizeof(uint64_t),
 };
 
-Span group_key(const Group *group, char room[PADDING + LONG_KEY])
-{
-	if (is_long_key(group->key))
-		return long_key(group->key);
-	store_little(room, group->key.low);
-	store_little(room + 8, group->key.high);
-	return (Span){room, (size_t)(group->key.high >> 56)};
-}
+/* A slot can tell twice this, which leaves room for a last batch. */
+#define MOST_GROUP_BYTES (UINT64_C(1) << 34)
 
 /* Finishing a group may copy its collections, and a set may just have doubled. */
 static size_t collection_copies(const Plan *plan)
@@ -26,19 +22,11 @@ static size_t collection_copies(const Plan *plan)
 	return 2;
 }
 
-Table table_new(const Plan *plan, size_t memory)
+Table table_new(const Plan *plan, size_t extra, size_t memory)
 {
-	const size_t group_size = sizeof(Group) + plan->states_size;
-	return (Table){.group_size = group_size,
+	return (Table){.key_offset = plan->states_size + extra,
 	               .memory = memory,
-	               .collection_copies = collection_copies(plan),
-	               .groups_size = memory + (FOLD_ROWS + 1) * group_size};
-}
-
-/* A slot's place is the top of its hash, so growing moves the slots in their order. */
-ALWAYS_INLINE size_t home_of(uint32_t hash, size_t slot_count)
-{
-	return (size_t)((uint64_t)hash * slot_count >> 32);
+	               .collection_copies = collection_copies(plan)};
 }
 
 /* Of two groups that want one slot, the older gets it: frequent keys tend to come early. */
@@ -46,15 +34,26 @@ static void grow_slots(Table *table)
 {
 	const size_t count = max_size(FIRST_SLOTS, 2 * table->slot_count);
 	uint64_t *slots = pages_map(count * sizeof *slots);
-	for (size_t i = 0; i < table->slot_count; i++) {
-		uint64_t slot = table->slots[i];
-		for (size_t at = home_of((uint32_t)(slot >> 32), count); slot;
-		     at = (at + 1) & (count - 1)) {
-			const uint64_t other = slots[at];
-			if ((uint32_t)slot - 1 < (uint32_t)other - 1) {
-				slots[at] = slot;
-				slot = other;
+	for (size_t from = 0; from < table->slot_count; from += FIRST_SLOTS) {
+		uint64_t taken[FIRST_SLOTS];
+		size_t taken_count = 0;
+		for (size_t i = from; i < from + FIRST_SLOTS; i++) {
+			taken[taken_count] = table->slots[i];
+			taken_count += table->slots[i] != 0;
+		}
+		/* Reading a fresh page before writing it would fault twice. */
+		for (size_t i = 2 * from; i < 2 * (from + FIRST_SLOTS); i += FIRST_SLOTS / 2)
+			__atomic_fetch_or(&slots[i], 0, __ATOMIC_RELAXED);
+		for (size_t i = 0; i < taken_count; i++) {
+			uint64_t slot = taken[i];
+			size_t at = home_slot((uint32_t)(slot >> 32), count);
+			for (; slots[at]; at = (at + 1) & (count - 1)) {
+				const uint64_t other = slots[at];
+				const bool is_older = (uint32_t)slot < (uint32_t)other;
+				slots[at] = is_older ? slot : other;
+				slot = is_older ? other : slot;
 			}
+			slots[at] = slot;
 		}
 	}
 	pages_unmap(table->slots, table->slot_count * sizeof *slots);
@@ -70,108 +69,178 @@ static bool needs_more_slots(const Table *table)
 size_t table_need(const Table *table, size_t reserve)
 {
 	const size_t slots = table->slot_count * (needs_more_slots(table) ? 3 : 1);
-	const size_t used = table->count * (table->group_size + reserve) +
-	                    (slots > CACHED_SLOTS ? slots * sizeof(uint64_t) : 0);
-	return used + table->store.values.held +
-	       table->collection_copies * table->store.collections.held;
+	return table->used + table->count * reserve + (slots > CACHED_SLOTS ? slots * WORD : 0) +
+	       table->store.values.held + table->collection_copies * table->store.collections.held;
 }
 
 bool table_is_full(const Table *table, size_t reserve)
 {
-	return table_need(table, reserve) > table->memory || table->count > MOST_GROUPS;
+	return table_need(table, reserve) > table->memory || table->count > MOST_GROUPS ||
+	       (uint64_t)table->used > MOST_GROUP_BYTES;
 }
 
-static Group *add_group(Table *table, const Probe *probe, uint64_t base)
+/* The groups move only for a record that is longer than a block. */
+static void reserve_groups(Table *table, size_t batch_bytes)
 {
-	Group *group = table_group(table, table->count++);
-	group->key = probe->key;
-	group->first_seen = base + probe->row;
-	if (UNLIKELY(is_long_key(probe->key))) {
-		const Span key = arena_copy(&table->store.values, long_key(probe->key));
-		group->key.low = (uintptr_t)key.data;
-		table->long_key_bytes += key.size;
+	const uint64_t most = table->memory < MOST_GROUP_BYTES ? table->memory : MOST_GROUP_BYTES;
+	const size_t size = (size_t)most + first_group(table) + batch_bytes;
+	char *groups = pages_reserve(size);
+	if (table->groups) {
+		memcpy(groups, table->groups, table->used);
+	} else {
+		store_little(groups + table->key_offset + WORD, UINT64_MAX);
+		table->used = first_group(table);
 	}
-	return group;
+	pages_unmap(table->groups, table->reserved);
+	table->groups = groups;
+	table->reserved = size;
 }
 
-static Group *find_slowly(Table *table, const Probe *probe, uint64_t base)
+void table_prepare(Table *table, size_t key_bytes)
 {
-	for (size_t at = home_of(probe->hash, table->slot_count);;
+	const size_t batch_bytes = FOLD_ROWS * (first_group(table) + WORD) +
+	                           max_size(key_bytes, LARGE_BLOCK) + PADDING;
+	if (table->used + batch_bytes > table->reserved)
+		reserve_groups(table, batch_bytes);
+	if (needs_more_slots(table))
+		grow_slots(table);
+}
+
+ALWAYS_INLINE uint64_t differ_16(const char *a, const char *b, size_t at)
+{
+	return (load_little(a + at) ^ load_little(b + at)) |
+	       (load_little(a + at + 8) ^ load_little(b + at + 8));
+}
+
+/* Three stretches, which may overlap, cover most keys with no branch on their size. */
+ALWAYS_INLINE bool long_key_is(const char *stored, Span key)
+{
+	const size_t last = key.size - 16;
+	if (UNLIKELY(last > 32))
+		return memcmp(stored, key.data, key.size) == 0;
+	return (differ_16(stored, key.data, 0) | differ_16(stored, key.data, last / 2) |
+	        differ_16(stored, key.data, last)) == 0;
+}
+
+ALWAYS_INLINE bool has_key(const char *stored, PackedKey key)
+{
+	if (UNLIKELY(load_little(stored + WORD) != key.high))
+		return false;
+	return is_long_key(key) ? long_key_is(stored + sizeof key, long_key(key))
+	                        : load_little(stored) == key.low;
+}
+
+ALWAYS_INLINE char *group_in(const Table *table, uint64_t slot)
+{
+	return table->groups + (size_t)(uint32_t)slot * WORD;
+}
+
+ALWAYS_INLINE void add_group(Table *table, const Probe *probe, uint64_t *slot)
+{
+	char *stored = table->groups + table->used + table->key_offset;
+	*slot = (uint64_t)probe->hash << 32 | table->used / WORD;
+	store_little(stored, probe->key.low);
+	store_little(stored + WORD, probe->key.high);
+	table->used += first_group(table);
+	table->count++;
+	if (is_long_key(probe->key)) {
+		const Span key = long_key(probe->key);
+		memcpy(stored + sizeof probe->key, key.data, key.size);
+		table->used += (key.size + WORD - 1) / WORD * WORD;
+	}
+}
+
+/* The key's slot, or the empty one where it belongs. */
+ALWAYS_INLINE uint64_t *search(const Table *table, const Probe *probe)
+{
+	for (size_t at = home_slot(probe->hash, table->slot_count);;
 	     at = (at + 1) & (table->slot_count - 1)) {
-		const uint64_t slot = table->slots[at];
-		if (slot == 0) {
-			table->slots[at] = (uint64_t)probe->hash << 32 | (table->count + 1);
-			return add_group(table, probe, base);
-		}
-		if (slot >> 32 != probe->hash)
-			continue;
-		Group *group = table_group(table, (uint32_t)slot - 1);
-		if (group->key.high == probe->key.high &&
-		    (is_long_key(probe->key)
-		             ? span_equal(long_key(group->key), long_key(probe->key))
-		             : group->key.low == probe->key.low))
-			return group;
+		uint64_t *slot = &table->slots[at];
+		if (*slot == 0 || (*slot >> 32 == probe->hash &&
+		                   has_key(group_in(table, *slot) + table->key_offset, probe->key)))
+			return slot;
 	}
 }
 
-/* A table that fits the cache is sparse, so a key is nearly always in its first slot. */
-static size_t guess_nearby(const Table *table, const Probe *probes, size_t count, char **states,
+/* In a sparse table, a key is nearly always in its first slot. */
+static size_t guess_nearby(const Table *table, const Probe *probes, size_t count, char **groups,
                            uint32_t *misses)
 {
 	const Table own = *table;
 	size_t miss_count = 0;
 	for (size_t i = 0; i < count; i++) {
-		const uint32_t number =
-			(uint32_t)own.slots[home_of(probes[i].hash, own.slot_count)];
-		Group *guess = table_group(&own, number - (number != 0));
-		states[i] = guess->states;
-		if (UNLIKELY(!packed_equal(guess->key, probes[i].key) || number == 0))
+		groups[i] = group_in(&own, own.slots[home_slot(probes[i].hash, own.slot_count)]);
+		if (UNLIKELY(!has_key(groups[i] + own.key_offset, probes[i].key)))
 			misses[miss_count++] = (uint32_t)i;
 	}
 	return miss_count;
 }
 
-/* Asks for slots and for groups well before it reads them. The slots' padding ends a walk. */
-static size_t guess_far_off(const Table *table, const Probe *probes, size_t count, char **states,
+/* Takes the best of three slots with no branch, and asks for groups well before it reads them. */
+static size_t guess_far_off(const Table *table, const Probe *probes, size_t count, char **groups,
                             uint32_t *misses)
 {
 	const Table own = *table;
 	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(
-			&own.slots[home_of(probes[i + PROBES_AHEAD].hash, own.slot_count)]);
 		const uint32_t hash = probes[i].hash;
-		const uint64_t *slot = &own.slots[home_of(hash, own.slot_count)];
-		while (UNLIKELY(*slot >> 32 != hash) && *slot)
-			slot++;
-		Group *guess = table_group(&own, (uint32_t)*slot - (*slot != 0));
-		__builtin_prefetch(guess);
-		states[i] = guess->states;
+		const uint64_t *slots = &own.slots[home_slot(hash, own.slot_count)];
+		uint64_t slot = slots[2] & -(uint64_t)(slots[2] >> 32 == hash);
+		slot ^= (slot ^ slots[1]) & -(uint64_t)(slots[1] >> 32 == hash);
+		slot ^= (slot ^ slots[0]) & -(uint64_t)(slots[0] >> 32 == hash);
+		groups[i] = group_in(&own, slot);
+		const size_t key_size =
+			is_long_key(probes[i].key) ? (uint8_t)probes[i].key.high : 0;
+		__builtin_prefetch(groups[i]);
+		__builtin_prefetch(groups[i] + first_group(&own) + key_size - 1);
 	}
 	size_t miss_count = 0;
 	for (size_t i = 0; i < count; i++) {
-		const PackedKey key = ((const Group *)(states[i] - sizeof(Group)))->key;
-		if (UNLIKELY(!packed_equal(key, probes[i].key))) {
-			misses[miss_count++] = (uint32_t)i;
-			if (is_long_key(key))
-				__builtin_prefetch(long_key(key).data);
-		}
+		misses[miss_count] = (uint32_t)i;
+		miss_count += groups[i] == own.groups ||
+		              !has_key(groups[i] + own.key_offset, probes[i].key);
 	}
 	return miss_count;
 }
 
-/* Guesses every group in loops that seldom wait for memory, then searches for the wrong ones. */
-void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, char **states)
+/* Guesses every group in loops that seldom wait for memory, and lists the wrong guesses. */
+static size_t guess(const Table *table, const Probe *probes, size_t count, char **groups,
+                    uint32_t *misses)
+{
+	const bool is_sparse =
+		table->slot_count <= CACHED_SLOTS && table->count <= CACHED_SLOTS / 8;
+	return (is_sparse ? guess_nearby : guess_far_off)(table, probes, count, groups, misses);
+}
+
+void table_find(Table *table, const Probe *probes, size_t count, char **groups)
 {
 	uint32_t misses[FOLD_ROWS];
-	if (!table->groups)
-		table->groups = pages_reserve(table->groups_size);
-	if (needs_more_slots(table))
-		grow_slots(table);
-	const bool is_far_off = table->slot_count > CACHED_SLOTS && table->count > 0;
-	const size_t miss_count =
-		(is_far_off ? guess_far_off : guess_nearby)(table, probes, count, states, misses);
-	for (size_t i = 0; i < miss_count; i++)
-		states[misses[i]] = find_slowly(table, &probes[misses[i]], base)->states;
+	const size_t miss_count = guess(table, probes, count, groups, misses);
+	Table own = *table;
+	for (const uint32_t *miss = misses; miss < misses + miss_count; miss++) {
+		uint64_t *slot = search(&own, &probes[*miss]);
+		if (*slot == 0)
+			add_group(&own, &probes[*miss], slot);
+		groups[*miss] = group_in(&own, *slot);
+	}
+	table->used = own.used;
+	table->count = own.count;
+}
+
+size_t table_find_known(Table *table, const Probe *probes, size_t count, bool admits, char **groups,
+                        uint32_t *unknown)
+{
+	const size_t miss_count = guess(table, probes, count, groups, unknown);
+	size_t unknown_count = 0;
+	for (size_t i = 0; i < miss_count; i++) {
+		const uint32_t miss = unknown[i];
+		uint64_t *slot = search(table, &probes[miss]);
+		groups[miss] = *slot ? group_in(table, *slot) : NULL;
+		unknown[unknown_count] = miss;
+		unknown_count += *slot == 0;
+		if (admits && *slot == 0)
+			add_group(table, &probes[miss], slot);
+	}
+	return unknown_count;
 }
 
 void table_seal(Table *table)
@@ -185,8 +254,8 @@ void table_clear(Table *table)
 {
 	if (table->slots)
 		memset(table->slots, 0, table->slot_count * sizeof *table->slots);
-	pages_unmap(table->groups, table->groups_size);
+	pages_unmap(table->groups, table->reserved);
 	table->groups = NULL;
-	table->count = table->long_key_bytes = 0;
+	table->count = table->used = table->reserved = 0;
 	store_free(&table->store);
 }

@@ -1,11 +1,13 @@
-/* A hash table of groups, kept in the order that they came and looked up in batches. */
+/*
+ * A hash table of groups, looked up in batches. Groups lie end to end in the order that they came.
+ * Each is its states, its packed key and, if the key is long, its bytes: one wait for memory
+ * brings them all.
+ */
 #ifndef MR_GROUP_TABLE_H
 #define MR_GROUP_TABLE_H
 
 #include "aggregate/plan.h"
 #include "base/packed.h"
-
-enum { PROBES_AHEAD = 96 };
 
 /* A long key is as refer_to_key gives it. */
 typedef struct {
@@ -15,56 +17,75 @@ typedef struct {
 } Probe;
 
 typedef struct {
-	PackedKey key;
-	uint64_t first_seen;
-	char states[];
-} Group;
-
-typedef struct {
-	size_t group_size;
+	size_t key_offset; /* in a group */
 	size_t memory;
 	size_t collection_copies; /* what growing and finishing its collections can take */
-	size_t long_key_bytes;
-	char *groups;
-	size_t groups_size;
+	char *groups;             /* the first is a blank, which an empty slot leads to */
+	size_t used, reserved;    /* bytes of `groups` */
 	size_t count;
-	uint64_t *slots; /* a hash above a group's number plus one, or 0 */
+	uint64_t *slots; /* a hash above a group's offset in words, or 0 */
 	size_t slot_count;
 	Store store;
 } Table;
 
-/* Returns the whole hash; the probe keeps its low half. */
-ALWAYS_INLINE uint64_t probe_for(Probe *probe, Span key, size_t row)
+ALWAYS_INLINE Probe probe_for(Span key, size_t row)
 {
-	PackedKey packed = pack_key(key);
-	const uint64_t hash = hash_key(key, packed);
-	if (UNLIKELY(key.size > LONGEST_PACKED))
-		packed = refer_to_key(key);
-	*probe = (Probe){packed, (uint32_t)hash, (uint32_t)row};
-	return hash;
+	if (key.size > LONGEST_PACKED)
+		return (Probe){refer_to_key(key), (uint32_t)hash_bytes(key), (uint32_t)row};
+	const PackedKey packed = pack_key(key);
+	return (Probe){packed, (uint32_t)hash_words(packed.low, packed.high), (uint32_t)row};
 }
 
-Table table_new(const Plan *plan, size_t memory);
+/* A slot's place is the top of its hash, so growing moves the slots in their order. */
+ALWAYS_INLINE size_t home_slot(uint32_t hash, size_t slot_count)
+{
+	return (size_t)((uint64_t)hash * slot_count >> 32);
+}
+
+/* Each group has `extra` zeroed bytes after its states, a multiple of 8. */
+Table table_new(const Plan *plan, size_t extra, size_t memory);
+/* Call before each batch, on a table that is not full. Its keys take at most `key_bytes`. */
+void table_prepare(Table *table, size_t key_bytes);
+/* Finds or adds up to FOLD_ROWS groups. New ones lie past all the old. */
+void table_find(Table *table, const Probe *probes, size_t count, char **groups);
 /*
- * Finds or adds up to FOLD_ROWS groups in a table that is not full, and gives their states.
- * A new group was first seen at `base` plus its row. PROBES_AHEAD more probes are read, as a hint
- * of what comes next.
+ * The same, but lists the places of the probes that were new, and returns their number. Those get
+ * no group; their keys are added only if it `admits` them.
  */
-void table_find(Table *table, const Probe *probes, size_t count, uint64_t base, char **states);
+size_t table_find_known(Table *table, const Probe *probes, size_t count, bool admits, char **groups,
+                        uint32_t *unknown);
 /* The memory that it needs, counting `reserve` more bytes for each group. */
 size_t table_need(const Table *table, size_t reserve);
 bool table_is_full(const Table *table, size_t reserve);
-/* Frees what only table_find needs. */
+/* Frees what only finding needs. */
 void table_seal(Table *table);
 /* Frees the groups. Unless it is sealed, the table keeps its slots for as many again. */
 void table_clear(Table *table);
 
-static inline Group *table_group(const Table *table, size_t number)
+/* Padded. */
+static inline Span group_key(const Table *table, const char *group)
 {
-	return (Group *)(void *)(table->groups + number * table->group_size);
+	const char *key = group + table->key_offset;
+	const uint64_t high = load_little(key + 8);
+	return high >> 56 == LONG_KEY ? (Span){key + sizeof(PackedKey), (uint32_t)high}
+	                              : (Span){key, (size_t)(high >> 56)};
 }
 
-/* Padded; a short key is unpacked into `room`. */
-Span group_key(const Group *group, char room[PADDING + LONG_KEY]);
+/* The inverse of group_key. */
+static inline const char *group_of_key(const Table *table, Span key)
+{
+	return key.data - (key.size > LONGEST_PACKED ? sizeof(PackedKey) : 0) - table->key_offset;
+}
+
+/* Offsets in `groups`, which run from the first up to `used`. */
+static inline size_t first_group(const Table *table)
+{
+	return table->key_offset + sizeof(PackedKey);
+}
+static inline size_t next_group(const Table *table, size_t offset)
+{
+	const size_t size = group_key(table, table->groups + offset).size;
+	return offset + first_group(table) + (size > LONGEST_PACKED ? (size + 7) / 8 * 8 : 0);
+}
 
 #endif

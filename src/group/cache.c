@@ -1,0 +1,162 @@
+#include "group/cache.h"
+
+enum {
+	LEAST_MEMORY = MIB,
+	MOST_MEMORY = 8 * MIB,
+	/* Every cached group costs a merge, so more threads get fewer each. */
+	ALL_GROUPS = 256 * KIB,
+	FEWEST_GROUPS = 4 * KIB,
+	MOST_CACHED = 60 * KIB,
+	PACKED_GROUPS = 8 * KIB,
+	FIRST_REST = 256,
+};
+
+typedef struct {
+	Tokens tokens;
+	const Accumulator *accumulator;
+	void *state;
+	Store *store;
+} Merger;
+
+/* A collection would outgrow a cache, and its partial record shows the order of its values. */
+static bool ignores_order(const Plan *plan)
+{
+	for (const Output *output = plan->outputs; output < plan->outputs + plan->output_count;
+	     output++)
+		if (output->aggregate->accumulator->spills != NEVER_SPILLS ||
+		    output->aggregate == &first_aggregate || output->aggregate == &last_aggregate)
+			return false;
+	return !plan->stage->traces;
+}
+
+size_t caches_memory(const Plan *plan, size_t threads, size_t memory)
+{
+	const size_t each = min_size(memory / 8 / threads, MOST_MEMORY);
+	return threads > 1 && each >= LEAST_MEMORY && ignores_order(plan) ? each * threads : 0;
+}
+
+Cache cache_new(const Plan *plan, size_t threads, size_t memory)
+{
+	const size_t groups = clamp_size(ALL_GROUPS / threads, FEWEST_GROUPS, MOST_CACHED);
+	return (Cache){.plan = plan,
+	               .table = table_new(plan, 0, memory / threads),
+	               .most_groups = memory > 0 ? groups : 0};
+}
+
+ALWAYS_INLINE void probe_keys(const Grid *indexed, const uint32_t *rows, size_t count,
+                              size_t key_fields, Probe *probes)
+{
+	const Grid grid = *indexed;
+	for (size_t i = 0; i < count; i++)
+		probes[i] = probe_for(grid_key(&grid, rows[i], key_fields), rows[i]);
+}
+
+static void probe_rows(const Records *records, size_t first, size_t count, Probe *probes)
+{
+	const size_t key_fields = records->plan->stage->key_fields;
+	if (key_fields == 1)
+		probe_keys(&records->grid, records->rows + first, count, 1, probes);
+	else
+		probe_keys(&records->grid, records->rows + first, count, key_fields, probes);
+}
+
+/* A quarter of its memory is left for states that grow. */
+static bool has_room(const Cache *cache)
+{
+	return cache->table.count < cache->most_groups &&
+	       table_need(&cache->table, 0) < cache->table.memory / 4 * 3;
+}
+
+static void take_batch(Cache *cache, Records *records, size_t first, size_t count, Parcel *parcel)
+{
+	Probe probes[FOLD_ROWS];
+	char *groups[FOLD_ROWS];
+	uint32_t unknown[FOLD_ROWS], known[FOLD_ROWS];
+	const uint32_t *rows = records->rows + first;
+	probe_rows(records, first, count, probes);
+	table_prepare(&cache->table, 0);
+	const size_t unknown_count =
+		table_find_known(&cache->table, probes, count, has_room(cache), groups, unknown);
+	for (size_t i = 0; i < unknown_count; i++)
+		parcel->probes[parcel->count++] = probes[unknown[i]];
+	for (size_t i = 0, kept = 0; i < count && unknown_count > 0; i++) {
+		char *const group = groups[i];
+		groups[kept] = group;
+		known[kept] = rows[i];
+		kept += group != NULL;
+	}
+	records_fold(records, unknown_count > 0 ? known : rows, groups, count - unknown_count,
+	             &cache->table.store);
+}
+
+/* A full cache that knows few of a block's keys is emptied, and left alone for ever longer. */
+void cache_take(Cache *cache, Records *records, Parcel *parcel)
+{
+	parcel_begin(parcel, records->count);
+	if (cache->most_groups == 0 || cache->rest > 0 || records->has_partials ||
+	    records->block->text.size > LARGE_BLOCK) {
+		cache->rest -= cache->rest > 0;
+		parcel->count = records->count;
+		probe_rows(records, 0, records->count, parcel->probes);
+		return;
+	}
+	const bool was_full = !has_room(cache);
+	for (size_t first = 0; first < records->count; first += FOLD_ROWS)
+		take_batch(cache, records, first, min_size(FOLD_ROWS, records->count - first),
+		           parcel);
+	cache->is_stale = table_is_full(&cache->table, 0) ||
+	                  (was_full && parcel->count > records->count / 3 * 2);
+	if (cache->is_stale)
+		cache->rest = cache->last_rest = max_size(2 * cache->last_rest, FIRST_REST);
+}
+
+static bool has_no_values(const char *states, size_t size)
+{
+	uint64_t bits = 0;
+	for (size_t i = 0; i < size; i += sizeof bits)
+		bits |= load_little(states + i);
+	return bits == 0;
+}
+
+bool cache_pack(const Cache *cache, size_t *offset, Parcel *parcel)
+{
+	const Table *table = &cache->table;
+	size_t at = max_size(*offset, first_group(table));
+	parcel_begin(parcel, min_size(table->count, PACKED_GROUPS));
+	for (; at < table->used && parcel->count < PACKED_GROUPS; at = next_group(table, at))
+		if (!has_no_values(table->groups + at, table->key_offset))
+			parcel->probes[parcel->count++] =
+				probe_for(group_key(table, table->groups + at), at);
+	*offset = at;
+	return parcel->count > 0;
+}
+
+static void load_token(Tokens *tokens, uint64_t count, Span text)
+{
+	const Merger *merger = (Merger *)tokens;
+	(void)merger->accumulator->load(merger->state, count, text, merger->store);
+}
+
+void cache_merge(const Cache *cache, const Probe *probes, size_t count, char *const *groups,
+                 Store *store, Buffer *scratch)
+{
+	const Plan *plan = cache->plan;
+	Merger merger = {.tokens = {load_token, *scratch}, .store = store};
+	for (const Slot *slot = plan->slots; slot < plan->slots + plan->slot_count; slot++) {
+		merger.accumulator = slot->accumulator;
+		for (size_t i = 0; i < count; i++) {
+			merger.state = groups[i] + slot->offset;
+			slot->accumulator->save(cache->table.groups + probes[i].row + slot->offset,
+			                        &merger.tokens);
+		}
+		arena_reset(&store->loaded);
+	}
+	*scratch = merger.tokens.scratch;
+}
+
+void cache_clear(Cache *cache)
+{
+	table_seal(&cache->table);
+	table_clear(&cache->table);
+	cache->is_stale = false;
+}

@@ -1,0 +1,216 @@
+#include "group/harvest.h"
+
+#include "sort/radix.h"
+
+#include <stdlib.h>
+
+enum { GROUPS_PER_PIECE = 4 * KIB };
+
+typedef struct {
+	uint64_t seen;
+	char *group;
+} Sighting;
+
+/* The shards' groups, cut where every so many of the largest shard's were first seen. */
+typedef struct {
+	const Shards *shards;
+	const Harvester *harvester;
+	uint64_t *limits; /* by piece: all of its groups were seen earlier */
+	size_t piece_count;
+	size_t *cuts; /* by shard, where each piece starts and the last one ends */
+} Timeline;
+
+static void choose_limits(Timeline *timeline)
+{
+	const Shards *shards = timeline->shards;
+	const Table *table = &shards->each->table;
+	for (size_t i = 1; i < shards->count; i++)
+		if (shards->each[i].table.count > table->count)
+			table = &shards->each[i].table;
+	const size_t step = GROUPS_PER_PIECE / shards->count;
+	timeline->limits = allocate(table->count / step + 1, sizeof(uint64_t));
+	for (size_t at = first_group(table), i = 1; at < table->used; at = next_group(table, at))
+		if (i++ % step == 0)
+			timeline->limits[timeline->piece_count++] =
+				*first_seen(table, table->groups + at);
+	timeline->limits[timeline->piece_count++] = UINT64_MAX;
+}
+
+static void cut_shard(void *context, size_t worker, size_t shard)
+{
+	(void)worker;
+	const Timeline *timeline = context;
+	const Table *table = &timeline->shards->each[shard].table;
+	size_t *cuts = timeline->cuts + shard * (timeline->piece_count + 1);
+	size_t at = cuts[0] = first_group(table);
+	for (size_t piece = 0; piece < timeline->piece_count; cuts[++piece] = at)
+		while (at < table->used &&
+		       *first_seen(table, table->groups + at) < timeline->limits[piece])
+			at = next_group(table, at);
+}
+
+static void merge_pair(const Sighting *from, const size_t *ends, size_t width, Sighting *to)
+{
+	size_t left = ends[0], right = ends[width];
+	to += left;
+	while (left < ends[width] && right < ends[2 * width]) {
+		const bool takes_right = from[right].seen < from[left].seen;
+		*to++ = from[left ^ ((left ^ right) & -(size_t)takes_right)];
+		right += takes_right;
+		left += !takes_right;
+	}
+	while (left < ends[width])
+		*to++ = from[left++];
+	while (right < ends[2 * width])
+		*to++ = from[right++];
+}
+
+/* Lists the piece's groups shard by shard, with as much room again after them. */
+static Sighting *list_piece(const Timeline *timeline, size_t piece, size_t *ends)
+{
+	const Shards *shards = timeline->shards;
+	const size_t stride = timeline->piece_count + 1, *cuts = timeline->cuts + piece;
+	size_t bytes = 0, count = 0;
+	for (size_t i = 0; i < shards->count; i++)
+		bytes += cuts[i * stride + 1] - cuts[i * stride];
+	Sighting *listed =
+		reallocate(NULL, 2 * (bytes / first_group(&shards->each->table)), sizeof *listed);
+	for (size_t i = 0; i < shards->count; ends[++i] = count) {
+		const Table *table = &shards->each[i].table;
+		for (size_t at = cuts[i * stride]; at < cuts[i * stride + 1];
+		     at = next_group(table, at))
+			listed[count++] = (Sighting){*first_seen(table, table->groups + at),
+			                             table->groups + at};
+	}
+	return listed;
+}
+
+static void harvest_piece(void *context, size_t worker, size_t piece)
+{
+	const Timeline *timeline = context;
+	const Harvester *harvester = timeline->harvester;
+	const Shards *shards = timeline->shards;
+	size_t ends[MOST_SHARDS + 1] = {0};
+	Sighting *const listed = list_piece(timeline, piece, ends), *from = listed;
+	const size_t total = ends[shards->count];
+	for (size_t width = 1; width < shards->count; width *= 2) {
+		Sighting *to = from == listed ? listed + total : listed;
+		for (size_t i = 0; i < shards->count; i += 2 * width)
+			merge_pair(from, ends + i, width, to);
+		from = to;
+	}
+	harvester->begin(harvester->context, worker, piece);
+	for (size_t done = 0; done < total; done += FOLD_ROWS) {
+		const size_t count = min_size(FOLD_ROWS, total - done);
+		Finished groups[FOLD_ROWS];
+		for (size_t i = 0; i < count; i++)
+			groups[i] =
+				(Finished){group_key(&shards->each->table, from[done + i].group),
+			                   from[done + i].group, NULL};
+		harvester->take(harvester->context, worker, groups, count);
+	}
+	harvester->end(harvester->context, worker);
+	free(listed);
+}
+
+void harvest_as_seen(const Shards *shards, const Harvester *harvester)
+{
+	Timeline timeline = {.shards = shards, .harvester = harvester};
+	choose_limits(&timeline);
+	const size_t threads = min_size(harvester->threads, timeline.piece_count);
+	timeline.cuts = allocate(shards->count * (timeline.piece_count + 1), sizeof(size_t));
+	run_jobs(shards->count, threads, cut_shard, &timeline);
+	run_jobs(timeline.piece_count, threads, harvest_piece, &timeline);
+	free(timeline.cuts);
+	free(timeline.limits);
+}
+
+/* The groups as the items of a sort: their keys stay in the tables. */
+typedef struct {
+	const Shards *shards;
+	const Harvester *harvester;
+	Items items;
+	Entry *entries;
+	size_t starts[MOST_SHARDS + 1];
+} Catalogue;
+
+static const char *lowest_address(const Shards *shards)
+{
+	const char *lowest = NULL;
+	for (const Shard *shard = shards->each; shard < shards->each + shards->count; shard++)
+		if (shard->table.groups &&
+		    (!lowest || (uintptr_t)shard->table.groups < (uintptr_t)lowest))
+			lowest = shard->table.groups;
+	return lowest;
+}
+
+bool can_harvest_by_key(const Shards *shards)
+{
+	const uintptr_t lowest = (uintptr_t)lowest_address(shards);
+	uint64_t count = 0;
+	for (const Shard *shard = shards->each; shard < shards->each + shards->count; shard++) {
+		const uint64_t end = (uintptr_t)shard->table.groups + shard->table.used - lowest;
+		if (shard->table.groups && end > UINT64_MAX >> OFFSET_SHIFT)
+			return false;
+		count += shard->table.count;
+	}
+	return count <= UINT32_MAX;
+}
+
+static void list_shard(void *context, size_t worker, size_t shard)
+{
+	(void)worker;
+	const Catalogue *catalogue = context;
+	const Table table = catalogue->shards->each[shard].table;
+	Entry *entry = catalogue->entries + catalogue->starts[shard];
+	for (size_t at = first_group(&table); at < table.used;) {
+		char *const group = table.groups + at;
+		const Span key = group_key(&table, group);
+		const uint64_t offset = (uintptr_t)key.data - (uintptr_t)catalogue->items.text;
+		at = next_group(&table, at);
+		*entry++ = (Entry){key_prefix(key.data, key.size),
+		                   offset << OFFSET_SHIFT | min_size(key.size, LONG_ITEM)
+		                                                    << SIZE_BITS};
+		if (UNLIKELY(key.size >= LONG_ITEM))
+			store_little(group + first_group(&table) - 8, (uint64_t)key.size << 32);
+	}
+}
+
+static void harvest_sorted(void *context, size_t worker, size_t piece, Entry *entries, size_t total)
+{
+	const Catalogue *catalogue = context;
+	const Harvester *harvester = catalogue->harvester;
+	harvester->begin(harvester->context, worker, piece);
+	for (size_t done = 0; done < total; done += FOLD_ROWS) {
+		const size_t count = min_size(FOLD_ROWS, total - done);
+		Finished groups[FOLD_ROWS];
+		for (size_t i = 0; i < count; i++) {
+			const Span key = item_key(catalogue->items, &entries[done + i]);
+			groups[i] = (Finished){
+				key, group_of_key(&catalogue->shards->each->table, key), NULL};
+			__builtin_prefetch(groups[i].states);
+			__builtin_prefetch(span_end(key));
+		}
+		harvester->take(harvester->context, worker, groups, count);
+	}
+	harvester->end(harvester->context, worker);
+}
+
+void harvest_by_key(const Shards *shards, const Harvester *harvester)
+{
+	Catalogue catalogue = {shards, harvester, {.text = lowest_address(shards)}, NULL, {0}};
+	for (size_t i = 0; i < shards->count; i++)
+		catalogue.starts[i + 1] = catalogue.starts[i] + shards->each[i].table.count;
+	const size_t count = catalogue.starts[shards->count];
+	catalogue.entries = pages_map(2 * count * sizeof(Entry));
+	run_jobs(shards->count, min_size(harvester->threads, count / GROUPS_PER_PIECE + 1),
+	         list_shard, &catalogue);
+	radix_sort(&(RadixSort){.items = catalogue.items,
+	                        .entries = catalogue.entries,
+	                        .spare = catalogue.entries + count,
+	                        .count = count,
+	                        .threads = harvester->threads,
+	                        .deliver = harvest_sorted,
+	                        .context = &catalogue});
+	pages_unmap(catalogue.entries, 2 * count * sizeof(Entry));
+}

@@ -1,0 +1,51 @@
+/*
+ * The tables that all threads share, each with its own keys. A thread books a turn at those that
+ * it has keys for, and visits them as they come free. Each serves in the order of booking.
+ */
+#ifndef MR_GROUP_SHARDS_H
+#define MR_GROUP_SHARDS_H
+
+#include "group/table.h"
+
+enum { MOST_SHARDS = 128 };
+
+typedef struct {
+	Table table;
+	Turn turn;
+	char apart[CACHE_GAP];
+} Shard;
+
+typedef struct {
+	Shard *each;
+	size_t count; /* a power of two */
+	pthread_mutex_t booking;
+	uint64_t booked[MOST_SHARDS];
+} Shards;
+
+/* Probes on their way to the shards. One thread's; zero-initialise it. */
+typedef struct {
+	Probe *probes;
+	size_t count;
+	size_t capacity;
+	uint32_t *order; /* places in `probes`, shard by shard */
+	uint32_t starts[MOST_SHARDS + 1];
+	uint64_t tickets[MOST_SHARDS];
+} Parcel;
+
+/* Enough to keep that many threads busy, as far as the memory allows. See table_new for `extra`. */
+void shards_open(Shards *shards, const Plan *plan, size_t extra, size_t threads, size_t memory);
+void shards_free(Shards *shards);
+
+/* Empties it, and makes room for so many probes. */
+void parcel_begin(Parcel *parcel, size_t most);
+void parcel_free(Parcel *parcel);
+
+/* Takes 1 to FOLD_ROWS probes, in the order of their parcel. No other thread has the shard. */
+typedef void ShardWork(void *context, Shard *shard, const Probe *probes, size_t count);
+
+/* Call these three in turn, and wait for nothing between the last two. */
+void shards_address(const Shards *shards, Parcel *parcel);
+void shards_book(Shards *shards, Parcel *parcel);
+void shards_visit(Shards *shards, const Parcel *parcel, ShardWork *work, void *context);
+
+#endif
