@@ -178,7 +178,7 @@ test-cluster: static
 	@MR_BIN="$(abspath .build/static/bin)" t/cluster/run
 
 bench: all
-	@MR_BIN="$(abspath $(BIN))" t/bench/run $(WORKLOADS)
+	@MAKE='$(MAKE)' MR_BIN="$(abspath $(BIN))" t/bench/run $(WORKLOADS)
 
 # The compiler's warnings and clang-tidy's, for the tests' C too.
 lint-c:

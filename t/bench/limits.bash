@@ -1,14 +1,43 @@
-# The parts of t/bench/run that hold mr against itself: awkward keys, growth and start-up.
-# shellcheck shell=bash disable=SC2154 # runs is t/bench/run's
+# The parts of t/bench/run that hold mr against itself: threads, awkward keys, growth, fixed costs.
+# shellcheck shell=bash disable=SC2016,SC2154 # t/bench/run sets the variables
 
-# quickest NAME COMMAND: the least seconds of a few runs, after one to warm up.
-quickest() {
-	local round
-	rm -f "times.$1"
-	for ((round = 0; round <= (runs < 3 ? runs : 3); round++)); do
-		measure "$1" "$2" >/dev/null || return
+# race COMMAND...: runs them in turn, up to 3 times, into times.0, times.1 and so on.
+race() {
+	local round n all=("$@")
+	rm -f times.*
+	for ((round = 0; round < runs && round < 3; round++)); do
+		for n in "${!all[@]}"; do
+			measure "$n" "${all[n]}" >/dev/null || return
+		done
 	done
-	sort -n "times.$1" | awk 'NR == 1 { print $1 }'
+}
+
+# with_threads COUNT COMMAND
+with_threads() {
+	sed -E "s/mr-[a-z]+ /&-j$1 /g" <<<"$2"
+}
+
+# serial_share COMMAND: the percentage of its CPU time that more cores would not share.
+serial_share() {
+	rm -f serial
+	PATH=$root/.build/serial/bin:$PATH MR_SERIAL=$PWD/serial measure serial "$1" >/dev/null &&
+		awk '{ serial += $2; all += $3 } END { printf "%.1f", 100 * serial / all }' serial
+}
+
+run_threads() {
+	local n two slowing share
+	"${MAKE:-make}" -s -C "$root" -j "$cores" BIN=.build/serial/bin BUILD=.build/serial \
+		CPPFLAGS=-DMR_MEASURE_SERIAL >/dev/null || return
+	printf '\n-j16 may take 1.3 times as long as -j2, and 5%% of the CPU time may be serial.\n'
+	printf '%-13s %6s %6s %5s %15s\n' job -j2 -j16 ratio serial
+	for n in "${!groups[@]}"; do
+		[[ ${groups[n]} == jobs ]] || continue
+		two=$(with_threads 2 "${commands[n]}")
+		share=$(serial_share "$two") && race "$two" "$(with_threads 16 "${commands[n]}")" || return
+		slowing=$(ratio "$(median 1)" "$(median 0)")
+		printf '%-13s %6.3f %6.3f %5s %-6s %7s%% %s\n' "${names[n]}" "$(median 0)" "$(median 1)" \
+			"$slowing" "$(verdict "$slowing" 1.3)" "$share" "$(verdict "$share" 5)"
+	done
 }
 
 # shape NAME: a quarter of many.tsv, with keys of that kind.
@@ -29,50 +58,77 @@ shape() {
 }
 
 run_cliffs() {
-	local kind job cost usual=() jobs=('mr-sort' 'mr-reduce -s sum' 'mr-combine sum' 'mr-partition -p 16 -d parts')
-	printf '\nCost per byte against usual keys; over 3 is a cliff.\n%-13s %9s %9s %9s %9s\n' \
-		keys sort reduce-s combine partition
+	local kind n cost usual=() jobs=('mr-sort' 'mr-reduce -s sum' 'mr-combine sum'
+		'mr-partition -p 16 -d parts' 'mr-join --semi shaped' 'mr-sort --top 2 -k2,2nr' 'mr-format table')
+	printf '\nCost per byte against usual keys; over 3 is a cliff.\n%-13s' keys
+	printf ' %9s' sort reduce-s combine partition join top format
 	for kind in usual sorted reversed all-equal long-prefix one-hot-key all-unique colliding; do
 		shape "$kind" >shaped
-		printf '%-13s' "$kind"
-		for job in "${!jobs[@]}"; do
-			cost=$(quickest cliff "${jobs[job]} shaped") || { complain "cliffs: ${jobs[job]} failed" && return; }
-			cost=$(awk -v time="$cost" -v size="$(wc -c <shaped)" 'BEGIN { print time * 1e9 / size }')
-			awk -v cost="$cost" -v usual="${usual[job]:=$cost}" \
-				'BEGIN { printf " %9s", sprintf("%s%.1f", cost > 3 * usual ? "CLIFF " : "", cost / usual) }'
+		race "${jobs[@]/%/ shaped}" || return
+		printf '\n%-13s' "$kind"
+		for n in "${!jobs[@]}"; do
+			cost=$(ratio "$(median "$n")" "$(($(wc -c <shaped)))e-9")
+			[[ $kind != usual ]] || usual[n]=$cost
+			cost=$(ratio "$cost" "${usual[n]}")
+			at_most "$cost" 3 || cost="CLIFF $cost"
+			printf ' %9s' "$cost"
 		done
-		echo
 	done
+	echo
 }
 
 # The smaller input is the first tenth of the larger.
 run_scaling() {
-	local job small large rows
+	local job rows bound growth
 	rows=$(($(wc -l <many.tsv) / 10))
+	bound=$(awk -v n="$rows" 'BEGIN { printf "%.1f", 10 * log(10 * n) / log(n) }')
 	head -n "$rows" many.tsv >tenth
-	printf '\nTen times the input under -S 16M; memory may reach 32 MiB.\n%-18s %7s %7s %7s %7s %5s\n' \
-		job tenth whole growth 'n log n' MiB
-	for job in 'mr-sort' 'mr-reduce -s sum' 'mr-combine sum' 'mr-reduce -K0 p50:2'; do
-		if ! small=$(quickest small "$job -S 16M tenth") || ! large=$(quickest large "$job -S 16M many.tsv"); then
-			complain "scaling: $job failed"
-			return
-		fi
-		awk -v job="$job" -v small="$small" -v large="$large" -v n="$rows" -v mib="$(peak_mib large)" 'BEGIN {
-			bound = 10 * log(10 * n) / log(n)
-			printf "%-19s %6.3f %7.3f %7.1f %7.1f %5d %s\n", job, small, large, large / small, bound, mib,
-				(large / small <= bound && mib <= 32 ? "met" : "missed") }'
+	printf '\nTen times the input under -S 16M may take %s times as long (n log n), and 32 MiB.\n' "$bound"
+	printf '%-26s %6s %6s %6s %-6s %4s\n' job tenth whole growth '' MiB
+	for job in 'mr-sort' 'mr-reduce -s sum' 'mr-combine sum' 'mr-join --semi INPUT' \
+		'mr-sort --top 2 -k2,2nr' 'mr-format json' 'mr-format table' \
+		'mr-reduce -K0 median:2' 'mr-reduce -K0 distinct:1' 'mr-reduce -K0 mode:1'; do
+		race "${job/INPUT/tenth} -S 16M tenth" "${job/INPUT/many.tsv} -S 16M many.tsv" || return
+		growth=$(ratio "$(median 1)" "$(median 0)")
+		printf '%-26s %6.3f %6.3f %6s %-6s %4d %s\n' "$job" "$(median 0)" "$(median 1)" \
+			"$growth" "$(verdict "$growth" "$bound")" "$(peak_mib 1)" "$(verdict "$(peak_mib 1)" 32)"
 	done
 }
 
-run_startup() {
-	local ours cats repeat='for ((i = 0; i < 100; i++)); do'
+# cost LABEL LIMIT COMMAND BASELINE
+cost() {
+	local times
+	race "$3" "$4" || return 0
+	times=$(ratio "$(median 0)" "$(median 1)")
+	printf '%-54s %6.3f %6.3f %5s <= %-4s %s\n' "$1" "$(median 0)" "$(median 1)" "$times" "$2" \
+		"$(verdict "$times" "$2")"
+}
+
+# starting COUNT: the command that starts so many programs, on every core.
+starting() {
+	echo "head -n $1 empty-files | xargs -n 1 -P $cores cat"
+}
+
+run_costs() {
+	local aggregate repeat='for ((i = 0; i < 100; i++)); do'
 	printf 'hello you\nhello me\n' >two-lines
-	if ! ours=$(quickest ours "$repeat mr-map words two-lines | mr-combine sum | mr-sort | mr-reduce sum; done") ||
-		! cats=$(quickest cats "$repeat cat two-lines | cat | cat | cat; done"); then
-		complain 'startup: a pipeline failed'
-		return
-	fi
-	awk -v ours="$ours" -v cats="$cats" 'BEGIN {
-		printf "\nThe two-line word count takes %.1f ms, %.1f times four cats; at most 3: %s\n",
-			ours * 10, ours / cats, (ours <= 3 * cats ? "met" : "missed") }'
+	head -n 50000 many.tsv >small
+	mr-map --csv -H fields id1,id2,v3 groups.csv >groups
+	awk 'BEGIN { while (n++ < 10000) print "/dev/null" }' >empty-files
+	printf '\nSeconds of one command and of another, and their ratio.\n'
+	cost '100 two-line word counts; four cats each' 3 \
+		"$repeat mr-map words two-lines | mr-combine sum | mr-sort | mr-reduce sum; done" \
+		"$repeat cat two-lines | cat | cat | cat; done"
+	cost "${names[0]} with counters; without" 1.02 "${commands[0]}" "unset MR_COUNTERS; ${commands[0]}"
+	cost 'fields under -w; at tabs' 1.3 'mr-map -w fields 3,7 wide.tsv' 'mr-map fields 3,7 wide.tsv'
+	for aggregate in median distinct mode; do
+		cost "$aggregate of one huge group; of 100 groups" 3 "mr-reduce -s -K0 $aggregate:3 groups" \
+			"mr-reduce -s $aggregate:3 groups"
+	done
+	cost '-x cat over 10,000 parts; starting the cats' 1.5 \
+		"mr-partition -j $cores -p 10000 -x cat small" "$(starting 10000)"
+	# Each task is mr-sort, mr-reduce and the reducer.
+	cost 'mr-streaming with 1,000 reducers; starting 3,000 cats' 1.5 \
+		'mr-streaming -input small -output parts/out -mapper cat -reducer cat -numReduceTasks 1000 2>log' \
+		"$(starting 3000)"
 }
