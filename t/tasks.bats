@@ -129,7 +129,22 @@ export -f shares
 	gives 'mr-map lines -x "cat | head -n 1" in' 'k0\t0\n'
 }
 
-@test "pipelines share the memory" {
+@test "plain commands need no shell, and mean what they would to one" {
+	printf 'a b\nc\n' >in
+	echo "echo \$PPID" >parent
+	gives "mr-map lines -x 'sh parent' in >seen & wait \$! && echo \$! | cmp - seen" ''
+	gives "mr-map lines -x \"exec tr ' ' \\\\'|sed 's/c/|''x/'  | grep ''\" in" "a'b\n|x\n"
+	gives "mr-map lines -x 'yes | head -n 1' in" 'y\n'
+	gives "mr-map lines -x 'grep -q x || cat in' in" 'a b\nc\n'
+	gives "mr-map -e 'grep x | cat' in" ''
+	fails 1 "mr-map lines -x 'grep x | cat' in" "*'grep x | cat' exited with status 1"
+	gives "cat() { echo mine; }; export -f cat; mr-map lines -x cat in" 'mine\n'
+	echo 'echo bare' >script
+	chmod +x script
+	gives 'mr-map lines -x ./script in' 'bare\n'
+}
+
+@test "pipelines share the memory and the cores" {
 	gives 'echo a | mr-map lines -j2 -S8M -x "echo \$MR_MEMORY | cat"' '1048576b\n'
 	gives 'echo a | MR_CORES=2 mr-partition -p2 -j2 -x "printenv MR_CORES"' '1\n1\n'
 	fails 2 'echo a | MR_CORES=none mr-sort' "mr-sort: MR_CORES: 'none' is not a number of cores*"

@@ -1,16 +1,17 @@
 #include "job/program.h"
 
+#include "base/hash.h"
 #include "base/message.h"
 #include "counters/write/report.h"
 #include "input/lines.h"
 #include "input/reader.h"
 #include "input/rejects.h"
-#include "job/shell.h"
 #include "sys/io.h"
 #include "sys/temp.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -116,12 +117,13 @@ void reporter_take(const Reporter *reporter, Span lines)
 
 bool program_has_failed(const Program *program)
 {
-	if (program->pid)
+	const int status = program->processes.status;
+	if (!command_has_ended(&program->processes))
 		return false;
 	if (program->is_pipeline)
-		return !shell_succeeded(program->status);
-	const int code = WEXITSTATUS(program->status);
-	return !WIFEXITED(program->status) || (code != 0 && !program->stage->is_ok_status[code]);
+		return !shell_succeeded(status);
+	const int code = WEXITSTATUS(status);
+	return !WIFEXITED(status) || (code != 0 && !program->stage->is_ok_status[code]);
 }
 
 static void close_stream(Program *program, size_t stream)
@@ -179,12 +181,6 @@ static size_t give_input(Program *program, Span bytes)
 	return bytes.size;
 }
 
-static void notice_end(Program *program)
-{
-	if (program->pid && child_ended(program->pid, &program->status))
-		program->pid = 0;
-}
-
 /*
  * What a failed program left in the background may hold the pipes open, and even keep writing.
  * Its own last words are in them by now, and are all taken first.
@@ -209,7 +205,7 @@ static void check_on(Program *program)
 	if (llabs(now - program->checked_at) < PATIENCE_MS)
 		return;
 	program->checked_at = now;
-	notice_end(program);
+	command_reap(&program->processes, false);
 	if (program_has_failed(program))
 		abandon(program);
 }
@@ -252,13 +248,20 @@ static void program_write(Sink *sink, Span bytes)
 	while (bytes.size > 0 && program->fds[IN] >= 0)
 		bytes = span_after(bytes, pump(program, bytes, PATIENCE_MS));
 	if (program->fds[IN] < 0)
-		notice_end(program);
+		command_reap(&program->processes, false);
+}
+
+/* Inside a task it goes beside the task's own, which saves making and guarding a directory. */
+static char *new_handover(void)
+{
+	const char *own = environment("MR_REJECTS");
+	return format_text("%s%s.%016" PRIx64, own ? own : scratch_directory(),
+	                   own ? "" : "/rejects", unique_number());
 }
 
 void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,
                    Variables *variables, Sink *out, Reporter reporter)
 {
-	static _Atomic size_t started;
 	int pipes[3][2];
 	for (size_t stream = IN; stream <= ERR; stream++)
 		make_pipe(pipes[stream]);
@@ -275,9 +278,9 @@ void program_start(Program *program, const Stage *stage, const char *command, bo
 	                     .fds = {pipes[IN][1], pipes[OUT][0], pipes[ERR][0]}};
 	const int theirs[] = {pipes[IN][0], pipes[OUT][1], pipes[ERR][1]};
 	variables_set(variables, "MR_TASK", "1");
-	program->handover = format_text("%s/rejects.%zu", scratch_directory(), started++);
+	program->handover = new_handover();
 	variables_set(variables, "MR_REJECTS", program->handover);
-	program->pid = (is_pipeline ? shell_start : command_start)(command, theirs, variables);
+	program->processes = command_start(command, is_pipeline, theirs, variables);
 	for (size_t stream = IN; stream <= ERR; stream++)
 		close(theirs[stream]);
 }
@@ -287,9 +290,7 @@ char *program_finish(Program *program)
 	close_stream(program, IN);
 	while (program->fds[OUT] >= 0 || program->fds[ERR] >= 0)
 		pump(program, (Span){0}, PATIENCE_MS);
-	if (program->pid)
-		program->status = child_wait(program->pid);
-	program->pid = 0;
+	command_reap(&program->processes, true);
 	/* The last line of a program that failed may be torn. */
 	if (program_has_failed(program))
 		program->pending[OUT].size = 0;
@@ -304,7 +305,7 @@ char *program_finish(Program *program)
 	free(program->handover);
 	if (!program_has_failed(program))
 		return NULL;
-	char *how = describe_status(program->status);
+	char *how = describe_status(program->processes.status);
 	char *failure = format_text("'%.200s' %s", program->command, how);
 	free(how);
 	return failure;

@@ -7,8 +7,8 @@
 #define MR_JOB_PROGRAM_H
 
 #include "base/options.h"
+#include "job/shell.h"
 #include "job/stage.h"
-#include "sys/child.h"
 
 /* -e's companion, --ok-status. It fills a Stage. */
 extern const OptionSet program_options;
@@ -33,14 +33,13 @@ typedef struct {
 	Sink *out;
 	Reporter reporter;
 	char *handover; /* its $MR_REJECTS */
-	pid_t pid;      /* 0 once it has ended */
-	int status;
+	Command processes;
 	int64_t checked_at; /* when it was last asked whether it had ended, in ms */
 	int fds[3];
 	Buffer pending[3]; /* the unfinished lines of stdout and stderr */
 } Program;
 
-/* Runs `command` by shell_start or command_start. It adds to `variables`. */
+/* Runs `command` by command_start. It adds to `variables`. */
 void program_start(Program *program, const Stage *stage, const char *command, bool is_pipeline,
                    Variables *variables, Sink *out, Reporter reporter);
 /* Whether it is already known to have failed, so that feeding it is pointless. */

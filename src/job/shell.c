@@ -6,8 +6,8 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,22 +26,6 @@ static const char posix_prologue[] = "set -e -o pipefail; ";
 
 static char *shell;
 static bool is_bash;
-
-/* A new string, or NULL. */
-static char *find_program(const char *name)
-{
-	const char *directories = environment("PATH");
-	for (Span rest = span_of(directories ? directories : "/usr/bin:/bin"); rest.size > 0;) {
-		const Span directory = span_cut(&rest, ':');
-		char *path = format_text("%.*s%s/%s", (int)directory.size, directory.data,
-		                         directory.size ? "" : ".", name);
-		struct stat status;
-		if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
-			return path;
-		free(path);
-	}
-	return NULL;
-}
 
 static bool has_pipefail(const char *path)
 {
@@ -76,14 +60,6 @@ static pid_t start_sharing_warnings(const char *const argv[], const int streams[
 	return child_start(argv, streams, variables);
 }
 
-pid_t command_start(const char *command, const int streams[3], Variables *variables)
-{
-	variables_set(variables, "MR_COUNTERS", NULL);
-	variables_set(variables, "MR_ATTEMPT", NULL);
-	return start_sharing_warnings((const char *[]){"/bin/sh", "-c", command, NULL}, streams,
-	                              variables);
-}
-
 pid_t shell_start(const char *pipeline, const int streams[3], Variables *variables)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -104,4 +80,65 @@ pid_t shell_start(const char *pipeline, const int streams[3], Variables *variabl
 bool shell_succeeded(int status)
 {
 	return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+static void start_plain(Command *command, const PlainCommands *plain, const int streams[3],
+                        Variables *variables)
+{
+	int input = streams[0];
+	for (size_t i = 0; i < plain->count; i++) {
+		int link[2] = {-1, streams[1]};
+		if (i + 1 < plain->count)
+			make_pipe(link);
+		command->pids[command->count++] = start_sharing_warnings(
+			plain->arguments[i], (const int[]){input, link[1], streams[2]}, variables);
+		if (i > 0)
+			close(input);
+		if (i + 1 < plain->count)
+			close(link[1]);
+		input = link[0];
+	}
+}
+
+Command command_start(const char *text, bool is_pipeline, const int streams[3],
+                      Variables *variables)
+{
+	Command command = {0};
+	PlainCommands plain;
+	if (!is_pipeline) {
+		variables_set(variables, "MR_COUNTERS", NULL);
+		variables_set(variables, "MR_ATTEMPT", NULL);
+	}
+	if (plain_parse(&plain, text) && (is_pipeline || plain.count == 1)) {
+		command.excuses_closed_pipes = is_pipeline;
+		start_plain(&command, &plain, streams, variables);
+	} else {
+		const char *const words[] = {"/bin/sh", "-c", text, NULL};
+		command.pids[command.count++] =
+			is_pipeline ? shell_start(text, streams, variables)
+				    : start_sharing_warnings(words, streams, variables);
+	}
+	plain_free(&plain);
+	return command;
+}
+
+static bool met_closed_pipe(int status)
+{
+	return WIFSIGNALED(status) ? WTERMSIG(status) == SIGPIPE
+	                           : WEXITSTATUS(status) == 128 + SIGPIPE;
+}
+
+void command_reap(Command *command, bool waits)
+{
+	for (; !command_has_ended(command); command->reaped++) {
+		const pid_t child = command->pids[command->reaped];
+		int status;
+		if (waits)
+			status = child_wait(child);
+		else if (!child_ended(child, &status))
+			return;
+		if (shell_succeeded(command->status) &&
+		    !(command->excuses_closed_pipes && met_closed_pipe(status)))
+			command->status = status;
+	}
 }

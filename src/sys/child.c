@@ -24,6 +24,7 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc 
 
 /* Leads the children's process group; pid 0 while there is none. */
 static Guard leader;
+static _Atomic size_t unreaped;
 static int lent_terminal = -1;
 /* The environment as it was before set_own_variable, if that was called. */
 static Variables original;
@@ -176,17 +177,27 @@ static bool await_group(pid_t group)
 	return false;
 }
 
-/* The group cannot empty while its leader lives, so a guard outside it takes over. */
+/*
+ * The group cannot empty while its leader lives, so a guard outside it takes over. Once every
+ * child has been waited for, the group is mostly empty, and that guard can wait until we know.
+ */
 static void dismiss_group(void)
 {
-	const Guard old = leader;
+	Guard old = leader;
+	const pid_t number = old.pid;
 	leader.pid = 0;
-	char *group = format_text("-%ld", (long)old.pid);
+	if (unreaped == 0) {
+		guard_dismiss(old);
+		old.pid = 0;
+		if (kill(-number, 0) != 0)
+			return;
+	}
+	char *group = format_text("-%ld", (long)number);
 	const Guard relief = guard_start("kill -s KILL -- \"$1\"", group, "");
 	free(group);
 	guard_dismiss(old);
-	if (!await_group(old.pid) && kill(-old.pid, SIGKILL) == 0)
-		await_group(old.pid);
+	if (!await_group(number) && kill(-number, SIGKILL) == 0)
+		await_group(number);
 	guard_dismiss(relief);
 }
 
@@ -227,6 +238,7 @@ pid_t child_start(const char *const argv[], const int streams[3], const Variable
 		at_ending(stop_at_ending);
 	}
 	const pid_t child = spawn(argv, streams, entries, leader.pid);
+	unreaped++;
 	unlock_exit();
 	return child;
 }
@@ -250,8 +262,12 @@ static bool reap(pid_t child, int *status, int flags)
 	const pid_t found = waitpid(child, status, flags | WUNTRACED);
 	if (found < 0 && errno != EINTR)
 		fail_system("cannot wait for a command");
-	if (found <= 0 || !WIFSTOPPED(*status))
-		return found > 0;
+	if (found <= 0)
+		return false;
+	if (!WIFSTOPPED(*status)) {
+		unreaped--;
+		return true;
+	}
 	if (WSTOPSIG(*status) == SIGTTIN || WSTOPSIG(*status) == SIGTTOU)
 		lend_terminal();
 	else if (WSTOPSIG(*status) == SIGTSTP && lent_terminal >= 0)
