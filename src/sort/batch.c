@@ -24,6 +24,8 @@ static void finish_item(Batch *batch, size_t offset, size_t key_size, Span body)
 	store_little(store->data + offset, sizes);
 	store->size += 8;
 	buffer_add(store, body);
+	batch->long_size += store->size - offset;
+	batch->long_count++;
 	Entry *entry = &batch->entries[batch->count++];
 	*entry = entry_for(store->data, offset + 8, LONG_ITEM, LONG_ITEM);
 	entry->prefix = key_prefix(store->data + offset + 8, key_size);
@@ -50,6 +52,24 @@ static bool fill_in_place(Batch *batch, size_t key_fields, Span lines, const Gri
 	batch->items.text = lines.data;
 	batch->text_size = lines.size;
 	batch->count = grid.rows;
+	return true;
+}
+
+/* A short cut for a key that is one plain number; false if the row allows none. */
+ALWAYS_INLINE bool add_by_number(Batch *batch, NumberColumn column, const Grid *grid, size_t row)
+{
+	const Span line = grid_line(grid, row);
+	ShortCode code;
+	if (UNLIKELY(column.field >= grid_width(grid, row) || line.size + 1 >= LONG_ITEM ||
+	             !encode_short_number(grid_field(grid, row, column.field), &code)))
+		return false;
+	Buffer *store = &batch->store;
+	const size_t offset = store->size;
+	char *key = buffer_room(store, sizeof code.bytes + line.size + 1);
+	store_little(key, __builtin_bswap64(code.bytes ^ column.flip));
+	const Entry entry = entry_for(store->data, offset, code.size, line.size + 1);
+	buffer_end_at(store, copy_padded(key + code.size, (Span){line.data, line.size + 1}));
+	batch->entries[batch->count++] = entry;
 	return true;
 }
 
@@ -82,11 +102,21 @@ static void add_numbers_below(Batch *batch, const Order *order, const Grid *inde
 	}
 }
 
+static void add_numbers(Batch *batch, const Order *order, const Grid *indexed)
+{
+	const Grid grid = *indexed;
+	const NumberColumn column = number_column(order);
+	for (size_t row = 0; row < grid.rows; row++)
+		if (!add_by_number(batch, column, &grid, row))
+			add_row(batch, order, indexed, row, NULL);
+}
+
 static void begin(Batch *batch, const Order *order, size_t rows)
 {
 	batch->entries = grow(batch->entries, &batch->capacity, rows, sizeof(Entry));
 	batch->items.is_plain = order->is_plain;
 	batch->cut_number.size = batch->count = batch->store.size = 0;
+	batch->long_size = batch->long_count = 0;
 }
 
 void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff)
@@ -95,8 +125,11 @@ void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const 
 	begin(batch, order, grid->rows);
 	if (order->is_plain && !cutoff && fill_in_place(batch, order->plain_fields, lines, grid))
 		return;
-	if (cutoff && !order->group_fields && order_number_field(order))
+	const bool is_number = !order->group_fields && order_number_field(order);
+	if (is_number && cutoff)
 		add_numbers_below(batch, order, grid, cutoff);
+	else if (is_number)
+		add_numbers(batch, order, grid);
 	else
 		for (size_t row = 0; row < grid->rows; row++)
 			add_row(batch, order, grid, row, cutoff);
@@ -119,16 +152,6 @@ void batch_add(Batch *batch, Span key, Span body)
 	buffer_add(&batch->store, key);
 	finish_item(batch, offset, key.size, body);
 	use_store(batch);
-}
-
-size_t drop_repeats(Items items, Entry *entries, size_t count)
-{
-	size_t kept = 0;
-	for (size_t i = 0; i < count; i++)
-		if (kept == 0 ||
-		    !span_equal(item_key(items, &entries[kept - 1]), item_key(items, &entries[i])))
-			entries[kept++] = entries[i];
-	return kept;
 }
 
 void batch_free(Batch *batch)

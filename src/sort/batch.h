@@ -32,6 +32,18 @@ ALWAYS_INLINE uint64_t key_prefix(const char *key, size_t size)
 	return (load_big(key) & ~(UINT64_MAX >> (8 * kept))) | min_size(size, PREFIX_CONTINUES);
 }
 
+/* How many first bytes two padded texts have in common. */
+ALWAYS_INLINE size_t common_start(Span a, Span b)
+{
+	const size_t size = min_size(a.size, b.size);
+	for (size_t at = 0; at < size; at += 8) {
+		const uint64_t unlike = load_little(a.data + at) ^ load_little(b.data + at);
+		if (unlike)
+			return min_size(size, at + lowest_bit(unlike) / 8);
+	}
+	return size;
+}
+
 /* A key can be less than one with this prefix only if its own prefix is below the result. */
 ALWAYS_INLINE uint64_t prefix_limit(uint64_t prefix)
 {
@@ -94,6 +106,8 @@ ALWAYS_INLINE Span item_body(Items items, const Entry *entry)
 typedef struct {
 	Items items;
 	size_t text_size;
+	size_t long_size; /* the part of that which long items take */
+	size_t long_count;
 	Entry *entries;
 	size_t count;
 	size_t capacity;
@@ -110,8 +124,5 @@ void batch_pick(Batch *batch, const Order *order, const Grid *grid, const uint32
 /* Adds an item to a batch that batch_fill did not make. */
 void batch_add(Batch *batch, Span key, Span body);
 void batch_free(Batch *batch);
-
-/* Of sorted entries, keeps the first with each key; returns how many that is. */
-size_t drop_repeats(Items items, Entry *entries, size_t count);
 
 #endif

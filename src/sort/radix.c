@@ -1,5 +1,6 @@
 #include "sort/radix.h"
 
+#include "base/cpu.h"
 #include "parallel/pool.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 typedef struct {
 	uint32_t shifts[DIGIT_RUNS];
 	uint32_t masks[DIGIT_RUNS];
+	uint64_t bits;
 	size_t buckets;
 } Digit;
 
@@ -31,6 +33,7 @@ enum { PREFETCH_AHEAD = 24 };
 static Digit digit_take(uint64_t *differing, uint32_t bits)
 {
 	Digit digit = {0};
+	const uint64_t all = *differing;
 	uint32_t left = bits;
 	uint32_t widths[DIGIT_RUNS] = {0};
 	for (size_t run = 0; run < DIGIT_RUNS && left > 0 && *differing; run++) {
@@ -42,6 +45,7 @@ static Digit digit_take(uint64_t *differing, uint32_t bits)
 		digit.shifts[run] = low;
 		left -= widths[run];
 	}
+	digit.bits = all ^ *differing;
 	uint32_t below = 0;
 	for (size_t run = DIGIT_RUNS; run-- > 0; below += widths[run]) {
 		digit.shifts[run] -= below;
@@ -83,13 +87,7 @@ static size_t shared_bytes(Items items, const Entry *entries, size_t count, Span
 		if (i + PREFETCH_AHEAD < count)
 			__builtin_prefetch(item_start(items, &entries[i + PREFETCH_AHEAD]) + depth);
 		const Span key = span_after(item_key(items, &entries[i]), depth);
-		shared = min_size(shared, key.size);
-		for (size_t at = 0; at < shared; at += 8) {
-			const uint64_t unlike =
-				load_little(key.data + at) ^ load_little(model.data + depth + at);
-			if (unlike)
-				shared = min_size(shared, at + lowest_bit(unlike) / 8);
-		}
+		shared = common_start(key, (Span){model.data + depth, shared});
 	}
 	return shared >= PREFIX_BYTES ? shared : 0;
 }
@@ -118,18 +116,61 @@ static void insertion_sort(Entry *entries, size_t count)
 	}
 }
 
-static void sort_by_digit(PieceSorter *sorter, Digit digit, const Entry *from, size_t count,
-                          Entry *to)
+static void counts_to_places(uint32_t *counts, size_t buckets)
 {
-	digit_count(digit, from, count, sorter->counts);
 	uint32_t place = 0;
-	for (size_t bucket = 0; bucket < digit.buckets; bucket++) {
-		const uint32_t size = sorter->counts[bucket];
-		sorter->counts[bucket] = place;
+	for (size_t bucket = 0; bucket < buckets; bucket++) {
+		const uint32_t size = counts[bucket];
+		counts[bucket] = place;
 		place += size;
 	}
-	digit_scatter(digit, from, count, sorter->counts, to);
 }
+
+typedef size_t DigitOf(const Digit *digit, uint64_t prefix);
+
+ALWAYS_INLINE void sort_by_digits_with(DigitOf *digit, PieceSorter *sorter, Digit high, Digit low,
+                                       Entry *entries, size_t count)
+{
+	uint32_t *const highs = sorter->counts[0], *const lows = sorter->counts[1];
+	Entry *const spare = sorter->spare;
+	memset(highs, 0, high.buckets * sizeof *highs);
+	memset(lows, 0, low.buckets * sizeof *lows);
+	for (size_t i = 0; i < count; i++) {
+		highs[digit(&high, entries[i].prefix)]++;
+		lows[digit(&low, entries[i].prefix)]++;
+	}
+	counts_to_places(highs, high.buckets);
+	counts_to_places(lows, low.buckets);
+	if (low.buckets == 1)
+		memcpy(spare, entries, count * sizeof *entries);
+	else
+		for (size_t i = 0; i < count; i++)
+			spare[lows[digit(&low, entries[i].prefix)]++] = entries[i];
+	for (size_t i = 0; i < count; i++)
+		entries[highs[digit(&high, spare[i].prefix)]++] = spare[i];
+}
+
+static void sort_by_digits(PieceSorter *sorter, Digit high, Digit low, Entry *entries, size_t count)
+{
+	sort_by_digits_with(digit_of, sorter, high, low, entries, count);
+}
+
+#ifdef AVX2_BODY
+#include <immintrin.h>
+
+AVX2_BODY ALWAYS_INLINE size_t digit_of_avx2(const Digit *digit, uint64_t prefix)
+{
+	return _pext_u64(prefix, digit->bits);
+}
+
+AVX2_BODY static void sort_by_digits_avx2(PieceSorter *sorter, Digit high, Digit low,
+                                          Entry *entries, size_t count)
+{
+	sort_by_digits_with(digit_of_avx2, sorter, high, low, entries, count);
+}
+#else
+#define sort_by_digits_avx2 sort_by_digits
+#endif
 
 /* Orders by the highest differing bits, the lower digit first; returns the bits left unsorted. */
 static uint64_t sort_by_top_bits(PieceSorter *sorter, Entry *entries, size_t count,
@@ -141,16 +182,13 @@ static uint64_t sort_by_top_bits(PieceSorter *sorter, Entry *entries, size_t cou
 	}
 	const uint32_t bits = (uint32_t)min_size(bit_length(count), MOST_DIGIT_BITS);
 	const Digit high = digit_take(&differing, bits);
-	if (differing)
-		sort_by_digit(sorter, digit_take(&differing, bits), entries, count, sorter->spare);
-	else
-		memcpy(sorter->spare, entries, count * sizeof *entries);
-	sort_by_digit(sorter, high, sorter->spare, count, entries);
+	const Digit low = digit_take(&differing, bits);
+	(has_avx2 ? sort_by_digits_avx2 : sort_by_digits)(sorter, high, low, entries, count);
 	return differing;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): only on runs of at most half the size */
-void sort_piece(PieceSorter *sorter, Entry *entries, size_t count, size_t depth)
+static void sort_run(PieceSorter *sorter, Items items, Entry *entries, size_t count, size_t depth)
 {
 	while (count > 1) {
 		const uint64_t differing = differing_bits(entries, count, entries->prefix);
@@ -159,9 +197,9 @@ void sort_piece(PieceSorter *sorter, Entry *entries, size_t count, size_t depth)
 			if (!continues)
 				return;
 			depth += PREFIX_BYTES;
-			depth += shared_bytes(sorter->items, entries + 1, count - 1,
-			                      item_key(sorter->items, entries), depth);
-			load_prefixes(sorter->items, entries, count, depth);
+			depth += shared_bytes(items, entries + 1, count - 1,
+			                      item_key(items, entries), depth);
+			load_prefixes(items, entries, count, depth);
 			continue;
 		}
 		const uint64_t unsorted = sort_by_top_bits(sorter, entries, count, differing);
@@ -177,12 +215,18 @@ void sort_piece(PieceSorter *sorter, Entry *entries, size_t count, size_t depth)
 				largest = entries + start;
 				largest_count = end - start;
 			} else if (end - start > 1) {
-				sort_piece(sorter, entries + start, end - start, depth);
+				sort_run(sorter, items, entries + start, end - start, depth);
 			}
 		}
 		entries = largest;
 		count = largest_count;
 	}
+}
+
+void sort_piece(PieceSorter *sorter, Items items, Entry *entries, size_t count, size_t depth)
+{
+	sorter->spare = grow(sorter->spare, &sorter->capacity, count, sizeof *entries);
+	sort_run(sorter, items, entries, count, depth);
 }
 
 enum {
@@ -388,7 +432,8 @@ static void finish_piece(void *context, size_t worker, size_t number)
 			__builtin_prefetch(item_start(sort->items, &entries[i]), 0, 2);
 			__builtin_prefetch(span_end(body) - 1, 0, 2);
 		}
-		sort_piece(&schedule->sorters[worker], entries, piece.count, piece.depth);
+		sort_piece(&schedule->sorters[worker], sort->items, entries, piece.count,
+		           piece.depth);
 	}
 	sort->deliver(sort->context, worker, number, entries, piece.count);
 }
@@ -408,15 +453,10 @@ void radix_sort(const RadixSort *sort)
 	qsort(schedule.ready.items, schedule.ready.count, sizeof(Piece), by_start);
 
 	const size_t threads = min_size(sort->threads, schedule.ready.count);
-	const size_t spares = min_size(sort->count, LARGEST_PIECE);
-	Entry *spare = reallocate(NULL, threads * spares, sizeof *spare);
-	schedule.sorters = reallocate(NULL, threads, sizeof *schedule.sorters);
-	for (size_t i = 0; i < threads; i++) {
-		schedule.sorters[i].items = sort->items;
-		schedule.sorters[i].spare = spare + i * spares;
-	}
+	schedule.sorters = allocate(threads, sizeof *schedule.sorters);
 	run_jobs(schedule.ready.count, threads, finish_piece, &schedule);
-	free(spare);
+	for (size_t i = 0; i < threads; i++)
+		free(schedule.sorters[i].spare);
 	free(schedule.sorters);
 	free(schedule.ready.items);
 }

@@ -25,16 +25,17 @@ void radix_sort(const RadixSort *sort);
 
 enum { DIGIT_RUNS = 4, MOST_DIGIT_BITS = 12, MOST_BUCKETS = 1 << MOST_DIGIT_BITS };
 
+/* Zero-initialise it, and free `spare` at the end. */
 typedef struct {
-	Items items;
-	Entry *spare; /* as many as the piece has */
-	uint32_t counts[MOST_BUCKETS];
+	Entry *spare;
+	size_t capacity;
+	uint32_t counts[2][MOST_BUCKETS];
 } PieceSorter;
 
 /*
  * Sorts, on this thread, a piece that fits in its cache. The keys agree in their first `depth`
  * bytes, and the prefixes start there. They are overwritten.
  */
-void sort_piece(PieceSorter *sorter, Entry *entries, size_t count, size_t depth);
+void sort_piece(PieceSorter *sorter, Items items, Entry *entries, size_t count, size_t depth);
 
 #endif

@@ -1,11 +1,9 @@
 #include "sort/sorter.h"
 
 #include "counters/write/meter.h"
-#include "parallel/lane.h"
-#include "sort/radix.h"
+#include "sort/outlet.h"
 #include "sort/runs.h"
 #include "sort/standings.h"
-#include "sort/trimmer.h"
 #include "sys/limits.h"
 
 #include <stdlib.h>
@@ -14,20 +12,18 @@ enum {
 	/* Under --head, this many further records are gathered before the losers are dropped. */
 	HEAD_SLACK = 64 * KIB,
 	/* The same under --top, in bytes. */
-	TOP_SLACK = 32 * MIB,
-	COPY_AHEAD = 16,
-	MOST_ENTRIES = INT32_MAX,
+	TOP_SLACK = 16 * MIB,
 };
 
 typedef struct {
 	Grid grid;
 	Batch batch;
-	Lane lane;
+	Buffer lines;
 	Buffer cutoff;
 	Contenders contenders;
+	char apart[CACHE_GAP];
 } Loader;
 
-/* Entries grow from the start of the region and their items from its end; spares go between. */
 struct Sorter {
 	Sink sink;
 	SortRules rules;
@@ -38,10 +34,8 @@ struct Sorter {
 	void (*drain)(void *context, Sorter *sorter);
 	void *drain_context;
 
-	char *region;
-	size_t region_size;
-	size_t count;
-	size_t text_size;
+	Pile pile;
+	Outlet outlet; /* while the pile is written */
 	Runs runs;
 	Turn reserving;
 	Turn filling;
@@ -55,139 +49,36 @@ struct Sorter {
 	uint64_t allowance; /* how far past TOP_SLACK the space may grow until losers are dropped */
 };
 
-/* Sorted lines on their way out. */
-typedef struct {
-	Sink sink;
-	Sorter *sorter;
-	Sink *entry; /* where the lines go first */
-	Sink *out;
-	Turn turn;
-	uint64_t written;
-} Outlet;
-
-static Items items_of(const Sorter *sorter)
+static void set_cutoff(Sorter *sorter, Span key)
 {
-	return (Items){sorter->region, sorter->rules.order.is_plain};
-}
-
-static void set_cutoff(Sorter *sorter, Span line)
-{
-	Grid grid = {0};
-	grid_index(&grid, line, sorter->rules.order.separator);
 	pthread_mutex_lock(&sorter->cutoff_lock);
-	sorter->cutoff.size = 0;
-	order_add_key(&sorter->rules.order, &grid, 0, &sorter->cutoff);
 	/* Every thread keeps a copy. */
-	sorter->has_cutoff = sorter->cutoff.size <= LARGE_BLOCK;
+	sorter->has_cutoff = key.size <= LARGE_BLOCK;
+	if (sorter->has_cutoff)
+		buffer_set(&sorter->cutoff, key);
 	pthread_mutex_unlock(&sorter->cutoff_lock);
-	grid_free(&grid);
 }
 
-static void write_head(Sink *sink, Span lines)
+static void write_bucket(void *context, size_t worker, Bucket bucket)
 {
-	Outlet *outlet = (Outlet *)sink;
-	const uint64_t head = outlet->sorter->rules.head;
-	Span rest = lines;
-	while (rest.size > 0 && outlet->written < head) {
-		const Span line = span_cut(&rest, '\n');
-		if (++outlet->written == head)
-			set_cutoff(outlet->sorter, (Span){line.data, line.size + 1});
-	}
-	sink_write(outlet->out, (Span){lines.data, lines.size - rest.size});
+	Sorter *sorter = context;
+	(void)outlet_write(&sorter->outlet, bucket, &sorter->loaders[worker].lines);
 }
 
-static void write_piece(void *context, size_t worker, size_t number, Entry *entries, size_t count)
-{
-	Outlet *outlet = context;
-	const Sorter *sorter = outlet->sorter;
-	const Items items = items_of(sorter);
-	const bool has_head = sorter->rules.head != UINT64_MAX;
-	Lane lane = {sorter->loaders[worker].lane.buffer, outlet->entry, &outlet->turn, number};
-	if (sorter->rules.unique)
-		count = drop_repeats(items, entries, count);
-	for (size_t i = 0; i < count; i++) {
-		if (i + COPY_AHEAD < count)
-			__builtin_prefetch(item_start(items, &entries[i + COPY_AHEAD]));
-		const Span line = item_body(items, &entries[i]);
-		if (UNLIKELY(lane.buffer.size + line.size >= MIB)) {
-			lane_flush(&lane);
-			sink_write(lane.sink, line);
-		} else {
-			buffer_add_padded(&lane.buffer, line);
-		}
-	}
-	lane_flush(&lane);
-	outlet->written += has_head ? 0 : count;
-	sorter->loaders[worker].lane.buffer = lane.buffer;
-	turn_pass(&outlet->turn);
-}
-
-/* Empties the region; returns the number of records written. */
+/* Empties the pile; returns the number of records written. */
 static uint64_t write_sorted(Sorter *sorter, Sink *out)
 {
-	const SortRules *rules = &sorter->rules;
-	Outlet outlet = {{write_head}, sorter, NULL, out, TURN_INIT, 0};
-	Sink *const after_top = rules->head != UINT64_MAX ? &outlet.sink : out;
-	Trimmer trimmer = trimmer_new(&rules->order, rules->top, rules->head, after_top);
-	outlet.entry = rules->top ? &trimmer.sink : after_top;
-	Entry *entries = (Entry *)(void *)sorter->region;
-	if (sorter->count > 0)
-		radix_sort(&(RadixSort){items_of(sorter), entries, entries + sorter->count,
-		                        sorter->count, sorter->threads, write_piece, &outlet});
-	sorter->count = sorter->text_size = 0;
-	return rules->top ? trimmer_end(&trimmer) : outlet.written;
+	Outlet *outlet = &sorter->outlet;
+	*outlet = outlet_new(&sorter->rules, out);
+	pile_sort(&sorter->pile, write_bucket, sorter);
+	if (outlet->written > 0 && outlet->written == sorter->rules.head)
+		set_cutoff(sorter, buffer_span(&outlet->last_key));
+	return outlet_end(outlet);
 }
 
 static void spill(Sorter *sorter)
 {
 	runs_end_one(&sorter->runs, write_sorted(sorter, &sorter->runs.sink));
-}
-
-static size_t space_for(size_t count, size_t text_size)
-{
-	return 2 * count * sizeof(Entry) + text_size;
-}
-
-static bool fits(const Sorter *sorter, const Batch *batch)
-{
-	return sorter->count + batch->count < MOST_ENTRIES &&
-	       space_for(sorter->count + batch->count, sorter->text_size + batch->text_size) <=
-	               sorter->region_size;
-}
-
-typedef struct {
-	Entry *entries;
-	size_t offset;
-} Reservation;
-
-/* An empty region grows to hold any one batch. */
-static Reservation reserve(Sorter *sorter, const Batch *batch)
-{
-	if (!sorter->region || !fits(sorter, batch)) {
-		pages_unmap(sorter->region, sorter->region_size);
-		sorter->region_size =
-			max_size(sorter->memory, space_for(batch->count, batch->text_size));
-		sorter->region = pages_reserve(sorter->region_size);
-	}
-	sorter->count += batch->count;
-	sorter->text_size += batch->text_size;
-	return (Reservation){(Entry *)(void *)sorter->region + sorter->count - batch->count,
-	                     sorter->region_size - sorter->text_size};
-}
-
-static void fill(const Sorter *sorter, Reservation place, const Batch *batch)
-{
-	const uint64_t shift = (uint64_t)place.offset << OFFSET_SHIFT;
-	const Entry *entries = batch->entries;
-	if (batch->text_size > 0)
-		memcpy(sorter->region + place.offset, batch->items.text, batch->text_size);
-	for (size_t i = 0, count = batch->count; i < count; i++)
-		place.entries[i] = (Entry){entries[i].prefix, entries[i].place + shift};
-}
-
-static size_t space_used(const Sorter *sorter)
-{
-	return space_for(sorter->count, sorter->text_size);
 }
 
 /* Once the top has outgrown memory, each spill drops its own losers. */
@@ -198,9 +89,10 @@ static bool may_keep_top(const Sorter *sorter)
 
 static bool has_losers(const Sorter *sorter)
 {
-	if (may_keep_top(sorter) && space_used(sorter) > TOP_SLACK + sorter->allowance)
+	if (may_keep_top(sorter) && pile_bytes(&sorter->pile) > TOP_SLACK + sorter->allowance)
 		return true;
-	return sorter->count > HEAD_SLACK && (sorter->count - HEAD_SLACK) / 2 > sorter->rules.head;
+	return sorter->pile.level.count > HEAD_SLACK &&
+	       (sorter->pile.level.count - HEAD_SLACK) / 2 > sorter->rules.head;
 }
 
 /* Removes and returns about a block of whole lines. */
@@ -213,14 +105,14 @@ static Span cut_block(Span *lines)
 	return some;
 }
 
-/* They fit, since the region has just held them. */
+/* They fit, since the pile has just held them. */
 static void put_back(Sorter *sorter, Span lines)
 {
 	Grid grid = {0};
 	Batch batch = {0};
 	while (lines.size > 0) {
 		batch_fill(&batch, &sorter->rules.order, cut_block(&lines), &grid, NULL);
-		fill(sorter, reserve(sorter, &batch), &batch);
+		pile_fill(&sorter->pile, pile_reserve(&sorter->pile, &batch), &batch);
 	}
 	grid_free(&grid);
 	batch_free(&batch);
@@ -229,7 +121,7 @@ static void put_back(Sorter *sorter, Span lines)
 /* Keeps only the winners, in memory, if that frees most of it. */
 static void drop_losers(Sorter *sorter)
 {
-	const size_t before = space_used(sorter);
+	const size_t before = pile_bytes(&sorter->pile);
 	Spool best = spool_new(sorter->memory / 8);
 	const uint64_t kept = write_sorted(sorter, &best.sink);
 	if (best.fd < 0) {
@@ -239,21 +131,23 @@ static void drop_losers(Sorter *sorter)
 		runs_end_one(&sorter->runs, kept);
 	}
 	spool_clear(&best);
-	const uint64_t after = space_used(sorter);
+	const uint64_t after = pile_bytes(&sorter->pile);
 	/* Where most records win, sorting them again soon would be a waste. */
 	sorter->allowance = after * (after > before / 2 ? 16 : 4);
-	if (sorter->rules.top && after > sorter->region_size / 2)
+	if (sorter->rules.top && after > sorter->pile.region_size / 2)
 		spill(sorter);
 }
 
 static bool needs_room(const Sorter *sorter, const Batch *batch)
 {
-	return sorter->count > 0 && (!fits(sorter, batch) || has_losers(sorter));
+	return sorter->pile.level.count > 0 &&
+	       (!pile_fits(&sorter->pile, batch) || has_losers(sorter));
 }
 
 static void make_room(Sorter *sorter, const Batch *batch)
 {
-	if (sorter->count / 2 > sorter->rules.head || (sorter->count > 0 && may_keep_top(sorter)))
+	if (sorter->pile.level.count / 2 > sorter->rules.head ||
+	    (sorter->pile.level.count > 0 && may_keep_top(sorter)))
 		drop_losers(sorter);
 	if (!needs_room(sorter, batch))
 		return;
@@ -298,13 +192,13 @@ static void load_block(void *context, size_t worker, const Block *block)
 	warn_of_cut_number(block, loader->batch.cut_number);
 	if (sorter->standings)
 		standings_enter(sorter->standings, &loader->contenders);
-	if (sorter->count == 0 || needs_room(sorter, &loader->batch)) {
+	if (sorter->pile.level.count == 0 || needs_room(sorter, &loader->batch)) {
 		turn_wait(&sorter->filling, block->number);
 		make_room(sorter, &loader->batch);
 	}
-	const Reservation place = reserve(sorter, &loader->batch);
+	const PileLevel place = pile_reserve(&sorter->pile, &loader->batch);
 	turn_pass(&sorter->reserving);
-	fill(sorter, place, &loader->batch);
+	pile_fill(&sorter->pile, place, &loader->batch);
 	turn_wait(&sorter->filling, block->number);
 	turn_pass(&sorter->filling);
 }
@@ -322,7 +216,8 @@ static void load_lines(Sink *sink, Span lines)
 	while (lines.size > 0) {
 		prepare(sorter, &sorter->feeder, cut_block(&lines));
 		make_room(sorter, &sorter->feeder.batch);
-		fill(sorter, reserve(sorter, &sorter->feeder.batch), &sorter->feeder.batch);
+		pile_fill(&sorter->pile, pile_reserve(&sorter->pile, &sorter->feeder.batch),
+		          &sorter->feeder.batch);
 	}
 	buffer_release(&sorter->feeder.batch.store);
 }
@@ -330,11 +225,11 @@ static void load_lines(Sink *sink, Span lines)
 Sorter *sorter_new(SortRules rules, size_t memory)
 {
 	Sorter *sorter = allocate(1, sizeof *sorter);
-	const uint64_t addressable = UINT64_C(1) << (63 - OFFSET_SHIFT);
 	*sorter = (Sorter){
 		.sink = {load_lines},
 		.rules = rules,
-		.memory = memory < addressable ? memory : (size_t)addressable,
+		.memory = memory,
+		.pile = pile_new(memory, thread_count(), rules.order.is_plain),
 		.threads = thread_count(),
 		.loaders = allocate(thread_count(), sizeof(Loader)),
 		.runs = runs_new(rules.stage->tally),
@@ -355,14 +250,7 @@ Sink *sorter_sink(Sorter *sorter)
 }
 bool sorter_is_empty(const Sorter *sorter)
 {
-	return sorter->count == 0 && sorter->runs.count == 0;
-}
-
-static void release_region(Sorter *sorter)
-{
-	pages_unmap(sorter->region, sorter->region_size);
-	sorter->region = NULL;
-	sorter->region_size = 0;
+	return sorter->pile.level.count == 0 && sorter->runs.count == 0;
 }
 
 void sorter_drain(Sorter *sorter, Sink *out)
@@ -372,7 +260,7 @@ void sorter_drain(Sorter *sorter, Sink *out)
 		return;
 	}
 	spill(sorter);
-	release_region(sorter);
+	pile_release(&sorter->pile);
 	runs_merge(&sorter->runs, &sorter->rules, sorter->memory, out);
 }
 
@@ -380,7 +268,7 @@ static void free_loader(Loader *loader)
 {
 	grid_free(&loader->grid);
 	batch_free(&loader->batch);
-	buffer_free(&loader->lane.buffer);
+	buffer_free(&loader->lines);
 	buffer_free(&loader->cutoff);
 	contenders_free(&loader->contenders);
 }
@@ -390,7 +278,7 @@ void sorter_free(Sorter *sorter)
 	for (size_t i = 0; i < sorter->threads; i++)
 		free_loader(&sorter->loaders[i]);
 	free_loader(&sorter->feeder);
-	release_region(sorter);
+	pile_release(&sorter->pile);
 	buffer_free(&sorter->cutoff);
 	free(sorter->loaders);
 	free(sorter);

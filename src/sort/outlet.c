@@ -1,0 +1,170 @@
+#include "sort/outlet.h"
+
+#include "sys/limits.h"
+
+/* What is left of a bucket once it has dropped all that it can without knowing the ones before. */
+typedef struct {
+	Bucket bucket;
+	size_t first_group; /* entries in it, under --top */
+	size_t last_group;
+	Buffer *lines;
+	size_t ready; /* how many first entries `lines` holds */
+} Load;
+
+Outlet outlet_new(const SortRules *rules, Sink *out)
+{
+	return (Outlet){rules, max_size(memory_budget() / thread_count() / 32, MIB), TURN_INIT,
+	                .out = out};
+}
+
+uint64_t outlet_end(Outlet *outlet)
+{
+	buffer_free(&outlet->last_key);
+	return outlet->written;
+}
+
+static Span key_at(Bucket bucket, size_t index)
+{
+	return item_key(bucket.items, &bucket.entries[index]);
+}
+
+ALWAYS_INLINE bool are_equal(Span a, Span b)
+{
+	return a.size == b.size && common_start(a, b) == a.size;
+}
+
+/* An encoded key starts with its group, which ends at the first zero byte. */
+static bool share_group(const Order *order, Span a, Span b)
+{
+	if (order->is_plain)
+		return are_equal(a, b);
+	return order->group_fields == 0 || span_has((Span){a.data, common_start(a, b)}, 0);
+}
+
+static size_t drop_repeats(Bucket bucket)
+{
+	size_t kept = min_size(bucket.count, 1);
+	for (size_t i = 1; i < bucket.count; i++)
+		if (!are_equal(key_at(bucket, kept - 1), key_at(bucket, i)))
+			bucket.entries[kept++] = bucket.entries[i];
+	return kept;
+}
+
+/* The first group keeps one more, since its first record may prove to be a repeat. */
+static void drop_losers(const SortRules *rules, Load *load)
+{
+	const Bucket bucket = load->bucket;
+	size_t kept = 0;
+	for (size_t start = 0, end = 1; start < bucket.count; start = end++) {
+		while (end < bucket.count &&
+		       share_group(&rules->order, key_at(bucket, start), key_at(bucket, end)))
+			end++;
+		load->last_group = size_within(end - start, rules->top);
+		if (start == 0)
+			load->first_group = load->last_group += load->last_group < end;
+		for (size_t i = 0; i < load->last_group; i++)
+			bucket.entries[kept++] = bucket.entries[start + i];
+	}
+	load->bucket.count = kept;
+}
+
+/* Copies the lines of as many entries from `first` on as may be held; returns where it stopped. */
+static size_t copy_lines(const Outlet *outlet, Bucket bucket, size_t first, size_t end,
+                         Buffer *lines)
+{
+	lines->size = 0;
+	char *const start = buffer_room(lines, outlet->most_held), *to = start;
+	for (const size_t most = outlet->most_held; first < end; first++) {
+		const Span line = item_body(bucket.items, &bucket.entries[first]);
+		if (UNLIKELY((size_t)(to - start) + line.size > most))
+			break;
+		to = copy_padded(to, line);
+	}
+	buffer_end_at(lines, to);
+	return first;
+}
+
+static const char *start_of_line(const Load *load, size_t index)
+{
+	if (index >= load->ready)
+		return span_end(buffer_span(load->lines));
+	const char *start = load->lines->data;
+	for (size_t i = 0; i < index; i++)
+		start += item_body(load->bucket.items, &load->bucket.entries[i]).size;
+	return start;
+}
+
+/* Call for ranges in order. */
+static void write_range(Outlet *outlet, const Load *load, size_t first, size_t end)
+{
+	const Bucket bucket = load->bucket;
+	end = first + size_within(end - first, outlet->rules->head - outlet->written);
+	if (first == end)
+		return;
+	outlet->written += end - first;
+	if (outlet->written == outlet->rules->head)
+		buffer_set(&outlet->last_key, key_at(bucket, end - 1));
+	if (first < load->ready)
+		sink_write(outlet->out,
+		           span_between(start_of_line(load, first), start_of_line(load, end)));
+	for (first = max_size(first, load->ready); first < end;) {
+		first = copy_lines(outlet, bucket, first, end, load->lines);
+		sink_write(outlet->out, buffer_span(load->lines));
+		if (first < end)
+			sink_write(outlet->out, item_body(bucket.items, &bucket.entries[first++]));
+	}
+}
+
+static void write_load(Outlet *outlet, const Load *load)
+{
+	const SortRules *rules = outlet->rules;
+	const Bucket bucket = load->bucket;
+	const Span first_key = key_at(bucket, 0), last_key = buffer_span(&outlet->last_key);
+	const bool follows = outlet->written > 0;
+	const size_t repeats = rules->unique && follows && span_equal(first_key, last_key);
+	if (rules->top && follows && !share_group(&rules->order, first_key, last_key))
+		outlet->seen = 0;
+	if (rules->unique || rules->top)
+		buffer_set(&outlet->last_key, key_at(bucket, bucket.count - 1));
+	if (!rules->top) {
+		write_range(outlet, load, repeats, bucket.count);
+		return;
+	}
+	const size_t taken = size_within(load->first_group - repeats, rules->top - outlet->seen);
+	outlet->seen = load->first_group == bucket.count ? outlet->seen + taken : load->last_group;
+	write_range(outlet, load, repeats, repeats + taken);
+	write_range(outlet, load, load->first_group, bucket.count);
+}
+
+static bool pass(Outlet *outlet)
+{
+	const bool is_full = outlet->written == outlet->rules->head;
+	turn_pass(&outlet->turn);
+	return is_full;
+}
+
+bool outlet_write(Outlet *outlet, Bucket bucket, Buffer *lines)
+{
+	const SortRules *rules = outlet->rules;
+	Load load = {bucket, .lines = lines};
+	if (rules->unique)
+		load.bucket.count = drop_repeats(bucket);
+	if (rules->top)
+		drop_losers(rules, &load);
+	load.ready = copy_lines(outlet, load.bucket, 0, size_within(load.bucket.count, rules->head),
+	                        lines);
+	turn_wait(&outlet->turn, bucket.number);
+	if (bucket.count > 0 && outlet->written < rules->head)
+		write_load(outlet, &load);
+	return pass(outlet);
+}
+
+bool outlet_write_line(Outlet *outlet, size_t number, Span line)
+{
+	turn_wait(&outlet->turn, number);
+	if (outlet->written < outlet->rules->head) {
+		sink_write(outlet->out, line);
+		outlet->written++;
+	}
+	return pass(outlet);
+}

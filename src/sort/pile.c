@@ -1,0 +1,383 @@
+#include "sort/pile.h"
+
+#include "base/hash.h"
+#include "parallel/pool.h"
+#include "sort/radix.h"
+#include "sort/splitters.h"
+
+#include <stdlib.h>
+
+enum {
+	/* The sizes of an entry. After those of a long item stands only its entry's place. */
+	HEAD_SIZE = 3,
+	STUB_SIZE = HEAD_SIZE + 8,
+	/* Before a long item stand the offset of its stub, and its sizes. */
+	LONG_HEAD_SIZE = 16,
+	SIZES_MASK = (1 << OFFSET_SHIFT) - 1,
+	/* An item weighs what it takes of the cache while it is sorted: its bytes, and this. */
+	ENTRY_WEIGHT = 2 * sizeof(Entry),
+	LIGHTEST_BUCKET = 32 * KIB,
+	HEAVIEST_BUCKET = 512 * KIB,
+	MARKS_PER_BUCKET = 16,
+	MOST_SPLITTERS = 4095,
+	/* What a stretch should hold of each bucket. */
+	SHARE_WEIGHT = 1536,
+	SHARES_AHEAD = 3,
+	CACHE_LINE = 64,
+};
+
+Pile pile_new(size_t memory, size_t threads, bool is_plain)
+{
+	memory = size_within(memory, UINT64_C(1) << (63 - OFFSET_SHIFT));
+	const size_t bucket = clamp_size(memory / threads / 32, LIGHTEST_BUCKET, HEAVIEST_BUCKET);
+	/* The rest is for the threads that sort. */
+	return (Pile){memory - memory / 8, threads, bucket / MARKS_PER_BUCKET,
+	              .is_plain = is_plain};
+}
+
+static size_t marks_size(const Pile *pile)
+{
+	return (pile->region_size / pile->stride + 1) * (ENTRY_WEIGHT / HEAD_SIZE + 2) *
+	       sizeof *pile->marks;
+}
+
+void pile_release(Pile *pile)
+{
+	pages_unmap(pile->region, pile->region_size);
+	pages_unmap(pile->marks, marks_size(pile));
+	*pile = (Pile){pile->memory, pile->threads, pile->stride, .is_plain = pile->is_plain};
+}
+
+static PileLevel level_with(PileLevel level, const Batch *batch)
+{
+	return (PileLevel){level.count + batch->count,
+	                   level.size + batch->text_size - batch->long_size +
+	                           HEAD_SIZE * batch->count +
+	                           (STUB_SIZE - HEAD_SIZE) * batch->long_count,
+	                   level.long_size + batch->long_size + 8 * batch->long_count};
+}
+
+static uint64_t weight_of(PileLevel level)
+{
+	return (uint64_t)level.count * ENTRY_WEIGHT + level.size + level.long_size;
+}
+
+bool pile_fits(const Pile *pile, const Batch *batch)
+{
+	const PileLevel level = level_with(pile->level, batch);
+	return level.size + level.long_size <= pile->region_size;
+}
+
+PileLevel pile_reserve(Pile *pile, const Batch *batch)
+{
+	const PileLevel place = pile->level, level = level_with(place, batch);
+	if (!pile->region || !pile_fits(pile, batch)) {
+		pile_release(pile);
+		pile->region_size = max_size(pile->memory, level.size + level.long_size);
+		pile->region = pages_reserve(pile->region_size);
+		pile->marks = pages_reserve(marks_size(pile));
+	}
+	pile->level = level;
+	return place;
+}
+
+/* At random within its stride, so that no rhythm of the input can bias the sample. */
+static uint64_t weight_at_mark(const Pile *pile, size_t mark)
+{
+	return (uint64_t)mark * pile->stride + hash_words(mark, 0) % pile->stride;
+}
+
+ALWAYS_INLINE size_t size_after_head(uint64_t sizes, bool is_plain)
+{
+	return (sizes & LONG_ITEM) + (is_plain ? 0 : sizes >> SIZE_BITS & LONG_ITEM);
+}
+
+ALWAYS_INLINE bool is_long(uint64_t sizes)
+{
+	return UNLIKELY((sizes & LONG_ITEM) == LONG_ITEM);
+}
+
+/* The careful way, which writes nothing past the item. */
+static PileLevel add_exactly(const Pile *pile, PileLevel level, Items items, const Entry *entry)
+{
+	Span item = span_between(item_start(items, entry), span_end(item_body(items, entry)));
+	char place[8];
+	if (is_long(entry->place)) {
+		level.long_size += LONG_HEAD_SIZE + item.size;
+		const size_t offset = pile->region_size - level.long_size;
+		store_little(pile->region + offset, level.size);
+		memcpy(pile->region + offset + 8, item.data - 8, 8 + item.size);
+		store_little(place,
+		             (uint64_t)(offset + LONG_HEAD_SIZE) << OFFSET_SHIFT | SIZES_MASK);
+		item = (Span){place, sizeof place};
+	}
+	for (size_t i = 0; i < HEAD_SIZE; i++)
+		pile->region[level.size++] = (char)(entry->place >> 8 * i);
+	memcpy(pile->region + level.size, item.data, item.size);
+	return (PileLevel){level.count + 1, level.size + item.size, level.long_size};
+}
+
+/* Adds items while they are short, weigh no more than `limit` and end well before `end`. */
+static PileLevel add_quickly(const Pile *pile, PileLevel level, Items items, const Entry *entry,
+                             uint64_t limit, size_t end)
+{
+	char *const region = pile->region;
+	for (uint64_t weight = weight_of(level); level.size < end; entry++, level.count++) {
+		const uint64_t place = entry->place;
+		const size_t size = size_after_head(place, items.is_plain);
+		weight += ENTRY_WEIGHT + HEAD_SIZE + size;
+		if (is_long(place) || weight > limit || level.size + size + PADDING > end)
+			break;
+		store_little(region + level.size, place);
+		copy_padded(region + level.size + HEAD_SIZE,
+		            (Span){items.text + (place >> OFFSET_SHIFT), size});
+		level.size += HEAD_SIZE + size;
+	}
+	return level;
+}
+
+void pile_fill(const Pile *pile, PileLevel place, const Batch *batch)
+{
+	const PileLevel end = level_with(place, batch);
+	size_t mark = (size_t)(weight_of(place) / pile->stride);
+	mark += weight_at_mark(pile, mark) < weight_of(place);
+	for (PileLevel level = place; level.count < end.count;) {
+		level = add_quickly(pile, level, batch->items,
+		                    &batch->entries[level.count - place.count],
+		                    weight_at_mark(pile, mark), end.size);
+		const size_t offset = level.size;
+		level = add_exactly(pile, level, batch->items,
+		                    &batch->entries[level.count - place.count]);
+		while (weight_at_mark(pile, mark) < weight_of(level))
+			pile->marks[mark++] = offset;
+	}
+	pages_prepare(pile->region, pile->region_size, place.size, end.size - place.size);
+}
+
+/* The entry, with no prefix, of the item at `*offset`, which moves on to the next. */
+ALWAYS_INLINE Entry take_entry(Items items, size_t *offset)
+{
+	const uint64_t sizes = load_little(items.text + *offset) & SIZES_MASK;
+	const size_t start = *offset + HEAD_SIZE;
+	if (is_long(sizes)) {
+		*offset += STUB_SIZE;
+		return (Entry){0, load_little(items.text + start)};
+	}
+	*offset = start + size_after_head(sizes, items.is_plain);
+	return (Entry){0, (uint64_t)start << OFFSET_SHIFT | sizes};
+}
+
+ALWAYS_INLINE Entry take_entry_at_depth(Items items, size_t *offset, size_t depth)
+{
+	const Entry entry = take_entry(items, offset);
+	const Span key = item_key(items, &entry);
+	return (Entry){key_prefix(key.data + depth, key.size - depth), entry.place};
+}
+
+typedef struct {
+	Buffer text;
+	uint16_t *buckets; /* for each item of a stretch */
+	size_t bucket_capacity;
+	Entry *entries;
+	size_t capacity;
+	PieceSorter sorter;
+} Worker;
+
+typedef struct {
+	const Pile *pile;
+	Items items;
+	Worker *workers;
+	Arena arena;
+	PlacedKey *bounds; /* between the buckets */
+	const Splitters *splitters;
+	size_t bucket_count;
+	size_t *stretches; /* where each starts, and then the pile's size */
+	size_t stretch_count;
+	uint32_t *shares; /* for each stretch: where each bucket starts in it, and then its size */
+	TakeBucket *take;
+	void *context;
+} Sorting;
+
+/* Equal keys are told apart by where they lay, for a long item by where its stub did. */
+static PlacedKey bound_of(Sorting *sorting, const Entry *entry)
+{
+	const Span key = item_key(sorting->items, entry);
+	if (is_long(entry->place))
+		return (PlacedKey){key, load_little(key.data - LONG_HEAD_SIZE)};
+	return (PlacedKey){arena_copy(&sorting->arena, key),
+	                   (entry->place >> OFFSET_SHIFT) - HEAD_SIZE};
+}
+
+static void choose_bounds(Sorting *sorting, size_t marks)
+{
+	const uint64_t *offsets = sorting->pile->marks;
+	const size_t step = marks / (MOST_SPLITTERS * MARKS_PER_BUCKET) + 1;
+	Entry *sample = allocate(marks / step + 1, sizeof *sample);
+	size_t count = 0;
+	for (size_t i = 0; i < marks; i += step) {
+		size_t offset = (size_t)offsets[i];
+		if (i == 0 || offset != offsets[i - step])
+			sample[count++] = take_entry_at_depth(sorting->items, &offset, 0);
+	}
+	sort_piece(&sorting->workers->sorter, sorting->items, sample, count, 0);
+	sorting->bucket_count = count / MARKS_PER_BUCKET + 1;
+	sorting->bounds = arena_take(&sorting->arena, sorting->bucket_count * sizeof(PlacedKey));
+	for (size_t i = 1; i < sorting->bucket_count; i++)
+		sorting->bounds[i - 1] =
+			bound_of(sorting, &sample[i * count / sorting->bucket_count]);
+	free(sample);
+}
+
+static void choose_stretches(Sorting *sorting, size_t marks)
+{
+	const Pile *pile = sorting->pile;
+	const size_t step =
+		max_size(sorting->bucket_count * SHARE_WEIGHT / pile->stride, MARKS_PER_BUCKET);
+	const size_t count = sorting->stretch_count = max_size((marks + step - 1) / step, 1);
+	sorting->stretches = allocate(count + 1, sizeof *sorting->stretches);
+	for (size_t i = 1; i < count; i++)
+		sorting->stretches[i] = (size_t)pile->marks[i * step];
+	sorting->stretches[count] = pile->level.size;
+	sorting->shares = allocate(count, (sorting->bucket_count + 1) * sizeof *sorting->shares);
+}
+
+static uint32_t *shares_of(const Sorting *sorting, size_t stretch)
+{
+	return sorting->shares + stretch * (sorting->bucket_count + 1);
+}
+
+/* Finds each item's bucket, and adds its bytes to that one of `sizes`. */
+static void classify(const Sorting *sorting, Worker *worker, size_t at, size_t end, uint32_t *sizes)
+{
+	const Items items = sorting->items;
+	PlacedKey keys[PLACED_AT_ONCE + 1];
+	for (size_t done = 0, count = 0; at < end; done += count) {
+		for (count = 0; count < PLACED_AT_ONCE && at < end; count++) {
+			__builtin_prefetch(items.text + at + 2 * (size_t)KIB);
+			keys[count].position = at;
+			const Entry entry = take_entry(items, &at);
+			keys[count].key = item_key(items, &entry);
+		}
+		keys[count].position = at;
+		worker->buckets = grow(worker->buckets, &worker->bucket_capacity, done + count,
+		                       sizeof *worker->buckets);
+		uint16_t *buckets = worker->buckets + done;
+		splitters_place(sorting->splitters, keys, count, buckets);
+		for (size_t i = 0; i < count; i++)
+			sizes[buckets[i]] += (uint32_t)(keys[i + 1].position - keys[i].position);
+	}
+}
+
+/* By way of a copy in which each bucket has padding. */
+static void order_stretch(void *context, size_t worker_number, size_t number)
+{
+	const Sorting *sorting = context;
+	Worker *worker = &sorting->workers[worker_number];
+	const Items items = sorting->items;
+	const size_t start = sorting->stretches[number], end = sorting->stretches[number + 1];
+	uint32_t *shares = shares_of(sorting, number);
+	uint32_t places[MOST_SPLITTERS + 1];
+	classify(sorting, worker, start, end, shares + 1);
+	for (size_t i = 0; i < sorting->bucket_count; i++) {
+		places[i] = shares[i] + (uint32_t)i * PADDING;
+		shares[i + 1] += shares[i];
+	}
+	char *copy = buffer_room(&worker->text, end - start + sorting->bucket_count * PADDING);
+	const uint16_t *bucket = worker->buckets;
+	for (size_t at = start; at < end; bucket++) {
+		const char *head = items.text + at;
+		(void)take_entry(items, &at);
+		const Span item = span_between(head, items.text + at);
+		char *to = copy + places[*bucket];
+		places[*bucket] += (uint32_t)item.size;
+		copy_padded(to, item);
+	}
+	for (size_t i = 0; i < sorting->bucket_count; i++)
+		memcpy(sorting->pile->region + start + shares[i], copy + shares[i] + i * PADDING,
+		       shares[i + 1] - shares[i]);
+}
+
+static Range share_of(const Sorting *sorting, size_t stretch, size_t bucket)
+{
+	const uint32_t *share = shares_of(sorting, stretch) + bucket;
+	const size_t start = sorting->stretches[stretch];
+	return (Range){start + share[0], start + share[1]};
+}
+
+/* Returns the number of entries. */
+static size_t collect(const Sorting *sorting, Worker *worker, size_t bucket, size_t depth)
+{
+	const Items items = sorting->items;
+	size_t count = 0;
+	for (size_t i = 0; i < sorting->stretch_count; i++)
+		__builtin_prefetch(shares_of(sorting, i) + bucket);
+	for (size_t i = 0; i < sorting->stretch_count; i++) {
+		const Range share = share_of(sorting, i, bucket);
+		const Range next = share_of(
+			sorting, min_size(i + SHARES_AHEAD, sorting->stretch_count - 1), bucket);
+		for (size_t at = next.first; at < min_size(next.end, next.first + 2 * (size_t)KIB);
+		     at += CACHE_LINE)
+			__builtin_prefetch(items.text + at, 0, 2);
+		Entry *entries = worker->entries =
+			grow(worker->entries, &worker->capacity,
+		             count + (share.end - share.first) / HEAD_SIZE, sizeof(Entry));
+		for (size_t at = share.first; at < share.end;)
+			entries[count++] = take_entry_at_depth(items, &at, depth);
+	}
+	return count;
+}
+
+static void sort_bucket(void *context, size_t worker_number, size_t number)
+{
+	const Sorting *sorting = context;
+	Worker *worker = &sorting->workers[worker_number];
+	const size_t depth =
+		number > 0 && number + 1 < sorting->bucket_count
+			? common_start(sorting->bounds[number - 1].key, sorting->bounds[number].key)
+			: 0;
+	const size_t count = collect(sorting, worker, number, depth);
+	sort_piece(&worker->sorter, sorting->items, worker->entries, count, depth);
+	sorting->take(sorting->context, worker_number,
+	              (Bucket){number, sorting->items, worker->entries, count});
+}
+
+static void sorting_free(Sorting *sorting)
+{
+	for (size_t i = 0; i < sorting->pile->threads; i++) {
+		Worker *worker = &sorting->workers[i];
+		buffer_free(&worker->text);
+		free(worker->buckets);
+		free(worker->entries);
+		free(worker->sorter.spare);
+	}
+	free(sorting->workers);
+	free(sorting->stretches);
+	free(sorting->shares);
+	arena_free(&sorting->arena);
+}
+
+void pile_sort(Pile *pile, TakeBucket *take, void *context)
+{
+	if (pile->level.count == 0)
+		return;
+	Sorting sorting = {pile,
+	                   {pile->region, pile->is_plain},
+	                   allocate(pile->threads, sizeof(Worker)),
+	                   .take = take,
+	                   .context = context};
+	const size_t marks = (size_t)(weight_of(pile->level) / pile->stride);
+	choose_bounds(&sorting, marks);
+	choose_stretches(&sorting, marks);
+	if (sorting.bucket_count > 1) {
+		sorting.splitters =
+			splitters_new(sorting.bounds, sorting.bucket_count - 1, &sorting.arena);
+		run_jobs(sorting.stretch_count, pile->threads, order_stretch, &sorting);
+	} else {
+		for (size_t i = 0; i < sorting.stretch_count; i++)
+			shares_of(&sorting, i)[1] =
+				(uint32_t)(sorting.stretches[i + 1] - sorting.stretches[i]);
+	}
+	run_jobs(sorting.bucket_count, pile->threads, sort_bucket, &sorting);
+	sorting_free(&sorting);
+	pile->level = (PileLevel){0};
+}

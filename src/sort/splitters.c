@@ -1,0 +1,123 @@
+#include "sort/splitters.h"
+
+#include "sort/batch.h"
+
+/*
+ * A node of a trie. Its keys go on with `shared` at the offset `from`, and are told apart by a
+ * word: the prefix of what follows or, if they are all equal, the position.
+ */
+struct Splitters {
+	size_t from;
+	Span shared;
+	size_t first; /* how many splitters come before this node's */
+	size_t levels;
+	uint64_t *tree;          /* the words as a heap from index 1, filled up with WORD_AFTER */
+	uint64_t *words;         /* in order, and then WORD_BEFORE */
+	const Splitters **below; /* for the first of each run of equal words; NULL for equal keys */
+};
+
+/* For keys that lack the shared bytes. No splitter has these. */
+#define WORD_BEFORE UINT64_C(0)
+#define WORD_AFTER UINT64_MAX
+
+/* Searches that run side by side, since each step waits for a load. */
+enum { ABREAST = 8 };
+
+ALWAYS_INLINE uint64_t word_of(const Splitters *node, const PlacedKey *placed)
+{
+	const Span shared = node->shared, rest = span_after(placed->key, node->from);
+	const size_t same = common_start(rest, shared);
+	if (UNLIKELY(same < shared.size))
+		return same < rest.size && (uint8_t)rest.data[same] > (uint8_t)shared.data[same]
+		               ? WORD_AFTER
+		               : WORD_BEFORE;
+	if (node->below)
+		return key_prefix(rest.data + shared.size, rest.size - shared.size) + 1;
+	return rest.size > shared.size ? WORD_AFTER : placed->position + 1;
+}
+
+static void plant_tree(Splitters *node, size_t count, Arena *arena)
+{
+	while (count >> node->levels)
+		node->levels++;
+	node->tree = arena_take(arena, sizeof *node->tree << node->levels);
+	for (size_t level = 0, width = 1; level < node->levels; level++, width *= 2)
+		for (size_t i = 0; i < width; i++) {
+			const size_t rank = ((2 * i + 1) << (node->levels - level - 1)) - 1;
+			node->tree[width + i] = rank < count ? node->words[rank] : WORD_AFTER;
+		}
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each node has fewer keys than the one above */
+static const Splitters *node_new(const PlacedKey *keys, size_t first, size_t count, size_t from,
+                                 Arena *arena)
+{
+	const Span least = span_after(keys->key, from),
+		   most = span_after(keys[count - 1].key, from);
+	Splitters *node = arena_take(arena, sizeof *node);
+	*node = (Splitters){from, {least.data, common_start(least, most)}, .first = first};
+	if (node->shared.size < most.size)
+		node->below = arena_take(arena, count * sizeof(Splitters *));
+	node->words = arena_take(arena, (count + 1) * sizeof *node->words);
+	for (size_t i = 0; i < count; i++)
+		node->words[i] = word_of(node, &keys[i]);
+	node->words[count] = WORD_BEFORE;
+	plant_tree(node, count, arena);
+	for (size_t start = 0, end = 1; node->below && start < count; start = end++) {
+		while (node->words[end] == node->words[start])
+			end++;
+		const size_t depth =
+			min_size(from + node->shared.size + PREFIX_BYTES, keys[start].key.size);
+		node->below[start] =
+			node_new(keys + start, first + start, end - start, depth, arena);
+	}
+	return node;
+}
+
+const Splitters *splitters_new(const PlacedKey *keys, size_t count, Arena *arena)
+{
+	return node_new(keys, 0, count, 0, arena);
+}
+
+/* `rank` is how many of the node's words are below the key's. */
+static size_t place_below(const Splitters *node, size_t rank, const PlacedKey *key)
+{
+	for (;;) {
+		node = node->below[rank];
+		const uint64_t word = word_of(node, key);
+		size_t at = 1;
+		for (size_t level = 0; level < node->levels; level++)
+			at = 2 * at + (node->tree[at] < word);
+		rank = at - ((size_t)1 << node->levels);
+		if (!node->below || node->words[rank] != word)
+			return node->first + rank;
+	}
+}
+
+ALWAYS_INLINE void rank_abreast(const Splitters *node, const uint64_t *words, uint16_t *ranks)
+{
+	size_t at[ABREAST] = {1, 1, 1, 1, 1, 1, 1, 1};
+	for (size_t left = node->levels; left > 0; left--)
+#pragma GCC unroll 8
+		for (size_t i = 0; i < ABREAST; i++)
+			at[i] = 2 * at[i] + (node->tree[at[i]] < words[i]);
+#pragma GCC unroll 8
+	for (size_t i = 0; i < ABREAST; i++)
+		ranks[i] = (uint16_t)(at[i] - ((size_t)1 << node->levels));
+}
+
+void splitters_place(const Splitters *splitters, const PlacedKey *keys, size_t count,
+                     uint16_t *buckets)
+{
+	const Splitters root = *splitters;
+	uint64_t words[PLACED_AT_ONCE] = {0};
+	uint16_t ranks[PLACED_AT_ONCE];
+	for (size_t i = 0; i < count; i++)
+		words[i] = word_of(&root, &keys[i]);
+	for (size_t i = 0; i < PLACED_AT_ONCE; i += ABREAST)
+		rank_abreast(&root, words + i, ranks + i);
+	for (size_t i = 0; i < count; i++)
+		buckets[i] = root.words[ranks[i]] == words[i] && root.below
+		                     ? (uint16_t)place_below(splitters, ranks[i], &keys[i])
+		                     : ranks[i];
+}
