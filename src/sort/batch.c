@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-ALWAYS_INLINE Entry entry_for(const char *text, size_t offset, size_t key_size, size_t body_size)
+ALWAYS_INLINE uint64_t place_of(size_t offset, size_t key_size, size_t body_size)
 {
-	return (Entry){key_prefix(text + offset, key_size),
-	               (uint64_t)offset << OFFSET_SHIFT | key_size << SIZE_BITS | body_size};
+	return (uint64_t)offset << OFFSET_SHIFT | key_size << SIZE_BITS | body_size;
 }
 
 /* Ends the item whose key was added to the store at `offset`. A plain key is a part of `body`. */
@@ -14,8 +13,7 @@ static void finish_item(Batch *batch, size_t offset, size_t key_size, Span body)
 	Buffer *store = &batch->store;
 	if (LIKELY(key_size < LONG_ITEM && body.size < LONG_ITEM)) {
 		buffer_add_padded(store, body);
-		batch->entries[batch->count++] =
-			entry_for(store->data, offset, key_size, body.size);
+		batch->entries[batch->count++].place = place_of(offset, key_size, body.size);
 		return;
 	}
 	const uint64_t sizes = (uint64_t)key_size << 32 | body.size;
@@ -26,9 +24,7 @@ static void finish_item(Batch *batch, size_t offset, size_t key_size, Span body)
 	buffer_add(store, body);
 	batch->long_size += store->size - offset;
 	batch->long_count++;
-	Entry *entry = &batch->entries[batch->count++];
-	*entry = entry_for(store->data, offset + 8, LONG_ITEM, LONG_ITEM);
-	entry->prefix = key_prefix(store->data + offset + 8, key_size);
+	batch->entries[batch->count++].place = place_of(offset + 8, LONG_ITEM, LONG_ITEM);
 }
 
 static void use_store(Batch *batch)
@@ -38,7 +34,7 @@ static void use_store(Batch *batch)
 }
 
 /* Lines are their own items, unless one is too long for an entry. */
-static bool fill_in_place(Batch *batch, size_t key_fields, Span lines, const Grid *indexed)
+static bool fill_in_place(Batch *batch, size_t key_fields, const Grid *indexed)
 {
 	const Grid grid = *indexed;
 	Entry *entries = batch->entries;
@@ -46,11 +42,11 @@ static bool fill_in_place(Batch *batch, size_t key_fields, Span lines, const Gri
 		const Span line = grid_line(&grid, row);
 		if (UNLIKELY(line.size + 1 >= LONG_ITEM))
 			return false;
-		entries[row] = entry_for(lines.data, (size_t)(line.data - lines.data),
-		                         grid_key(&grid, row, key_fields).size, line.size + 1);
+		entries[row].place = place_of((size_t)(line.data - grid.text),
+		                              grid_key(&grid, row, key_fields).size, line.size + 1);
 	}
-	batch->items.text = lines.data;
-	batch->text_size = lines.size;
+	batch->items.text = grid.text;
+	batch->text_size = grid.starts[grid.firsts[grid.rows]];
 	batch->count = grid.rows;
 	return true;
 }
@@ -67,9 +63,8 @@ ALWAYS_INLINE bool add_by_number(Batch *batch, NumberColumn column, const Grid *
 	const size_t offset = store->size;
 	char *key = buffer_room(store, sizeof code.bytes + line.size + 1);
 	store_little(key, __builtin_bswap64(code.bytes ^ column.flip));
-	const Entry entry = entry_for(store->data, offset, code.size, line.size + 1);
 	buffer_end_at(store, copy_padded(key + code.size, (Span){line.data, line.size + 1}));
-	batch->entries[batch->count++] = entry;
+	batch->entries[batch->count++].place = place_of(offset, code.size, line.size + 1);
 	return true;
 }
 
@@ -119,11 +114,10 @@ static void begin(Batch *batch, const Order *order, size_t rows)
 	batch->long_size = batch->long_count = 0;
 }
 
-void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff)
+void batch_take(Batch *batch, const Order *order, const Grid *grid, const Span *cutoff)
 {
-	grid_index(grid, lines, order->separator);
 	begin(batch, order, grid->rows);
-	if (order->is_plain && !cutoff && fill_in_place(batch, order->plain_fields, lines, grid))
+	if (order->is_plain && !cutoff && fill_in_place(batch, order->plain_fields, grid))
 		return;
 	const bool is_number = !order->group_fields && order_number_field(order);
 	if (is_number && cutoff)
@@ -134,6 +128,12 @@ void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const 
 		for (size_t row = 0; row < grid->rows; row++)
 			add_row(batch, order, grid, row, cutoff);
 	use_store(batch);
+}
+
+void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff)
+{
+	grid_index(grid, lines, order->separator);
+	batch_take(batch, order, grid, cutoff);
 }
 
 void batch_pick(Batch *batch, const Order *order, const Grid *grid, const uint32_t *rows,
@@ -152,6 +152,8 @@ void batch_add(Batch *batch, Span key, Span body)
 	buffer_add(&batch->store, key);
 	finish_item(batch, offset, key.size, body);
 	use_store(batch);
+	Entry *entry = &batch->entries[batch->count - 1];
+	entry->prefix = key_prefix(item_start(batch->items, entry), key.size);
 }
 
 void batch_free(Batch *batch)

@@ -28,8 +28,17 @@ typedef struct {
 
 ALWAYS_INLINE uint64_t key_prefix(const char *key, size_t size)
 {
-	const size_t kept = min_size(size, PREFIX_BYTES);
-	return (load_big(key) & ~(UINT64_MAX >> (8 * kept))) | min_size(size, PREFIX_CONTINUES);
+	static const uint64_t masks[PREFIX_CONTINUES + 1] = {0,
+	                                                     UINT64_MAX << 56,
+	                                                     UINT64_MAX << 48,
+	                                                     UINT64_MAX << 40,
+	                                                     UINT64_MAX << 32,
+	                                                     UINT64_MAX << 24,
+	                                                     UINT64_MAX << 16,
+	                                                     UINT64_MAX << 8,
+	                                                     UINT64_MAX << 8};
+	const size_t left = min_size(size, PREFIX_CONTINUES);
+	return (load_big(key) & masks[left]) | left;
 }
 
 /* How many first bytes two padded texts have in common. */
@@ -115,10 +124,11 @@ typedef struct {
 	Span cut_number; /* the first field whose number was read only in part */
 } Batch;
 
-/* The batch may point into `lines`. `grid` is scratch. Keys not below `cutoff`, if any, are left
- * out. */
+/* The batch may point into `lines`, and its prefixes are not set. `grid` is scratch. Keys not below
+ * `cutoff`, if any, are left out. */
 void batch_fill(Batch *batch, const Order *order, Span lines, Grid *grid, const Span *cutoff);
-/* The same for some rows of lines that are indexed already. */
+/* The same for lines that are indexed already, and for some rows of them. */
+void batch_take(Batch *batch, const Order *order, const Grid *grid, const Span *cutoff);
 void batch_pick(Batch *batch, const Order *order, const Grid *grid, const uint32_t *rows,
                 size_t count, const Span *cutoff);
 /* Adds an item to a batch that batch_fill did not make. */

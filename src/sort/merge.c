@@ -294,7 +294,7 @@ static Bucket sort_round(Worker *worker, const Order *order, const Block *round)
 {
 	Batch *batch = &worker->batch;
 	batch_fill(batch, order, round->text, &worker->grid, NULL);
-	sort_piece(&worker->sorter, batch->items, batch->entries, batch->count, 0);
+	sort_batch(&worker->sorter, batch);
 	return (Bucket){round->number, batch->items, batch->entries, batch->count};
 }
 

@@ -2,6 +2,8 @@
 
 #include "sys/limits.h"
 
+enum { COPY_AHEAD = 12 };
+
 /* What is left of a bucket once it has dropped all that it can without knowing the ones before. */
 typedef struct {
 	Bucket bucket;
@@ -75,6 +77,9 @@ static size_t copy_lines(const Outlet *outlet, Bucket bucket, size_t first, size
 	lines->size = 0;
 	char *const start = buffer_room(lines, outlet->most_held), *to = start;
 	for (const size_t most = outlet->most_held; first < end; first++) {
+		if (first + COPY_AHEAD < end)
+			__builtin_prefetch(
+				item_start(bucket.items, &bucket.entries[first + COPY_AHEAD]));
 		const Span line = item_body(bucket.items, &bucket.entries[first]);
 		if (UNLIKELY((size_t)(to - start) + line.size > most))
 			break;

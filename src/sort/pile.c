@@ -17,11 +17,11 @@ enum {
 	/* An item weighs what it takes of the cache while it is sorted: its bytes, and this. */
 	ENTRY_WEIGHT = 2 * sizeof(Entry),
 	LIGHTEST_BUCKET = 32 * KIB,
-	HEAVIEST_BUCKET = 512 * KIB,
+	HEAVIEST_BUCKET = 448 * KIB,
 	MARKS_PER_BUCKET = 16,
 	MOST_SPLITTERS = 4095,
 	/* What a stretch should hold of each bucket. */
-	SHARE_WEIGHT = 1536,
+	SHARE_WEIGHT = 1024,
 	SHARES_AHEAD = 3,
 	CACHE_LINE = 64,
 };
@@ -286,11 +286,13 @@ static void order_stretch(void *context, size_t worker_number, size_t number)
 	const uint16_t *bucket = worker->buckets;
 	for (size_t at = start; at < end; bucket++) {
 		const char *head = items.text + at;
+		__builtin_prefetch(head + KIB);
 		(void)take_entry(items, &at);
 		const Span item = span_between(head, items.text + at);
 		char *to = copy + places[*bucket];
 		places[*bucket] += (uint32_t)item.size;
 		copy_padded(to, item);
+		__builtin_prefetch(to + item.size + CACHE_LINE, 1);
 	}
 	for (size_t i = 0; i < sorting->bucket_count; i++)
 		memcpy(sorting->pile->region + start + shares[i], copy + shares[i] + i * PADDING,

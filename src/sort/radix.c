@@ -229,6 +229,30 @@ void sort_piece(PieceSorter *sorter, Items items, Entry *entries, size_t count, 
 	sort_run(sorter, items, entries, count, depth);
 }
 
+void sort_batch(PieceSorter *sorter, Batch *batch)
+{
+	const Items items = batch->items;
+	Entry *const entries = batch->entries;
+	const size_t count = batch->count;
+	if (count < 2)
+		return;
+	/* Where keys are nearly in order, as in a merge, the ends tell what all may share. */
+	Span shared = item_key(items, entries);
+	shared.size = common_start(shared, item_key(items, &entries[count - 1]));
+	for (size_t i = 0; i < count;) {
+		const Span key = item_key(items, &entries[i]);
+		const size_t same = common_start(key, shared);
+		if (LIKELY(same == shared.size)) {
+			entries[i++].prefix = key_prefix(key.data + same, key.size - same);
+			continue;
+		}
+		for (; i < count; i++)
+			shared.size = common_start(item_key(items, &entries[i]), shared);
+		load_prefixes(items, entries, count, shared.size);
+	}
+	sort_piece(sorter, items, entries, count, shared.size);
+}
+
 enum {
 	/* Entries, spares and the records themselves then stay near the core. */
 	LARGEST_PIECE = 16 * KIB,

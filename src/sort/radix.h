@@ -37,5 +37,7 @@ typedef struct {
  * bytes, and the prefixes start there. They are overwritten.
  */
 void sort_piece(PieceSorter *sorter, Items items, Entry *entries, size_t count, size_t depth);
+/* The same for a batch, whose prefixes it sets. */
+void sort_batch(PieceSorter *sorter, Batch *batch);
 
 #endif

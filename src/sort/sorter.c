@@ -12,7 +12,7 @@ enum {
 	/* Under --head, this many further records are gathered before the losers are dropped. */
 	HEAD_SLACK = 64 * KIB,
 	/* The same under --top, in bytes. */
-	TOP_SLACK = 16 * MIB,
+	TOP_SLACK = 32 * MIB,
 };
 
 typedef struct {
@@ -133,7 +133,8 @@ static void drop_losers(Sorter *sorter)
 	spool_clear(&best);
 	const uint64_t after = pile_bytes(&sorter->pile);
 	/* Where most records win, sorting them again soon would be a waste. */
-	sorter->allowance = after * (after > before / 2 ? 16 : 4);
+	sorter->allowance = after > before - before / 8 ? sorter->memory
+	                                                : after * (after > before / 2 ? 16 : 4);
 	if (sorter->rules.top && after > sorter->pile.region_size / 2)
 		spill(sorter);
 }
@@ -166,14 +167,12 @@ static void prepare(Sorter *sorter, Loader *loader, Span lines)
 	pthread_mutex_unlock(&sorter->cutoff_lock);
 	const Span cutoff = buffer_span(&loader->cutoff);
 	const Order *order = &sorter->rules.order;
-	if (!sorter->standings) {
-		batch_fill(&loader->batch, order, lines, &loader->grid,
-		           has_cutoff ? &cutoff : NULL);
-		return;
-	}
 	Contenders *some = &loader->contenders;
 	grid_index(&loader->grid, lines, order->separator);
-	standings_sift(sorter->standings, &loader->grid, some);
+	if (!sorter->standings || !standings_sift(sorter->standings, &loader->grid, some)) {
+		batch_take(&loader->batch, order, &loader->grid, has_cutoff ? &cutoff : NULL);
+		return;
+	}
 	batch_pick(&loader->batch, order, &loader->grid, some->rows, some->count,
 	           has_cutoff ? &cutoff : NULL);
 	loader->batch.cut_number = some->cut_number;

@@ -1,5 +1,6 @@
 #include "sort/splitters.h"
 
+#include "base/cpu.h"
 #include "sort/batch.h"
 
 /*
@@ -9,7 +10,8 @@
 struct Splitters {
 	size_t from;
 	Span shared;
-	size_t first; /* how many splitters come before this node's */
+	uint64_t head[2], head_mask[2]; /* the start of that, to compare at once */
+	size_t first;                   /* how many splitters come before this node's */
 	size_t levels;
 	uint64_t *tree;          /* the words as a heap from index 1, filled up with WORD_AFTER */
 	uint64_t *words;         /* in order, and then WORD_BEFORE */
@@ -21,16 +23,33 @@ struct Splitters {
 #define WORD_AFTER UINT64_MAX
 
 /* Searches that run side by side, since each step waits for a load. */
-enum { ABREAST = 8 };
+enum { ABREAST = 4 };
+
+ALWAYS_INLINE bool has_shared(const Splitters *node, Span rest)
+{
+	const uint64_t unlike = ((load_little(rest.data) ^ node->head[0]) & node->head_mask[0]) |
+	                        ((load_little(rest.data + 8) ^ node->head[1]) & node->head_mask[1]);
+	return !unlike && rest.size >= node->shared.size &&
+	       (node->shared.size <= sizeof node->head ||
+	        common_start(rest, node->shared) == node->shared.size);
+}
+
+/* One step down a tree. Compilers make four instructions of it. */
+ALWAYS_INLINE size_t step_down(const uint64_t *tree, size_t at, uint64_t word)
+{
+#ifdef SSE2_BODY
+	__asm__("cmp %2, %1; adc %0, %0" : "+r"(at) : "m"(tree[at]), "r"(word) : "cc");
+	return at;
+#else
+	return 2 * at + (tree[at] < word);
+#endif
+}
 
 ALWAYS_INLINE uint64_t word_of(const Splitters *node, const PlacedKey *placed)
 {
 	const Span shared = node->shared, rest = span_after(placed->key, node->from);
-	const size_t same = common_start(rest, shared);
-	if (UNLIKELY(same < shared.size))
-		return same < rest.size && (uint8_t)rest.data[same] > (uint8_t)shared.data[same]
-		               ? WORD_AFTER
-		               : WORD_BEFORE;
+	if (UNLIKELY(!has_shared(node, rest)))
+		return span_compare(rest, shared) > 0 ? WORD_AFTER : WORD_BEFORE;
 	if (node->below)
 		return key_prefix(rest.data + shared.size, rest.size - shared.size) + 1;
 	return rest.size > shared.size ? WORD_AFTER : placed->position + 1;
@@ -56,6 +75,10 @@ static const Splitters *node_new(const PlacedKey *keys, size_t first, size_t cou
 		   most = span_after(keys[count - 1].key, from);
 	Splitters *node = arena_take(arena, sizeof *node);
 	*node = (Splitters){from, {least.data, common_start(least, most)}, .first = first};
+	node->head[0] = load_little(least.data);
+	node->head[1] = load_little(least.data + 8);
+	for (size_t i = 0; i < min_size(node->shared.size, sizeof node->head); i++)
+		node->head_mask[i / 8] |= (uint64_t)UINT8_MAX << 8 * (i % 8);
 	if (node->shared.size < most.size)
 		node->below = arena_take(arena, count * sizeof(Splitters *));
 	node->words = arena_take(arena, (count + 1) * sizeof *node->words);
@@ -87,7 +110,7 @@ static size_t place_below(const Splitters *node, size_t rank, const PlacedKey *k
 		const uint64_t word = word_of(node, key);
 		size_t at = 1;
 		for (size_t level = 0; level < node->levels; level++)
-			at = 2 * at + (node->tree[at] < word);
+			at = step_down(node->tree, at, word);
 		rank = at - ((size_t)1 << node->levels);
 		if (!node->below || node->words[rank] != word)
 			return node->first + rank;
@@ -96,12 +119,12 @@ static size_t place_below(const Splitters *node, size_t rank, const PlacedKey *k
 
 ALWAYS_INLINE void rank_abreast(const Splitters *node, const uint64_t *words, uint16_t *ranks)
 {
-	size_t at[ABREAST] = {1, 1, 1, 1, 1, 1, 1, 1};
+	size_t at[ABREAST] = {1, 1, 1, 1};
 	for (size_t left = node->levels; left > 0; left--)
-#pragma GCC unroll 8
+#pragma GCC unroll 4
 		for (size_t i = 0; i < ABREAST; i++)
-			at[i] = 2 * at[i] + (node->tree[at[i]] < words[i]);
-#pragma GCC unroll 8
+			at[i] = step_down(node->tree, at[i], words[i]);
+#pragma GCC unroll 4
 	for (size_t i = 0; i < ABREAST; i++)
 		ranks[i] = (uint16_t)(at[i] - ((size_t)1 << node->levels));
 }

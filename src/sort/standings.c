@@ -1,9 +1,11 @@
 #include "sort/standings.h"
 
+#include "base/cpu.h"
 #include "base/memory.h"
 #include "base/packed.h"
 #include "sort/batch.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -16,6 +18,10 @@ enum {
 	TRIAL_GROUPS = 32 * KIB,
 	/* Groups that need more are seldom large enough to repay it. */
 	MOST_MEMORY = 256 * MIB,
+	/* If hardly any of so many rows lose, several times as many pass unseen. */
+	TRIAL_ROWS = 512 * KIB,
+	RESTING_ROWS = 4 * TRIAL_ROWS,
+	LONGEST_MODEL = 127,
 };
 
 typedef struct Claim {
@@ -50,6 +56,14 @@ struct Standings {
 	uint64_t *heaps;
 	size_t heaps_used;
 	Arena long_keys;
+
+	pthread_mutex_t model_lock;
+	_Atomic bool has_model;
+	Buffer model;        /* some record's inner key */
+	NumberColumn column; /* if its prefixes tell records apart with no model */
+
+	size_t tried, passed; /* rows of this trial */
+	_Atomic size_t resting;
 };
 
 ALWAYS_INLINE uint64_t hash_of(PackedKey key)
@@ -72,23 +86,61 @@ ALWAYS_INLINE Slot *find(Slots slots, const Claim *claim, uint64_t *bar)
 	}
 }
 
-static uint64_t encoded_prefix(const Order *order, const Grid *grid, size_t row, Contenders *into)
+static Span inner_key(const Order *order, const Grid *grid, size_t row, Buffer *key,
+                      Span *cut_number)
 {
-	into->key.size = 0;
-	const char *start = buffer_room(&into->key, 1);
-	if (order->keys.count > 0) {
-		order_add_inner_key(order, grid, row, &into->key, &into->cut_number);
-		start = into->key.data;
-	}
-	return key_prefix(start, into->key.size);
+	key->size = 0;
+	buffer_room(key, 1);
+	order_add_inner_key(order, grid, row, key, cut_number);
+	return buffer_span(key);
 }
 
-static void make_claims(const Order *order, Slots slots, const Grid *indexed, size_t first,
+static void choose_model(Standings *standings, const Grid *grid)
+{
+	pthread_mutex_lock(&standings->model_lock);
+	if (!standings->has_model) {
+		Buffer *model = &standings->model;
+		const NumberColumn column = number_column(standings->order);
+		uint64_t first, last;
+		const bool is_distinct = number_prefix(column, grid, 0, &first) &&
+		                         number_prefix(column, grid, grid->rows - 1, &last) &&
+		                         (!(first & PREFIX_CONTINUES) || (first ^ last) >> 24);
+		standings->column = is_distinct ? column : (NumberColumn){.field = SIZE_MAX};
+		(void)inner_key(standings->order, grid, 0, model, NULL);
+		model->size = min_size(model->size, LONGEST_MODEL);
+		standings->has_model = true;
+	}
+	pthread_mutex_unlock(&standings->model_lock);
+}
+
+/* So that a shared start wastes no prefix: a byte for where the key leaves the model, then 6 more.
+ */
+static uint64_t prefix_beside(Span model, Span key)
+{
+	const size_t same = common_start(key, model);
+	const Span rest = span_after(key, same);
+	const bool is_less = same < model.size &&
+	                     (rest.size == 0 || (uint8_t)rest.data[0] < (uint8_t)model.data[same]);
+	return (uint64_t)(is_less ? same : 2 * (size_t)LONGEST_MODEL - same) << 56 |
+	       key_prefix(rest.data, rest.size) >> 16 << 8 |
+	       (rest.size < PREFIX_BYTES ? rest.size : PREFIX_CONTINUES);
+}
+
+NEVER_INLINE uint64_t encoded_prefix(const Standings *standings, const Grid *grid, size_t row,
+                                     Contenders *into)
+{
+	const Span key = inner_key(standings->order, grid, row, &into->key, &into->cut_number);
+	return standings->column.field == SIZE_MAX
+	               ? prefix_beside(buffer_span(&standings->model), key)
+	               : key_prefix(key.data, key.size);
+}
+
+static void make_claims(const Standings *standings, Slots slots, const Grid *indexed, size_t first,
                         size_t count, Claim *claims, Contenders *into)
 {
 	const Grid grid = *indexed;
-	const NumberColumn column = number_column(order);
-	const size_t fields = order->group_fields;
+	const NumberColumn column = standings->column;
+	const size_t fields = standings->order->group_fields;
 	for (size_t i = 0; i < count; i++) {
 		const Span text = grid_key(&grid, first + i, fields);
 		PackedKey key = pack_key(text);
@@ -99,7 +151,7 @@ static void make_claims(const Order *order, Slots slots, const Grid *indexed, si
 		__builtin_prefetch(&slots.items[(hash + 1) & slots.mask]);
 		uint64_t prefix;
 		if (!number_prefix(column, &grid, first + i, &prefix))
-			prefix = encoded_prefix(order, indexed, first + i, into);
+			prefix = encoded_prefix(standings, indexed, first + i, into);
 		claims[i] = (Claim){key, hash, prefix};
 	}
 }
@@ -120,19 +172,35 @@ static void keep_contenders(Slots slots, const Claim *claims, size_t first, size
 		into->claims[into->count] = claims[rows[into->count] - first];
 }
 
-void standings_sift(const Standings *standings, const Grid *grid, Contenders *into)
+ALWAYS_INLINE void sift_at(VectorLevel level, const Standings *standings, const Grid *grid,
+                           Contenders *into)
 {
+	(void)level;
 	const Slots slots = *standings->slots;
 	into->rows = grow(into->rows, &into->row_capacity, grid->rows, sizeof *into->rows);
 	into->claims = grow(into->claims, &into->claim_capacity, grid->rows, sizeof(Claim));
-	into->count = into->cut_number.size = 0;
 	for (size_t first = 0; first < grid->rows; first += SIFT_ROWS) {
 		const size_t count = min_size(SIFT_ROWS, grid->rows - first);
 		Claim claims[SIFT_ROWS];
-		make_claims(standings->order, slots, grid, first, count, claims, into);
+		make_claims(standings, slots, grid, first, count, claims, into);
 		keep_contenders(slots, claims, first, count, into);
 	}
 	buffer_release(&into->key);
+}
+
+VOID_AT_EACH_LEVEL(sift, (const Standings *standings, const Grid *grid, Contenders *into),
+                   standings, grid, into)
+
+bool standings_sift(Standings *standings, const Grid *grid, Contenders *into)
+{
+	into->count = into->cut_number.size = 0;
+	into->sifted = grid->rows;
+	if (standings->resting > 0)
+		return false;
+	if (!standings->has_model)
+		choose_model(standings, grid);
+	sift(standings, grid, into);
+	return true;
 }
 
 static bool take_room(Standings *standings, size_t bytes)
@@ -242,10 +310,26 @@ static void enter_prefix(Standings *standings, Slot *slot, uint64_t prefix)
 		atomic_store_explicit(&slot->bar, prefix_limit(heap[0]) + 1, memory_order_release);
 }
 
+static void judge_trial(Standings *standings, const Contenders *contenders)
+{
+	if (standings->resting > 0) {
+		standings->resting -= min_size(standings->resting, contenders->sifted);
+		return;
+	}
+	standings->tried += contenders->sifted;
+	standings->passed += contenders->count;
+	if (standings->tried < TRIAL_ROWS)
+		return;
+	if (standings->passed > standings->tried - standings->tried / 16)
+		standings->resting = RESTING_ROWS;
+	standings->tried = standings->passed = 0;
+}
+
 void standings_enter(Standings *standings, const Contenders *contenders)
 {
 	enum { AHEAD = 8 };
 	const Claim *claims = contenders->claims;
+	judge_trial(standings, contenders);
 	for (size_t i = 0; i < contenders->count; i++) {
 		const Slots slots = *standings->slots;
 		if (i + AHEAD + AHEAD < contenders->count) {
@@ -267,8 +351,7 @@ void standings_enter(Standings *standings, const Contenders *contenders)
 Standings *standings_new(const Order *order, uint64_t top, size_t memory)
 {
 	Standings *standings = allocate(1, sizeof *standings);
-	standings->order = order;
-	standings->top = top;
+	*standings = (Standings){order, top, .model_lock = PTHREAD_MUTEX_INITIALIZER};
 	standings->room = standings->memory = clamp_size(memory, KIB, MOST_MEMORY);
 	standings->slots = slots_new(FIRST_SLOTS, NULL);
 	standings->heaps = pages_reserve(standings->memory);
@@ -284,6 +367,7 @@ void standings_free(Standings *standings)
 	}
 	pages_unmap(standings->heaps, standings->memory);
 	arena_free(&standings->long_keys);
+	buffer_free(&standings->model);
 	free(standings);
 }
 

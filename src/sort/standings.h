@@ -17,14 +17,18 @@ typedef struct {
 	size_t row_capacity;
 	size_t claim_capacity;
 	Span cut_number; /* as a Batch's, of all the block's rows */
+	size_t sifted;   /* rows in the block */
 	Buffer key;
 } Contenders;
 
 Standings *standings_new(const Order *order, uint64_t top, size_t memory);
 void standings_free(Standings *standings);
 
-/* Any thread may, at any time, as long as only earlier blocks have been entered. */
-void standings_sift(const Standings *standings, const Grid *grid, Contenders *into);
+/*
+ * Any thread may, at any time, as long as only earlier blocks have been entered. False, with no
+ * contenders, if every row is to stay: where few lose, most blocks are not looked at.
+ */
+bool standings_sift(Standings *standings, const Grid *grid, Contenders *into);
 /* One thread at a time, while the block's text is still there. */
 void standings_enter(Standings *standings, const Contenders *contenders);
 
