@@ -58,6 +58,16 @@ void printer_free(Printer *printer);
 char *print_rare_piece(const Printer *printer, const Piece *piece, char *to, JoinRecord record,
                        Span *value);
 
+/* Reading past a short value would often wait for a further line of the cache. */
+ALWAYS_INLINE char *copy_value(char *to, Span value)
+{
+	enum { SHORT_VALUE = 16 };
+	if (value.size > SHORT_VALUE)
+		return copy_padded(to, value);
+	memcpy(to, value.data, SHORT_VALUE);
+	return to + value.size;
+}
+
 /* Adds a line. The value is padded. */
 ALWAYS_INLINE void print_joined(const Printer *printer, JoinRecord record, Span value, Buffer *out)
 {
@@ -71,7 +81,7 @@ ALWAYS_INLINE void print_joined(const Printer *printer, JoinRecord record, Span 
 				to, record_fields(record, piece->fields.first, piece->fields.end));
 			*to++ = '\t';
 		} else if (LIKELY(piece->kind == PIECE_REST)) {
-			to = copy_padded(to, value);
+			to = copy_value(to, value);
 		} else {
 			Span rest = value;
 			to = print_rare_piece(printer, piece, to, record, &rest);

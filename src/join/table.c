@@ -248,24 +248,25 @@ static void index_chunk(void *context, size_t worker, size_t number)
 	JoinTable *table = context;
 	const Chunk chunk = table->chunks[number];
 	const size_t key_count = table->plan->table.key_count;
-	char *rows[KEYED_ROWS];
-	uint64_t hashes[KEYED_ROWS];
+	char *rows[AHEAD];
+	uint64_t hashes[AHEAD];
+	size_t count = 0;
 	(void)worker;
-	for (size_t at = 0, count = 0; at < chunk.size; count = 0) {
-		while (count < KEYED_ROWS && at < chunk.size) {
-			rows[count] = chunk.start + at + table->link_size;
-			const TableRow row = row_at(rows[count]);
-			at = (size_t)(span_end(row.value) - chunk.start);
-			if ((unsigned char)rows[count][0] == NO_ROW ||
-			    is_void_key(row.key, key_count))
-				continue;
-			hashes[count] = hash_of(row.key);
-			__builtin_prefetch(
-				(const void *)&table->slots[home_of(table, hashes[count++])], 1);
-		}
-		for (size_t i = 0; i < count; i++)
+	for (size_t at = 0; at < chunk.size;) {
+		char *start = chunk.start + at + table->link_size;
+		const TableRow row = row_at(start);
+		at = (size_t)(span_end(row.value) - chunk.start);
+		if ((unsigned char)*start == NO_ROW || is_void_key(row.key, key_count))
+			continue;
+		const size_t i = count++ % AHEAD;
+		if (count > AHEAD)
 			insert(table, rows[i], hashes[i]);
+		rows[i] = start;
+		hashes[i] = hash_of(row.key);
+		__builtin_prefetch((const void *)&table->slots[home_of(table, hashes[i])], 1);
 	}
+	for (size_t i = 0; i < min_size(count, AHEAD); i++)
+		insert(table, rows[i], hashes[i]);
 }
 
 static size_t slot_jobs(const JoinTable *table)

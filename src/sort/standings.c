@@ -11,7 +11,7 @@
 
 enum {
 	/* Rows whose slots are fetched before the first is read. */
-	SIFT_ROWS = 128,
+	SIFT_ROWS = 64,
 	FIRST_SLOTS = 16,
 	FIRST_HEAP = 4,
 	/* Past this many, the slots grow only if keys are seen to repeat. */
@@ -135,7 +135,7 @@ NEVER_INLINE uint64_t encoded_prefix(const Standings *standings, const Grid *gri
 	               : key_prefix(key.data, key.size);
 }
 
-static void make_claims(const Standings *standings, Slots slots, const Grid *indexed, size_t first,
+ALWAYS_INLINE void make_claims(const Standings *standings, Slots slots, const Grid *indexed, size_t first,
                         size_t count, Claim *claims, Contenders *into)
 {
 	const Grid grid = *indexed;
