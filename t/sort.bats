@@ -174,6 +174,28 @@ tops() {
 	no_temp_files
 }
 
+@test "hot keys, shared starts and long records keep their order across buckets" {
+	awk 'BEGIN {
+		srand(3); start = "https://www.example.org/"; long = sprintf("%05000d", 0)
+		for (i = 0; i < 30000; i++) {
+			kind = rand(); key = kind < 0.3 ? start : start int(rand() * 900)
+			if (kind > 0.99) key = kind > 0.998 ? start long : substr(start "~", 1 + i % 2, i % 26)
+			printf "%s\t2024-06-05T%d\t%d%s\n", key, rand() * 300, i, rand() < 0.003 ? long : ""
+		}
+	}' >in
+	sort -s -t $'\t' -k1,1 -k2,2r in >ranked
+	same 'mr-sort -j3 -S8M in' "sort -s -t \$'\t' -k1,1 in"
+	same 'mr-sort -j3 -S8M -u -K1 in' "sort -su -t \$'\t' -k1,1 in"
+	same 'mr-sort -j3 -S8M --top 2 -k2,2r in' "awk -F '\t' '++seen[\$1] <= 2' ranked"
+	same 'mr-sort -j3 -S1M --top 200 -u -k2,2r in' \
+		"awk -F '\t' '!had[\$1, \$2]++ && ++seen[\$1] <= 200' ranked"
+}
+
+@test "--top still finds the best after a long stretch in which no record loses" {
+	{ seq 100000 699999 && printf '100000\t5\n699999\t-1\n'; } >in
+	same 'mr-sort --top 1 -k2,2nr in' "printf '100000\t5\n'; seq 100001 699999"
+}
+
 @test "--top takes -K and -t, spills only what it keeps, and counts the rest" {
 	printf 'b,x,1\na,y,2\na,x,3\na,x,4\na\n' >in
 	gives 'mr-sort -t, -K2 --top 1 -k3,3nr in' 'a\na,x,4\na,y,2\nb,x,1\n'

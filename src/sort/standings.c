@@ -135,8 +135,8 @@ NEVER_INLINE uint64_t encoded_prefix(const Standings *standings, const Grid *gri
 	               : key_prefix(key.data, key.size);
 }
 
-ALWAYS_INLINE void make_claims(const Standings *standings, Slots slots, const Grid *indexed, size_t first,
-                        size_t count, Claim *claims, Contenders *into)
+ALWAYS_INLINE void make_claims(const Standings *standings, Slots slots, const Grid *indexed,
+                               size_t first, size_t count, Claim *claims, Contenders *into)
 {
 	const Grid grid = *indexed;
 	const NumberColumn column = standings->column;
