@@ -57,29 +57,87 @@ static const Accumulator mean_accumulator = {sizeof(Mean), READS_NUMBER, NEVER_S
 
 const Aggregate mean_aggregate = {"mean", &mean_accumulator, finish_mean, false};
 
+enum { SQUARE_DIGITS = 18 };
+
+/* Squares soon outgrow a narrow decimal, so those of short values add up in two words instead. */
 typedef struct {
 	uint64_t count;
 	Decimal sum;
-	Decimal squares;
+	Decimal squares; /* all but the recent */
+	uint64_t recent; /* below 10^SQUARE_DIGITS */
+	uint32_t carries;
+	int32_t tag; /* of the values whose squares are recent */
 } Moments;
+
+static void add_recent(Decimal *squares, const Moments *moments, Arena *arena)
+{
+	if (moments->recent == 0 && moments->carries == 0)
+		return;
+	const int32_t exponent = -2 * (moments->tag - 1);
+	Wide low, high;
+	wide_set(&low, (int64_t)moments->recent, exponent);
+	wide_set(&high, moments->carries, exponent + SQUARE_DIGITS);
+	wide_add(&low, &low, &high);
+	decimal_add(squares, decimal_of_wide(&low, arena), arena);
+}
+
+/* Free the arena. */
+static Decimal all_squares(const Moments *moments, Arena *arena)
+{
+	Decimal squares = NO_DECIMAL;
+	decimal_add(&squares, moments->squares, arena);
+	add_recent(&squares, moments, arena);
+	return squares == NO_DECIMAL ? narrow_decimal(0, 0) : squares;
+}
+
+ALWAYS_INLINE bool add_short_square(Moments *moments, Decimal value)
+{
+	const uint64_t gap = (uint64_t)(moments->tag - decimal_tag(value));
+	const uint64_t base = (uint64_t)powers_of_ten[SQUARE_DIGITS],
+		       magnitude = magnitude_of(value);
+	if (UNLIKELY(gap > SQUARE_DIGITS / 2 || moments->carries == UINT32_MAX ||
+	             magnitude >= (uint64_t)powers_of_ten[SQUARE_DIGITS / 2 - gap]))
+		return false;
+	const uint64_t scaled = magnitude * (uint64_t)powers_of_ten[gap];
+	const uint64_t total = moments->recent + scaled * scaled, carry = total >= base;
+	moments->recent = total - (base & -carry);
+	moments->carries += (uint32_t)carry;
+	return true;
+}
+
+static void add_rare_square(Moments *moments, Decimal value, Arena *arena)
+{
+	if (!is_wide(value) && decimal_tag(value) > moments->tag) {
+		add_recent(&moments->squares, moments, arena);
+		moments->recent = moments->carries = 0;
+		moments->tag = (int32_t)decimal_tag(value);
+	}
+	if (!add_short_square(moments, value))
+		decimal_add_product(&moments->squares, value, value, arena);
+}
 
 static void add(const Feed *feed)
 {
-	for (size_t i = 0; i < feed->count; i++) {
-		Moments *moments = state_at(feed, i);
-		const Decimal value = feed->numbers[feed->rows[i]];
+	const Feed own = *feed;
+	for (size_t i = 0; i < own.count; i++) {
+		Moments *moments = state_at(&own, i);
+		const Decimal value = own.numbers[own.rows[i]];
 		if (value == NO_DECIMAL)
 			continue;
 		moments->count++;
-		decimal_add(&moments->sum, value, &feed->store->values);
-		decimal_add_product(&moments->squares, value, value, &feed->store->values);
+		decimal_add(&moments->sum, value, &own.store->values);
+		if (!add_short_square(moments, value))
+			add_rare_square(moments, value, &own.store->values);
 	}
 }
 
 static void save(const void *state, Tokens *tokens)
 {
 	const Moments *moments = state;
-	save_decimals(tokens, moments->count, (Decimal[]){moments->sum, moments->squares}, 2);
+	Arena arena = {0};
+	save_decimals(tokens, moments->count,
+	              (Decimal[]){moments->sum, all_squares(moments, &arena)}, 2);
+	arena_free(&arena);
 }
 
 /* count * products - xs * ys: a population's covariance, times the square of its size. */
@@ -121,7 +179,9 @@ static void finish(const Result *result, bool is_sample, bool takes_root)
 	if (count <= is_sample)
 		return;
 	Wide spread;
-	find_spread(&spread, count, moments->sum, moments->squares);
+	Arena arena = {0};
+	find_spread(&spread, count, moments->sum, all_squares(moments, &arena));
+	arena_free(&arena);
 	bool cut_off = wide_divide(&spread, count, count - is_sample);
 	if (takes_root)
 		cut_off |= wide_root(&spread);

@@ -2,7 +2,6 @@
 
 enum {
 	LEAST_MEMORY = MIB,
-	MOST_MEMORY = 8 * MIB,
 	/* Every cached group costs a merge, so more threads get fewer each. */
 	ALL_GROUPS = 256 * KIB,
 	FEWEST_GROUPS = 4 * KIB,
@@ -31,7 +30,7 @@ static bool ignores_order(const Plan *plan)
 
 size_t caches_memory(const Plan *plan, size_t threads, size_t memory)
 {
-	const size_t each = min_size(memory / 8 / threads, MOST_MEMORY);
+	const size_t each = min_size(memory / 8 / threads, ROOMY_TABLE);
 	return threads > 1 && each >= LEAST_MEMORY && ignores_order(plan) ? each * threads : 0;
 }
 
@@ -44,20 +43,29 @@ Cache cache_new(const Plan *plan, size_t threads, size_t memory)
 }
 
 ALWAYS_INLINE void probe_keys(const Grid *indexed, const uint32_t *rows, size_t count,
-                              size_t key_fields, Probe *probes)
+                              size_t key_fields, const Table *expecting, Probe *probes)
 {
 	const Grid grid = *indexed;
-	for (size_t i = 0; i < count; i++)
+	const Table table = expecting ? *expecting : (Table){0};
+	for (size_t i = 0; i < count; i++) {
 		probes[i] = probe_for(grid_key(&grid, rows[i], key_fields), rows[i]);
+		if (expecting)
+			table_expect(&table, probes[i].hash);
+	}
 }
 
-static void probe_rows(const Records *records, size_t first, size_t count, Probe *probes)
+/* `expecting` is NULL, or the table that is to be searched next. */
+static void probe_rows(const Records *records, size_t first, size_t count, const Table *expecting,
+                       Probe *probes)
 {
 	const size_t key_fields = records->plan->stage->key_fields;
-	if (key_fields == 1)
-		probe_keys(&records->grid, records->rows + first, count, 1, probes);
+	const uint32_t *rows = records->rows + first;
+	if (expecting && !table_is_nearby(expecting))
+		probe_keys(&records->grid, rows, count, key_fields, expecting, probes);
+	else if (key_fields == 1)
+		probe_keys(&records->grid, rows, count, 1, NULL, probes);
 	else
-		probe_keys(&records->grid, records->rows + first, count, key_fields, probes);
+		probe_keys(&records->grid, rows, count, key_fields, NULL, probes);
 }
 
 /* A quarter of its memory is left for states that grow. */
@@ -73,8 +81,8 @@ static void take_batch(Cache *cache, Records *records, size_t first, size_t coun
 	char *groups[FOLD_ROWS];
 	uint32_t unknown[FOLD_ROWS], known[FOLD_ROWS];
 	const uint32_t *rows = records->rows + first;
-	probe_rows(records, first, count, probes);
 	table_prepare(&cache->table, 0);
+	probe_rows(records, first, count, &cache->table, probes);
 	const size_t unknown_count =
 		table_find_known(&cache->table, probes, count, has_room(cache), groups, unknown);
 	for (size_t i = 0; i < unknown_count; i++)
@@ -97,7 +105,7 @@ void cache_take(Cache *cache, Records *records, Parcel *parcel)
 	    records->block->text.size > LARGE_BLOCK) {
 		cache->rest -= cache->rest > 0;
 		parcel->count = records->count;
-		probe_rows(records, 0, records->count, parcel->probes);
+		probe_rows(records, 0, records->count, NULL, parcel->probes);
 		return;
 	}
 	const bool was_full = !has_room(cache);

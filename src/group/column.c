@@ -27,6 +27,31 @@ static size_t read_in_eights(const Grid *grid, size_t field, Decimal *numbers, b
 }
 #endif
 
+/* Tries again at the rows with no number, if they are long. Returns whether all have one now. */
+static bool read_longer(const Grid *grid, size_t field, Decimal *numbers)
+{
+	const Grid own = *grid;
+	bool are_all = true;
+	for (size_t row = 0; row < own.rows;) {
+		Span texts[LONG_BATCH];
+		Decimal *places[LONG_BATCH], found[LONG_BATCH];
+		size_t count = 0;
+		for (; row < own.rows && count < LONG_BATCH; row++) {
+			const bool lacks = numbers[row] == NO_DECIMAL;
+			texts[count] = grid_field(&own, row, field);
+			places[count] = &numbers[row];
+			are_all &= !lacks | (texts[count].size > 16);
+			count += lacks & (texts[count].size > 16);
+		}
+		decimals_parse_long(texts, count, found);
+		for (size_t i = 0; i < count; i++) {
+			*places[i] = found[i];
+			are_all &= found[i] != NO_DECIMAL;
+		}
+	}
+	return are_all;
+}
+
 bool read_short_numbers(const Grid *grid, size_t field, Decimal *numbers)
 {
 	const Grid own = *grid;
@@ -40,5 +65,5 @@ bool read_short_numbers(const Grid *grid, size_t field, Decimal *numbers)
 		numbers[row] = decimal_parse_short(grid_field(&own, row, field));
 		are_all &= numbers[row] != NO_DECIMAL;
 	}
-	return are_all;
+	return are_all || read_longer(grid, field, numbers);
 }

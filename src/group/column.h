@@ -6,8 +6,8 @@
 #include "number/decimal.h"
 
 /*
- * Every row must have the field. Sets numbers[row] to what decimal_parse_short gives, or to
- * NO_DECIMAL; returns whether none is NO_DECIMAL.
+ * Every row must have the field. Sets numbers[row] to what decimal_parse_short or
+ * decimals_parse_long gives, or to NO_DECIMAL; returns whether none is NO_DECIMAL.
  */
 bool read_short_numbers(const Grid *grid, size_t field, Decimal *numbers);
 

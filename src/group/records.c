@@ -30,17 +30,30 @@ static void reject(Records *records, size_t row, const char *reason, size_t fiel
 	records->kinds[row] = ROW_UNUSED;
 }
 
+/* Whether each of `count` steps is at least `least`. The compiler makes vectors of the inner loop.
+ */
+static bool rises_by(const uint32_t *values, size_t count, uint32_t least)
+{
+	enum { STRIDE = 64 };
+	uint32_t signs = 0;
+	for (; count >= STRIDE; count -= STRIDE, values += STRIDE)
+		for (size_t i = 0; i < STRIDE; i++)
+			signs |= values[i + 1] - values[i] - least;
+	for (size_t i = 0; i < count; i++)
+		signs |= values[i + 1] - values[i] - least;
+	return signs <= INT32_MAX;
+}
+
 static void classify_rows(Records *records)
 {
 	const Grid grid = records->grid;
 	const size_t least_fields = records->plan->least_fields;
 	memset(records->kinds, ROW_VALUES, grid.rows);
-	/* In most blocks every row is wide enough, and so none is empty. */
-	uint32_t short_rows = 0;
-	for (size_t row = 0; row < grid.rows; row++)
-		short_rows |=
-			(uint32_t)grid_width(&grid, row) - (uint32_t)max_size(least_fields, 2);
-	records->is_regular = !records->has_partials && short_rows <= INT32_MAX;
+	/* In most blocks every row is wide enough, and so none is empty; or all have one field. */
+	const bool is_one_column = least_fields <= 1 && grid.firsts[grid.rows] == grid.rows;
+	records->is_regular =
+		!records->has_partials && rises_by(is_one_column ? grid.starts : grid.firsts,
+	                                           grid.rows, (uint32_t)max_size(least_fields, 2));
 	for (size_t row = 0; row < grid.rows && !records->is_regular; row++) {
 		if (records->has_partials && find_partial_mark(grid_line(&grid, row))) {
 			records->kinds[row] = ROW_PARTIAL;

@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-/* A table may touch a little more than it counts, so only a few can have small shares. */
-enum { FEW_SHARDS = 8, ROOMY_SHARD = 16 * MIB, UNCOUNTED = 3 * MIB };
+/* A table with a small share may touch a little more than it counts, so those must be few. */
+enum { FEW_SHARDS = 8 };
 
 void shards_open(Shards *shards, const Plan *plan, size_t extra, size_t threads, size_t memory)
 {
-	const size_t affordable = max_size(memory / ROOMY_SHARD, min_size(threads, FEW_SHARDS));
+	const size_t affordable = max_size(memory / ROOMY_TABLE, min_size(threads, FEW_SHARDS));
 	const size_t most = min_size(min_size(affordable, MOST_SHARDS), 3 * threads - 2);
 	*shards = (Shards){.count = 1, .booking = PTHREAD_MUTEX_INITIALIZER};
 	while (2 * shards->count <= most)
 		shards->count *= 2;
-	const size_t share = memory / shards->count - (shards->count > FEW_SHARDS ? UNCOUNTED : 0);
+	const size_t share = memory / shards->count;
 	shards->each = allocate(shards->count, sizeof(Shard));
 	for (size_t i = 0; i < shards->count; i++)
 		shards->each[i] =
@@ -78,13 +78,12 @@ static void visit(Shard *shard, size_t number, const Parcel *parcel, ShardWork *
 	turn_wait(&shard->turn, parcel->tickets[number]);
 	for (size_t first = parcel->starts[number]; first < end; first += FOLD_ROWS) {
 		const size_t count = min_size(FOLD_ROWS, end - first);
-		const uint64_t *slots = shard->table.slots;
-		const size_t slot_count = shard->table.slot_count;
+		const Table table = shard->table;
 		Probe probes[FOLD_ROWS];
 		for (size_t i = 0; i < count; i++) {
 			probes[i] = parcel->probes[parcel->order[first + i]];
-			if (slots)
-				__builtin_prefetch(&slots[home_slot(probes[i].hash, slot_count)]);
+			if (table.slots)
+				table_expect(&table, probes[i].hash);
 		}
 		work(context, shard, probes, count);
 	}

@@ -8,6 +8,9 @@ enum {
 	CACHED_SLOTS = 32 * KIB,
 	MOST_GROUPS = 1 << 30,
 	WORD = sizeof(uint64_t),
+	HUGE_PAGE = 2 * MIB,
+	/* From here on, small pages cost more to fault in and to find than a huge one to clear. */
+	WORTH_HUGE_PAGE = 256 * KIB,
 };
 
 /* A slot can tell twice this, which leaves room for a last batch. */
@@ -29,11 +32,21 @@ Table table_new(const Plan *plan, size_t extra, size_t memory)
 	               .collection_copies = collection_copies(plan)};
 }
 
+static bool is_worth_huge_pages(const Table *table, size_t bytes)
+{
+	return table->memory >= ROOMY_TABLE && bytes >= WORTH_HUGE_PAGE;
+}
+
+static size_t slots_size(const Table *table, size_t count)
+{
+	return max_size(count * WORD, is_worth_huge_pages(table, count * WORD / 2) ? HUGE_PAGE : 0);
+}
+
 /* Of two groups that want one slot, the older gets it: frequent keys tend to come early. */
 static void grow_slots(Table *table)
 {
 	const size_t count = max_size(FIRST_SLOTS, 2 * table->slot_count);
-	uint64_t *slots = pages_map(count * sizeof *slots);
+	uint64_t *slots = pages_map(slots_size(table, count));
 	for (size_t from = 0; from < table->slot_count; from += FIRST_SLOTS) {
 		uint64_t taken[FIRST_SLOTS];
 		size_t taken_count = 0;
@@ -56,7 +69,7 @@ static void grow_slots(Table *table)
 			slots[at] = slot;
 		}
 	}
-	pages_unmap(table->slots, table->slot_count * sizeof *slots);
+	pages_unmap(table->slots, slots_size(table, table->slot_count));
 	table->slots = slots;
 	table->slot_count = count;
 }
@@ -69,8 +82,10 @@ static bool needs_more_slots(const Table *table)
 size_t table_need(const Table *table, size_t reserve)
 {
 	const size_t slots = table->slot_count * (needs_more_slots(table) ? 3 : 1);
-	return table->used + table->count * reserve + (slots > CACHED_SLOTS ? slots * WORD : 0) +
-	       table->store.values.held + table->collection_copies * table->store.collections.held;
+	const size_t begun = table->memory >= ROOMY_TABLE ? 2 * HUGE_PAGE : 0;
+	return begun + table->used + table->count * reserve +
+	       (slots > CACHED_SLOTS ? slots * WORD : 0) + table->store.values.held +
+	       table->collection_copies * table->store.collections.held;
 }
 
 bool table_is_full(const Table *table, size_t reserve)
@@ -79,12 +94,13 @@ bool table_is_full(const Table *table, size_t reserve)
 	       (uint64_t)table->used > MOST_GROUP_BYTES;
 }
 
-/* The groups move only for a record that is longer than a block. */
+/* The groups move once to huge pages, and for a record that is longer than a block. */
 static void reserve_groups(Table *table, size_t batch_bytes)
 {
 	const uint64_t most = table->memory < MOST_GROUP_BYTES ? table->memory : MOST_GROUP_BYTES;
 	const size_t size = (size_t)most + first_group(table) + batch_bytes;
-	char *groups = pages_reserve(size);
+	table->has_huge_pages = is_worth_huge_pages(table, table->used);
+	char *groups = table->has_huge_pages ? pages_map(size) : pages_reserve(size);
 	if (table->groups) {
 		memcpy(groups, table->groups, table->used);
 	} else {
@@ -100,7 +116,8 @@ void table_prepare(Table *table, size_t key_bytes)
 {
 	const size_t batch_bytes = FOLD_ROWS * (first_group(table) + WORD) +
 	                           max_size(key_bytes, LARGE_BLOCK) + PADDING;
-	if (table->used + batch_bytes > table->reserved)
+	if (table->used + batch_bytes > table->reserved ||
+	    table->has_huge_pages != is_worth_huge_pages(table, table->used))
 		reserve_groups(table, batch_bytes);
 	if (needs_more_slots(table))
 		grow_slots(table);
@@ -202,13 +219,17 @@ static size_t guess_far_off(const Table *table, const Probe *probes, size_t coun
 	return miss_count;
 }
 
+bool table_is_nearby(const Table *table)
+{
+	return table->slot_count <= CACHED_SLOTS && table->count <= CACHED_SLOTS / 8;
+}
+
 /* Guesses every group in loops that seldom wait for memory, and lists the wrong guesses. */
 static size_t guess(const Table *table, const Probe *probes, size_t count, char **groups,
                     uint32_t *misses)
 {
-	const bool is_sparse =
-		table->slot_count <= CACHED_SLOTS && table->count <= CACHED_SLOTS / 8;
-	return (is_sparse ? guess_nearby : guess_far_off)(table, probes, count, groups, misses);
+	return (table_is_nearby(table) ? guess_nearby : guess_far_off)(table, probes, count, groups,
+	                                                               misses);
 }
 
 void table_find(Table *table, const Probe *probes, size_t count, char **groups)
@@ -245,7 +266,7 @@ size_t table_find_known(Table *table, const Probe *probes, size_t count, bool ad
 
 void table_seal(Table *table)
 {
-	pages_unmap(table->slots, table->slot_count * sizeof *table->slots);
+	pages_unmap(table->slots, slots_size(table, table->slot_count));
 	table->slots = NULL;
 	table->slot_count = 0;
 }

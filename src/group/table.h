@@ -9,6 +9,9 @@
 #include "aggregate/plan.h"
 #include "base/packed.h"
 
+/* With this much memory a table counts the huge pages that it has begun, and begins them early. */
+enum { ROOMY_TABLE = 32 * MIB };
+
 /* A long key is as refer_to_key gives it. */
 typedef struct {
 	PackedKey key;
@@ -22,6 +25,7 @@ typedef struct {
 	size_t collection_copies; /* what growing and finishing its collections can take */
 	char *groups;             /* the first is a blank, which an empty slot leads to */
 	size_t used, reserved;    /* bytes of `groups` */
+	bool has_huge_pages;
 	size_t count;
 	uint64_t *slots; /* a hash above a group's offset in words, or 0 */
 	size_t slot_count;
@@ -42,6 +46,16 @@ ALWAYS_INLINE size_t home_slot(uint32_t hash, size_t slot_count)
 	return (size_t)((uint64_t)hash * slot_count >> 32);
 }
 
+/* Asks for a key's slots ahead of a search. The table has been prepared at some time. */
+ALWAYS_INLINE void table_expect(const Table *table, uint32_t hash)
+{
+	const uint64_t *slots = &table->slots[home_slot(hash, table->slot_count)];
+	__builtin_prefetch(slots);
+	__builtin_prefetch(slots + 2);
+}
+
+/* Whether it is so small that asking ahead gains nothing. */
+bool table_is_nearby(const Table *table);
 /* Each group has `extra` zeroed bytes after its states, a multiple of 8. */
 Table table_new(const Plan *plan, size_t extra, size_t memory);
 /* Call before each batch, on a table that is not full. Its keys take at most `key_bytes`. */

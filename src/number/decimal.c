@@ -116,27 +116,7 @@ static int64_t append_digits(int64_t value, Span digits)
 	return value;
 }
 
-/*
- * The way that programs print a double: a short number and then 8 more
- * digits. Gives NO_DECIMAL for anything else, and for what is not narrow.
- */
-static Decimal parse_three_words(Span text)
-{
-	const Decimal head = decimal_parse_short((Span){text.data, text.size - 8});
-	const uint64_t tail = load_digits(span_end(text) - 8);
-	if (head == NO_DECIMAL || non_digits(tail) ||
-	    magnitude_of(head) >= (uint64_t)powers_of_ten[NARROW_DIGITS - 8])
-		return NO_DECIMAL;
-	const bool has_point = places_of(head) > 0 || text.data[text.size - 9] == '.';
-	const size_t places = has_point ? (size_t)places_of(head) + 8 : 0;
-	const int64_t magnitude =
-		(int64_t)(magnitude_of(head) * EIGHT_DIGITS + gather_digits(tail));
-	return places <= NARROW_PLACES
-	               ? narrow_decimal(text.data[0] == '-' ? -magnitude : magnitude, places)
-	               : NO_DECIMAL;
-}
-
-static NumberStatus parse_any(Span text, size_t most_digits, Arena *arena, Decimal *number)
+NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal *number)
 {
 	text = span_trim(text);
 	const bool negative = take_sign(&text);
@@ -169,16 +149,6 @@ static NumberStatus parse_any(Span text, size_t most_digits, Arena *arena, Decim
 	wide_set_digits(&wide, negative, whole, fraction, (int32_t)power);
 	*number = NO_DECIMAL;
 	store(number, &wide, arena);
-	return NUMBER_OK;
-}
-
-NumberStatus decimal_parse(Span text, size_t most_digits, Arena *arena, Decimal *number)
-{
-	const Decimal quick =
-		text.size > 16 && text.size <= most_digits ? parse_three_words(text) : NO_DECIMAL;
-	if (quick == NO_DECIMAL)
-		return parse_any(text, most_digits, arena, number);
-	*number = quick;
 	return NUMBER_OK;
 }
 

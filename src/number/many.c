@@ -239,6 +239,29 @@ void decimals_parse(const Span *texts, size_t count, Decimal *numbers)
 		numbers[done] = decimal_parse_short(texts[done]);
 }
 
+void decimals_parse_long(const Span *texts, size_t count, Decimal *numbers)
+{
+	Span heads[LONG_BATCH] = {0};
+	for (size_t i = 0; i < count; i++)
+		heads[i] = (Span){texts[i].data, texts[i].size - 8};
+	decimals_parse(heads, count, numbers);
+	for (size_t i = 0; i < count; i++) {
+		const Decimal head = numbers[i];
+		const char *const rest = span_end(heads[i]);
+		const uint64_t tail = load_digits(rest), negative = heads[i].data[0] == '-';
+		const bool has_point = places_of(head) > 0 || rest[-1] == '.';
+		const size_t places = has_point ? (size_t)places_of(head) + 8 : 0;
+		const uint64_t magnitude = magnitude_of(head) * EIGHT_DIGITS + gather_digits(tail);
+		const bool is_sound =
+			head != NO_DECIMAL && !non_digits(tail) && places <= NARROW_PLACES &&
+			magnitude_of(head) < (uint64_t)powers_of_ten[NARROW_DIGITS - 8];
+		numbers[i] = is_sound
+		                     ? narrow_decimal((int64_t)((magnitude ^ -negative) + negative),
+		                                      places)
+		                     : NO_DECIMAL;
+	}
+}
+
 /* Moves `room` past what it uses. */
 ALWAYS_INLINE Span print_one(Decimal number, char **room, Arena *arena)
 {

@@ -7,6 +7,12 @@
 
 /* What decimal_parse_short gives for each text, or NO_DECIMAL. */
 void decimals_parse(const Span *texts, size_t count, Decimal *numbers);
+/*
+ * For texts of over 16 bytes, as programs print doubles: what decimal_parse gives for a short
+ * number and then eight more digits, if that is narrow; else NO_DECIMAL. At most LONG_BATCH.
+ */
+enum { LONG_BATCH = 128 };
+void decimals_parse_long(const Span *texts, size_t count, Decimal *numbers);
 /* What decimal_text gives for each number. */
 void decimals_print(const Decimal *numbers, size_t count, Arena *arena, Span *texts);
 

@@ -61,10 +61,16 @@ static Decimal plain_number(Span field)
 
 static bool numbers_are_right(size_t count)
 {
-	/* A reader may leave a number that fills two words to the slow path. */
-	for (size_t row = 0; row < count; row++)
-		if (texts[row].size != 17 && numbers[row] != plain_number(texts[row]))
+	/* A reader may leave a number of more than two words to the slow path. */
+	for (size_t row = 0; row < count; row++) {
+		Arena arena = {0};
+		Decimal right = texts[row].size <= 16 ? plain_number(texts[row]) : NO_DECIMAL;
+		if (texts[row].size > 16 && numbers[row] != NO_DECIMAL)
+			(void)decimal_parse(texts[row], MOST_DIGITS, &arena, &right);
+		arena_free(&arena);
+		if (numbers[row] != right)
 			return false;
+	}
 	return true;
 }
 
