@@ -11,8 +11,11 @@ static void visit_lines(Sink *sink, Span lines)
 	const Visitor *visitor = (Visitor *)sink;
 	while (lines.size > 0) {
 		const Span text = span_cut(&lines, '\t');
-		int64_t count = 0;
-		(void)span_to_integer(span_cut(&lines, '\n'), &count);
+		int64_t count = 1;
+		if (lines.data[0] == '1' && lines.data[1] == '\n')
+			lines = span_after(lines, 2);
+		else
+			(void)span_to_integer(span_cut(&lines, '\n'), &count);
 		visitor->visit(visitor->context, (uint64_t)count, text);
 	}
 }

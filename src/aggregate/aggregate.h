@@ -44,12 +44,13 @@ typedef struct Tokens {
 	/* `count` is at least 1. */
 	void (*add)(struct Tokens *tokens, uint64_t count, Span text);
 	Buffer scratch; /* for whoever saves */
+	bool are_sorted_later;
 } Tokens;
 
 typedef enum { READS_NOTHING, READS_NUMBER, READS_PAIR, READS_TEXT, READS_RECORD } Reads;
 
 /* How the tokens of a state that outgrew memory are kept. */
-typedef enum { NEVER_SPILLS, SPILLS_IN_ORDER, SPILLS_BY_TEXT, SPILLS_BY_NUMBER } Spills;
+typedef enum { NEVER_SPILLS, SPILLS_IN_ORDER, SPILLS_BY_TEXT } Spills;
 
 typedef struct {
 	size_t size;

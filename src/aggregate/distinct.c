@@ -1,10 +1,11 @@
 #include "aggregate/distinct.h"
 
 #include "base/hash.h"
+#include "sort/radix.h"
 
 #include <stdlib.h>
 
-enum { LONGEST_INLINE = 7, FIRST_CAPACITY = 4 };
+enum { LONGEST_INLINE = 7, FIRST_CAPACITY = 4, WORTH_RADIX = KIB, AHEAD = 16 };
 
 #define INLINE_FLAG (UINT64_C(1) << 63)
 
@@ -55,6 +56,12 @@ ALWAYS_INLINE Sought seek(Span text)
 	return (Sought){word, hash_words(word, 0)};
 }
 
+static void expect_text(const Multiset *set, uint32_t place)
+{
+	const uint64_t word = load_little(set->members[place & (set->capacity - 1)].word);
+	__builtin_prefetch(word && !(word & INLINE_FLAG) ? (const void *)long_text(word) : set);
+}
+
 static void grow_set(Multiset *set, Arena *arena)
 {
 	const Multiset old = *set;
@@ -63,6 +70,7 @@ static void grow_set(Multiset *set, Arena *arena)
 	                      set->capacity * sizeof(Member));
 	for (uint32_t i = 0; i < old.capacity; i++) {
 		const uint64_t word = load_little(old.members[i].word);
+		expect_text(&old, i + AHEAD);
 		if (old.members[i].count == 0)
 			continue;
 		uint64_t at = word & INLINE_FLAG ? hash_words(word, 0) : long_text(word)->hash;
@@ -133,8 +141,62 @@ static int by_text(const void *a, const void *b)
 	return span_compare(text_of(a), text_of(b));
 }
 
+static void visit_members(const Multiset *set, Visit *visit, void *context)
+{
+	for (uint32_t i = 0; i < set->capacity; i++) {
+		expect_text(set, i + AHEAD);
+		if (set->members[i].count)
+			visit(context, set->members[i].count, text_of(&set->members[i]));
+	}
+}
+
+typedef struct {
+	Batch batch;
+	Visit *visit;
+	void *context;
+} Listing;
+
+static void list_member(void *listing, uint64_t count, Span text)
+{
+	const uint64_t body[PADDING / sizeof count] = {count};
+	batch_add(&((Listing *)listing)->batch, text, (Span){(const char *)body, sizeof count});
+}
+
+static void visit_piece(void *context, size_t worker, size_t piece, Entry *entries, size_t count)
+{
+	(void)worker, (void)piece;
+	const Listing *listing = context;
+	const Items items = listing->batch.items;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t times;
+		__builtin_prefetch(item_start(items, &entries[min_size(i + AHEAD, count - 1)]));
+		memcpy(&times, item_body(items, &entries[i]).data, sizeof times);
+		listing->visit(listing->context, times, item_key(items, &entries[i]));
+	}
+}
+
+static void visit_many_sorted(const Multiset *set, Visit *visit, void *context)
+{
+	Listing listing = {.visit = visit, .context = context};
+	visit_members(set, list_member, &listing);
+	Entry *spare = pages_map(set->count * sizeof *spare);
+	radix_sort(&(RadixSort){.items = listing.batch.items,
+	                        .entries = listing.batch.entries,
+	                        .spare = spare,
+	                        .count = set->count,
+	                        .threads = 1,
+	                        .deliver = visit_piece,
+	                        .context = &listing});
+	pages_unmap(spare, set->count * sizeof *spare);
+	batch_free(&listing.batch);
+}
+
 void multiset_visit_sorted(const Multiset *set, Buffer *scratch, Visit *visit, void *context)
 {
+	if (set->count >= WORTH_RADIX) {
+		visit_many_sorted(set, visit, context);
+		return;
+	}
 	scratch->size = 0;
 	Member *listed = (Member *)(void *)buffer_room(scratch, set->count * sizeof *listed);
 	size_t count = 0;
@@ -183,7 +245,10 @@ typedef struct {
 
 static void save(const void *state, Tokens *tokens)
 {
-	multiset_visit_sorted(state, &tokens->scratch, save_token, tokens);
+	if (tokens->are_sorted_later)
+		visit_members(state, save_token, tokens);
+	else
+		multiset_visit_sorted(state, &tokens->scratch, save_token, tokens);
 }
 
 static bool load(void *state, uint64_t count, Span text, Store *store)
@@ -219,7 +284,9 @@ static void finish_unique(const Result *result)
 static void keep_commonest(void *context, uint64_t count, Span text)
 {
 	Mode *mode = context;
-	if (count <= mode->count)
+	if (count < mode->count ||
+	    (count == mode->count &&
+	     span_compare(text, span_after(buffer_span(mode->out), mode->start)) > 0))
 		return;
 	mode->count = count;
 	mode->out->size = mode->start;
@@ -228,8 +295,11 @@ static void keep_commonest(void *context, uint64_t count, Span text)
 
 static void finish_mode(const Result *result)
 {
-	visit_distinct(result, result->state, keep_commonest,
-	               &(Mode){&result->out->buffer, result->out->buffer.size, 0});
+	Mode mode = {&result->out->buffer, result->out->buffer.size, 0};
+	if (result->spilled)
+		visit_distinct(result, result->state, keep_commonest, &mode);
+	else
+		visit_members(result->state, keep_commonest, &mode);
 }
 
 static const Accumulator accumulator = {sizeof(Multiset),  READS_TEXT, SPILLS_BY_TEXT,

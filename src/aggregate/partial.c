@@ -172,7 +172,7 @@ bool write_combined(PartialWriter *writer, const Plan *plan, Span key, const cha
 		return true;
 	}
 	*writer = (PartialWriter){
-		.tokens = {add_token, writer->tokens.scratch},
+		.tokens = {.add = add_token, .scratch = writer->tokens.scratch},
 		.keeps_short = writer->keeps_short,
 		.largest_record = writer->keeps_short
 	                                  ? SHORT_RECORD + 2 * (key.size + plan->signature.size)

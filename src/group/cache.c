@@ -112,7 +112,7 @@ void cache_take(Cache *cache, Records *records, Parcel *parcel)
 	for (size_t first = 0; first < records->count; first += FOLD_ROWS)
 		take_batch(cache, records, first, min_size(FOLD_ROWS, records->count - first),
 		           parcel);
-	cache->is_stale = table_is_full(&cache->table, 0) ||
+	cache->is_stale = table_need(&cache->table, 0) > cache->table.memory ||
 	                  (was_full && parcel->count > records->count / 3 * 2);
 	if (cache->is_stale)
 		cache->rest = cache->last_rest = max_size(2 * cache->last_rest, FIRST_REST);
@@ -149,7 +149,7 @@ void cache_merge(const Cache *cache, const Probe *probes, size_t count, char *co
                  Store *store, Buffer *scratch)
 {
 	const Plan *plan = cache->plan;
-	Merger merger = {.tokens = {load_token, *scratch}, .store = store};
+	Merger merger = {.tokens = {.add = load_token, .scratch = *scratch}, .store = store};
 	for (const Slot *slot = plan->slots; slot < plan->slots + plan->slot_count; slot++) {
 		merger.accumulator = slot->accumulator;
 		for (size_t i = 0; i < count; i++) {

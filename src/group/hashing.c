@@ -69,10 +69,11 @@ static void flush_table(Worker *worker, Table *table)
 	table_clear(table);
 }
 
-static void flush_if_full(Worker *worker, Table *table)
+static void flush_if_full(Worker *worker, Shard *shard)
 {
-	if (table->count > 0 && table_is_full(table, worker->hashing->reserve))
-		flush_table(worker, table);
+	Hashing *hashing = worker->hashing;
+	while (shard_is_full(&hashing->shards, shard, hashing->reserve))
+		flush_table(worker, &shard->table);
 }
 
 /* Going backwards, a new group's first row is the last to mark it. */
@@ -92,7 +93,9 @@ static void fold_records(void *context, Shard *shard, const Probe *probes, size_
 	const Block *block = worker->records.block;
 	char *groups[FOLD_ROWS];
 	uint32_t rows[FOLD_ROWS];
-	flush_if_full(worker, table);
+	flush_if_full(worker, shard);
+	if (count == 0)
+		return;
 	table_prepare(table, block->text.size);
 	const size_t used = table->used;
 	table_find(table, probes, count, groups);
@@ -102,9 +105,6 @@ static void fold_records(void *context, Shard *shard, const Probe *probes, size_
 	for (size_t i = 0; i < count; i++)
 		rows[i] = probes[i].row;
 	records_fold(&worker->records, rows, groups, count, &table->store);
-	/* Or each table would keep a long record beyond its share. */
-	if (block->text.size > LARGE_BLOCK)
-		flush_if_full(worker, table);
 }
 
 /* A cached group is new to its shard only after a flush, when the order is lost anyway. */
@@ -112,7 +112,9 @@ static void merge_cached(void *context, Shard *shard, const Probe *probes, size_
 {
 	Worker *worker = context;
 	char *groups[FOLD_ROWS];
-	flush_if_full(worker, &shard->table);
+	flush_if_full(worker, shard);
+	if (count == 0)
+		return;
 	table_prepare(&shard->table, worker->cache.table.used);
 	table_find(&shard->table, probes, count, groups);
 	cache_merge(&worker->cache, probes, count, groups, &shard->table.store,

@@ -7,6 +7,11 @@
 
 #include <stdlib.h>
 
+typedef struct {
+	Spool spool;
+	Sorter *sorter; /* if not NULL, the tokens reach the spool through it */
+} Spill;
+
 /* The one group that spans blocks. It may be any size: its collections spill to disk. */
 typedef struct {
 	const Plan *plan;
@@ -14,8 +19,7 @@ typedef struct {
 	Buffer key;
 	char *states;
 	Store store;
-	Sorter **spills; /* by slot; NULL until the group outgrows memory */
-	Order orders[SPILLS_BY_NUMBER + 1];
+	Spill *spills; /* by slot; NULL until the group outgrows memory */
 } OpenGroup;
 
 typedef struct {
@@ -25,13 +29,7 @@ typedef struct {
 
 static OpenGroup open_group_new(const Plan *plan)
 {
-	return (OpenGroup){
-		.plan = plan,
-		.states = allocate(plan->states_size, 1),
-		.orders[SPILLS_IN_ORDER] = order_by_fields(0),
-		.orders[SPILLS_BY_TEXT] = order_by_fields(1),
-		.orders[SPILLS_BY_NUMBER] = order_by_keys((KeyDefs){0}, KEY_NUMERIC, '\t', 1),
-	};
+	return (OpenGroup){.plan = plan, .states = allocate(plan->states_size, 1)};
 }
 
 static void spill_token(Tokens *tokens, uint64_t count, Span text)
@@ -44,23 +42,32 @@ static void spill_token(Tokens *tokens, uint64_t count, Span text)
 	lane_relieve(lane);
 }
 
+static Spill *spills_new(const Plan *plan)
+{
+	Spill *spills = allocate(plan->slot_count, sizeof *spills);
+	for (size_t i = 0; i < plan->slot_count; i++) {
+		spills[i].spool = spool_new(memory_budget() / 8 / plan->slot_count);
+		if (plan->slots[i].accumulator->spills == SPILLS_BY_TEXT)
+			spills[i].sorter = sorter_new((SortRules){.stage = plan->stage,
+			                                          .order = order_by_fields(1),
+			                                          .head = UINT64_MAX},
+			                              memory_budget() / 4 / plan->slot_count);
+	}
+	return spills;
+}
+
 static void spill(OpenGroup *group)
 {
 	const Plan *plan = group->plan;
-	SpillWriter writer = {.tokens = {.add = spill_token}};
+	SpillWriter writer = {.tokens = {.add = spill_token, .are_sorted_later = true}};
 	if (!group->spills)
-		group->spills = allocate(plan->slot_count, sizeof(Sorter *));
+		group->spills = spills_new(plan);
 	for (size_t i = 0; i < plan->slot_count; i++) {
 		const Accumulator *accumulator = plan->slots[i].accumulator;
+		Spill *to = &group->spills[i];
 		if (accumulator->spills == NEVER_SPILLS)
 			continue;
-		if (!group->spills[i])
-			group->spills[i] =
-				sorter_new((SortRules){.stage = plan->stage,
-			                               .order = group->orders[accumulator->spills],
-			                               .head = UINT64_MAX},
-			                   memory_budget() / 4 / plan->slot_count);
-		writer.lane.sink = sorter_sink(group->spills[i]);
+		writer.lane.sink = to->sorter ? sorter_sink(to->sorter) : &to->spool.sink;
 		accumulator->save(group->states + plan->slots[i].offset, &writer.tokens);
 		lane_flush(&writer.lane);
 		memset(group->states + plan->slots[i].offset, 0, accumulator->size);
@@ -89,18 +96,19 @@ static void open_group_add(OpenGroup *group, Records *records, const uint32_t *r
 	}
 }
 
-/* Several aggregates may read one slot, so its sorted tokens are kept in a spool. */
+/* Several aggregates may read one slot, so its tokens are kept in a spool. */
 static void emit_spilled(OpenGroup *group, Emitter *emitter)
 {
 	const size_t slot_count = group->plan->slot_count;
 	Spool *spools = allocate(slot_count, sizeof *spools);
 	spill(group);
 	for (size_t i = 0; i < slot_count; i++) {
-		spools[i] = spool_new(memory_budget() / 8 / slot_count);
-		if (group->spills[i]) {
-			sorter_drain(group->spills[i], &spools[i].sink);
-			sorter_free(group->spills[i]);
+		Spill *from = &group->spills[i];
+		if (from->sorter) {
+			sorter_drain(from->sorter, &from->spool.sink);
+			sorter_free(from->sorter);
 		}
+		spools[i] = from->spool;
 	}
 	emit_results(emitter, group->plan,
 	             &(Finished){buffer_span(&group->key), group->states, spools}, 1);
@@ -127,7 +135,6 @@ static void open_group_close(OpenGroup *group, Emitter *emitter)
 
 static void open_group_free(OpenGroup *group)
 {
-	free(group->orders[SPILLS_BY_NUMBER].keys.items);
 	free(group->states);
 	buffer_free(&group->key);
 	store_free(&group->store);

@@ -5,11 +5,13 @@
 /* A table with a small share may touch a little more than it counts, so those must be few. */
 enum { FEW_SHARDS = 8 };
 
+#define NO_TICKET UINT64_MAX
+
 void shards_open(Shards *shards, const Plan *plan, size_t extra, size_t threads, size_t memory)
 {
 	const size_t affordable = max_size(memory / ROOMY_TABLE, min_size(threads, FEW_SHARDS));
 	const size_t most = min_size(min_size(affordable, MOST_SHARDS), 3 * threads - 2);
-	*shards = (Shards){.count = 1, .booking = PTHREAD_MUTEX_INITIALIZER};
+	*shards = (Shards){.count = 1, .memory = memory, .booking = PTHREAD_MUTEX_INITIALIZER};
 	while (2 * shards->count <= most)
 		shards->count *= 2;
 	const size_t share = memory / shards->count;
@@ -24,6 +26,22 @@ void shards_free(Shards *shards)
 	for (size_t i = 0; i < shards->count; i++)
 		table_clear(&shards->each[i].table);
 	free(shards->each);
+}
+
+static bool owes_memory(const Shards *shards, const Shard *shard)
+{
+	return shards->need > shards->memory && shard->need > shards->memory / shards->count;
+}
+
+bool shard_is_full(Shards *shards, Shard *shard, size_t reserve)
+{
+	const size_t need = table_need(&shard->table, reserve), before = shard->need;
+	if (need != before) {
+		shards->need += need - before;
+		shard->need = need;
+	}
+	return shard->table.count > 0 &&
+	       (owes_memory(shards, shard) || !table_has_room(&shard->table, reserve));
 }
 
 void parcel_begin(Parcel *parcel, size_t most)
@@ -57,17 +75,13 @@ void shards_address(const Shards *shards, Parcel *parcel)
 		order[places[probes[i].hash & mask]++] = (uint32_t)i;
 }
 
-static bool has_probes_for(const Parcel *parcel, size_t shard)
-{
-	return parcel->starts[shard] < parcel->starts[shard + 1];
-}
-
 void shards_book(Shards *shards, Parcel *parcel)
 {
 	pthread_mutex_lock(&shards->booking);
 	for (size_t i = 0; i < shards->count; i++) {
-		parcel->tickets[i] = shards->booked[i];
-		shards->booked[i] += has_probes_for(parcel, i);
+		const bool goes = parcel->starts[i] < parcel->starts[i + 1] ||
+		                  owes_memory(shards, &shards->each[i]);
+		parcel->tickets[i] = goes ? shards->booked[i]++ : NO_TICKET;
 	}
 	pthread_mutex_unlock(&shards->booking);
 }
@@ -87,6 +101,7 @@ static void visit(Shard *shard, size_t number, const Parcel *parcel, ShardWork *
 		}
 		work(context, shard, probes, count);
 	}
+	work(context, shard, NULL, 0);
 	turn_pass(&shard->turn);
 }
 
@@ -96,7 +111,7 @@ void shards_visit(Shards *shards, const Parcel *parcel, ShardWork *work, void *c
 	uint8_t left[MOST_SHARDS];
 	size_t left_count = 0;
 	for (size_t i = 0; i < shards->count; i++)
-		if (has_probes_for(parcel, i))
+		if (parcel->tickets[i] != NO_TICKET)
 			left[left_count++] = (uint8_t)i;
 	while (left_count > 0) {
 		size_t kept = 0;

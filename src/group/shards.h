@@ -11,6 +11,7 @@ enum { MOST_SHARDS = 128 };
 
 typedef struct {
 	Table table;
+	_Atomic size_t need; /* as last weighed */
 	Turn turn;
 	char apart[CACHE_GAP];
 } Shard;
@@ -18,6 +19,8 @@ typedef struct {
 typedef struct {
 	Shard *each;
 	size_t count; /* a power of two */
+	size_t memory;
+	_Atomic size_t need;
 	pthread_mutex_t booking;
 	uint64_t booked[MOST_SHARDS];
 } Shards;
@@ -36,11 +39,20 @@ typedef struct {
 void shards_open(Shards *shards, const Plan *plan, size_t extra, size_t threads, size_t memory);
 void shards_free(Shards *shards);
 
+/*
+ * Weighs a shard that this thread has, and tells whether it must be emptied. Its states may take
+ * more than its share while the others leave room, as those of one hot key do.
+ */
+bool shard_is_full(Shards *shards, Shard *shard, size_t reserve);
+
 /* Empties it, and makes room for so many probes. */
 void parcel_begin(Parcel *parcel, size_t most);
 void parcel_free(Parcel *parcel);
 
-/* Takes 1 to FOLD_ROWS probes, in the order of their parcel. No other thread has the shard. */
+/*
+ * Takes up to FOLD_ROWS probes, in the order of their parcel. No other thread has the shard.
+ * A visit ends with a call for none, and a shard that must give memory back gets such a visit.
+ */
 typedef void ShardWork(void *context, Shard *shard, const Probe *probes, size_t count);
 
 /* Call these three in turn, and wait for nothing between the last two. */

@@ -79,19 +79,24 @@ static bool needs_more_slots(const Table *table)
 	return table->count * (table->slot_count < CACHED_SLOTS ? 16 : 2) >= table->slot_count;
 }
 
-size_t table_need(const Table *table, size_t reserve)
+static size_t need_of_groups(const Table *table, size_t reserve)
 {
 	const size_t slots = table->slot_count * (needs_more_slots(table) ? 3 : 1);
 	const size_t begun = table->memory >= ROOMY_TABLE ? 2 * HUGE_PAGE : 0;
 	return begun + table->used + table->count * reserve +
-	       (slots > CACHED_SLOTS ? slots * WORD : 0) + table->store.values.held +
+	       (slots > CACHED_SLOTS ? slots * WORD : 0);
+}
+
+size_t table_need(const Table *table, size_t reserve)
+{
+	return need_of_groups(table, reserve) + table->store.values.held +
 	       table->collection_copies * table->store.collections.held;
 }
 
-bool table_is_full(const Table *table, size_t reserve)
+bool table_has_room(const Table *table, size_t reserve)
 {
-	return table_need(table, reserve) > table->memory || table->count > MOST_GROUPS ||
-	       (uint64_t)table->used > MOST_GROUP_BYTES;
+	return need_of_groups(table, reserve) <= table->memory && table->count <= MOST_GROUPS &&
+	       (uint64_t)table->used <= MOST_GROUP_BYTES;
 }
 
 /* The groups move once to huge pages, and for a record that is longer than a block. */

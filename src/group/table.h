@@ -58,7 +58,7 @@ ALWAYS_INLINE void table_expect(const Table *table, uint32_t hash)
 bool table_is_nearby(const Table *table);
 /* Each group has `extra` zeroed bytes after its states, a multiple of 8. */
 Table table_new(const Plan *plan, size_t extra, size_t memory);
-/* Call before each batch, on a table that is not full. Its keys take at most `key_bytes`. */
+/* Call before each batch, on a table that has room. Its keys take at most `key_bytes`. */
 void table_prepare(Table *table, size_t key_bytes);
 /* Finds or adds up to FOLD_ROWS groups. New ones lie past all the old. */
 void table_find(Table *table, const Probe *probes, size_t count, char **groups);
@@ -70,7 +70,8 @@ size_t table_find_known(Table *table, const Probe *probes, size_t count, bool ad
                         uint32_t *unknown);
 /* The memory that it needs, counting `reserve` more bytes for each group. */
 size_t table_need(const Table *table, size_t reserve);
-bool table_is_full(const Table *table, size_t reserve);
+/* For more groups, whatever their states keep elsewhere. */
+bool table_has_room(const Table *table, size_t reserve);
 /* Frees what only finding needs. */
 void table_seal(Table *table);
 /* Frees the groups. Unless it is sealed, the table keeps its slots for as many again. */
