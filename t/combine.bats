@@ -65,3 +65,18 @@ load helpers
 	seq -f 'a-key-too-long-to-pack-%06g' 500000 >in
 	gives 'mr-combine -j1 count in | grep -c .' '500000\n'
 }
+
+@test "keys that threads fold by themselves keep their sums and their order, early or late" {
+	awk 'BEGIN {
+		OFS = "\t"
+		for (i = 0; i < 120000; i++) {
+			hot = i < 20000 || i > 100000
+			print hot ? substr("a key of some length, and then a good deal more to it", i % 53) : i, i % 7 - 2
+		}
+	}' >in
+	awk -F '\t' '!($1 in sum) { keys[n++] = $1 } { sum[$1] += $2 }
+		END { for (i = 0; i < n; i++) print keys[i] "\t" sum[keys[i]] }' in >sums
+	same 'mr-combine -j2 -S 1G sum in' 'cat sums'
+	same 'mr-combine -j16 -S 1G sum in' 'cat sums'
+	same 'mr-reduce -j16 -S 1G -s var,range,count,textmin in' 'mr-sort in | mr-reduce var,range,count,textmin'
+}

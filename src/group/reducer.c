@@ -9,6 +9,7 @@
 
 typedef struct {
 	Spool spool;
+	uint64_t token_count;
 	Sorter *sorter; /* if not NULL, the tokens reach the spool through it */
 } Spill;
 
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
 	Tokens tokens;
 	Lane lane;
+	uint64_t count;
 } SpillWriter;
 
 static OpenGroup open_group_new(const Plan *plan)
@@ -35,6 +37,7 @@ static OpenGroup open_group_new(const Plan *plan)
 static void spill_token(Tokens *tokens, uint64_t count, Span text)
 {
 	Lane *lane = &((SpillWriter *)tokens)->lane;
+	((SpillWriter *)tokens)->count++;
 	buffer_add(&lane->buffer, text);
 	buffer_add_byte(&lane->buffer, '\t');
 	buffer_add_count(&lane->buffer, count);
@@ -70,6 +73,8 @@ static void spill(OpenGroup *group)
 		writer.lane.sink = to->sorter ? sorter_sink(to->sorter) : &to->spool.sink;
 		accumulator->save(group->states + plan->slots[i].offset, &writer.tokens);
 		lane_flush(&writer.lane);
+		to->token_count += writer.count;
+		writer.count = 0;
 		memset(group->states + plan->slots[i].offset, 0, accumulator->size);
 	}
 	arena_free(&group->store.collections);
@@ -107,6 +112,8 @@ static void emit_spilled(OpenGroup *group, Emitter *emitter)
 		if (from->sorter) {
 			sorter_drain(from->sorter, &from->spool.sink);
 			sorter_free(from->sorter);
+		} else if (from->spool.size > from->spool.tail.size) {
+			group->plan->stage->tally->measures[SPILLED_RECORDS] += from->token_count;
 		}
 		spools[i] = from->spool;
 	}

@@ -2,9 +2,24 @@
 #ifndef MR_NUMBER_LANES_H
 #define MR_NUMBER_LANES_H
 
-#include "number/many.h"
+#include "base/cpu.h"
+#include "number/decimal.h"
+
+#if defined(AVX2_BODY)
+#define has_lanes has_avx2
+#elif defined(NEON_BODY) && defined(__LP64__)
+#define has_lanes has_base_vectors
+#endif
 
 #ifdef has_lanes
+enum { NUMBER_BATCH = 128 };
+
+/* The starts of texts, side by side. Single loads fill this sooner than gather instructions. */
+typedef struct {
+	uint64_t firsts[NUMBER_BATCH], seconds[NUMBER_BATCH];
+	uint32_t sizes[NUMBER_BATCH];
+} NumberWords;
+
 /* As parse_number_words. */
 bool parse_in_lanes(const NumberWords *words, size_t count, bool are_long, Decimal *numbers);
 /*

@@ -1,7 +1,5 @@
 #include "number/many.h"
 
-#include "number/lanes.h"
-
 #ifdef AVX512_BODY
 #include <immintrin.h>
 

@@ -2,8 +2,7 @@
 #ifndef MR_NUMBER_MANY_H
 #define MR_NUMBER_MANY_H
 
-#include "base/cpu.h"
-#include "number/decimal.h"
+#include "number/lanes.h"
 
 /* What decimal_parse_short gives for each text, or NO_DECIMAL. */
 void decimals_parse(const Span *texts, size_t count, Decimal *numbers);
@@ -16,21 +15,7 @@ void decimals_parse_long(const Span *texts, size_t count, Decimal *numbers);
 /* What decimal_text gives for each number. */
 void decimals_print(const Decimal *numbers, size_t count, Arena *arena, Span *texts);
 
-#if defined(AVX2_BODY)
-#define has_lanes has_avx2
-#elif defined(NEON_BODY) && defined(__LP64__)
-#define has_lanes has_base_vectors
-#endif
-
 #ifdef has_lanes
-enum { NUMBER_BATCH = 128 };
-
-/* The starts of texts, side by side. Single loads fill this sooner than gather instructions. */
-typedef struct {
-	uint64_t firsts[NUMBER_BATCH], seconds[NUMBER_BATCH];
-	uint32_t sizes[NUMBER_BATCH];
-} NumberWords;
-
 ALWAYS_INLINE void load_number_words(NumberWords *words, size_t place, Span text, bool are_long)
 {
 	words->firsts[place] = load_little(text.data);
