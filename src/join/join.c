@@ -45,6 +45,12 @@ static void spill_block(Join *join, Worker *worker, const Block *block)
 	lines->size = 0;
 }
 
+/* Looks before the block's turn, so that only the refusal needs it. */
+static bool may_refuse(const Join *join, const Block *block)
+{
+	return !only_filters(join->plan) && find_partial_mark(block->text);
+}
+
 static void load_block(void *context, size_t index, const Block *block)
 {
 	Join *join = context;
@@ -52,10 +58,11 @@ static void load_block(void *context, size_t index, const Block *block)
 	worker->packed.size = 0;
 	keyed_begin(&worker->rows, block);
 	join_table_pack(&join->table, &worker->rows, &join->table_side, &worker->packed);
+	const bool is_suspect = may_refuse(join, block);
 	turn_wait(&join->claiming, block->number);
 	if (join->plan->stage->traces)
 		trace_lines("table", block->text);
-	if (!only_filters(join->plan))
+	if (is_suspect)
 		refuse_partials(join->plan->stage, block, REDUCE_FIRST);
 	keyed_settle(&worker->rows, &join->table_side, block, join->plan->stage);
 	char *room = join->spill ? NULL
@@ -141,9 +148,10 @@ static void join_block(void *context, size_t index, const Block *block)
 	keyed_begin(&worker->rows, block);
 	while (keyed_next(&worker->rows, &join->records))
 		(join->spill ? spill_records : look_up)(join, worker, first);
+	const bool is_suspect = may_refuse(join, block);
 	turn_wait(&join->printing, block->number);
 	stage->tally->measures[RECORDS_IN] += block->lines;
-	if (!only_filters(join->plan))
+	if (is_suspect)
 		refuse_partials(join->plan->stage, block, REDUCE_FIRST);
 	keyed_settle(&worker->rows, &join->records, block, stage);
 	account_settle(&join->account, &worker->account, stage->tally);

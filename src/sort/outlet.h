@@ -2,9 +2,10 @@
 #ifndef MR_SORT_OUTLET_H
 #define MR_SORT_OUTLET_H
 
+#include "base/sink.h"
 #include "parallel/pool.h"
-#include "sort/merge.h"
 #include "sort/pile.h"
+#include "sort/rules.h"
 
 typedef struct {
 	const SortRules *rules;

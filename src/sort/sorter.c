@@ -89,7 +89,9 @@ static bool may_keep_top(const Sorter *sorter)
 
 static bool has_losers(const Sorter *sorter)
 {
-	if (may_keep_top(sorter) && pile_bytes(&sorter->pile) > TOP_SLACK + sorter->allowance)
+	if (may_keep_top(sorter) && pile_bytes(&sorter->pile) > TOP_SLACK + sorter->allowance &&
+	    (!sorter->standings ||
+	     standings_losers(sorter->standings) > sorter->pile.level.count / 16))
 		return true;
 	return sorter->pile.level.count > HEAD_SLACK &&
 	       (sorter->pile.level.count - HEAD_SLACK) / 2 > sorter->rules.head;
@@ -187,10 +189,10 @@ static void load_block(void *context, size_t worker, const Block *block)
 	if (sorter->rules.traces)
 		trace_lines("take", block->text);
 	prepare(sorter, loader, block->text);
+	if (sorter->standings)
+		standings_enter(sorter->standings, &loader->contenders, block->number);
 	turn_wait(&sorter->reserving, block->number);
 	warn_of_cut_number(block, loader->batch.cut_number);
-	if (sorter->standings)
-		standings_enter(sorter->standings, &loader->contenders);
 	if (sorter->pile.level.count == 0 || needs_room(sorter, &loader->batch)) {
 		turn_wait(&sorter->filling, block->number);
 		make_room(sorter, &loader->batch);
@@ -293,6 +295,7 @@ void sort_source(SortRules rules, Source *source, Sink *out)
 	sorter_read(sorter, source);
 	if (sorter->standings)
 		standings_free(sorter->standings);
+	sorter->standings = NULL;
 	sorter_drain(sorter, out);
 	sorter_free(sorter);
 }

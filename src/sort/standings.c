@@ -3,6 +3,7 @@
 #include "base/cpu.h"
 #include "base/memory.h"
 #include "base/packed.h"
+#include "parallel/pool.h"
 #include "sort/batch.h"
 
 #include <pthread.h>
@@ -12,10 +13,12 @@
 enum {
 	/* Rows whose slots are fetched before the first is read. */
 	SIFT_ROWS = 64,
-	FIRST_SLOTS = 16,
+	SHARD_BITS = 2,
+	SHARDS = 1 << SHARD_BITS,
+	FIRST_SLOTS = 4,
 	FIRST_HEAP = 4,
-	/* Past this many, the slots grow only if keys are seen to repeat. */
-	TRIAL_GROUPS = 32 * KIB,
+	/* Past this many, the slots grow only if keys repeat often enough to fill a top. */
+	TRIAL_GROUPS = 32 * KIB / SHARDS,
 	/* Groups that need more are seldom large enough to repay it. */
 	MOST_MEMORY = 256 * MIB,
 	/* If hardly any of so many rows lose, several times as many pass unseen. */
@@ -45,24 +48,32 @@ typedef struct Slots {
 	struct Slots *older;
 } Slots;
 
+/* Blocks enter one shard after another, so several are entered at once. */
+typedef struct {
+	Slots *_Atomic slots;
+	Turn turn; /* over the rest */
+	size_t groups;
+	uint64_t repeats; /* claims entered for a group that was known */
+	Arena long_keys;
+	char apart[CACHE_GAP];
+} Shard;
+
 struct Standings {
 	const Order *order;
 	uint64_t top;
 	size_t memory;
-	Slots *_Atomic slots;
-	size_t groups;
-	uint64_t repeats; /* claims entered for a group that was known */
-	size_t room;      /* bytes that may still be taken */
 	uint64_t *heaps;
-	size_t heaps_used;
-	Arena long_keys;
+	Shard shards[SHARDS];
+	_Atomic size_t room; /* bytes that may still be taken */
+	_Atomic size_t heaps_used;
+	_Atomic uint64_t losers;
 
 	pthread_mutex_t model_lock;
 	_Atomic bool has_model;
 	Buffer model;        /* some record's inner key */
 	NumberColumn column; /* if its prefixes tell records apart with no model */
 
-	size_t tried, passed; /* rows of this trial */
+	size_t tried, passed; /* rows of this trial, under the first shard's turn */
 	_Atomic size_t resting;
 };
 
@@ -70,6 +81,11 @@ ALWAYS_INLINE uint64_t hash_of(PackedKey key)
 {
 	return UNLIKELY(is_long_key(key)) ? hash_bytes(long_key(key))
 	                                  : hash_words(key.low, key.high);
+}
+
+ALWAYS_INLINE size_t shard_of(uint64_t hash)
+{
+	return (size_t)(hash >> (64 - SHARD_BITS));
 }
 
 /* The key's slot and its bar, or the free slot where it belongs and 0. */
@@ -135,7 +151,7 @@ NEVER_INLINE uint64_t encoded_prefix(const Standings *standings, const Grid *gri
 	               : key_prefix(key.data, key.size);
 }
 
-ALWAYS_INLINE void make_claims(const Standings *standings, Slots slots, const Grid *indexed,
+ALWAYS_INLINE void make_claims(const Standings *standings, const Slots *shards, const Grid *indexed,
                                size_t first, size_t count, Claim *claims, Contenders *into)
 {
 	const Grid grid = *indexed;
@@ -147,6 +163,7 @@ ALWAYS_INLINE void make_claims(const Standings *standings, Slots slots, const Gr
 		if (UNLIKELY(text.size > LONGEST_PACKED))
 			key = refer_to_key(text);
 		const uint64_t hash = hash_of(key);
+		const Slots slots = shards[shard_of(hash)];
 		__builtin_prefetch(&slots.items[hash & slots.mask]);
 		__builtin_prefetch(&slots.items[(hash + 1) & slots.mask]);
 		uint64_t prefix;
@@ -156,14 +173,14 @@ ALWAYS_INLINE void make_claims(const Standings *standings, Slots slots, const Gr
 	}
 }
 
-static void keep_contenders(Slots slots, const Claim *claims, size_t first, size_t count,
+static void keep_contenders(const Slots *shards, const Claim *claims, size_t first, size_t count,
                             Contenders *into)
 {
 	uint32_t *const rows = into->rows;
 	size_t kept = into->count;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t bar;
-		find(slots, &claims[i], &bar);
+		find(shards[shard_of(claims[i].hash)], &claims[i], &bar);
 		rows[kept] = (uint32_t)(first + i);
 		/* The 0 of an unknown group wraps round, and lets all pass. */
 		kept += claims[i].prefix < bar - 1;
@@ -176,9 +193,11 @@ ALWAYS_INLINE void sift_at(VectorLevel level, const Standings *standings, const 
                            Contenders *into)
 {
 	(void)level;
-	const Slots slots = *standings->slots;
+	Slots slots[SHARDS];
+	for (size_t i = 0; i < SHARDS; i++)
+		slots[i] = *standings->shards[i].slots;
 	into->rows = grow(into->rows, &into->row_capacity, grid->rows, sizeof *into->rows);
-	into->claims = grow(into->claims, &into->claim_capacity, grid->rows, sizeof(Claim));
+	into->claims = grow(into->claims, &into->claim_capacity, 2 * grid->rows, sizeof(Claim));
 	for (size_t first = 0; first < grid->rows; first += SIFT_ROWS) {
 		const size_t count = min_size(SIFT_ROWS, grid->rows - first);
 		Claim claims[SIFT_ROWS];
@@ -205,10 +224,11 @@ bool standings_sift(Standings *standings, const Grid *grid, Contenders *into)
 
 static bool take_room(Standings *standings, size_t bytes)
 {
-	if (bytes > standings->room)
-		return false;
-	standings->room -= bytes;
-	return true;
+	size_t room = standings->room;
+	while (bytes <= room &&
+	       !atomic_compare_exchange_weak(&standings->room, &room, room - bytes))
+		continue;
+	return bytes <= room;
 }
 
 static Slots *slots_new(size_t count, Slots *older)
@@ -218,12 +238,12 @@ static Slots *slots_new(size_t count, Slots *older)
 	return slots;
 }
 
-static bool grow_slots(Standings *standings)
+static bool grow_slots(Standings *standings, Shard *shard)
 {
-	Slots *old = standings->slots;
+	Slots *old = shard->slots;
 	const size_t count = 2 * (old->mask + 1);
-	const bool pays =
-		standings->groups < TRIAL_GROUPS || standings->repeats > standings->groups / 16;
+	const bool pays = shard->groups < TRIAL_GROUPS ||
+	                  shard->repeats / standings->top > shard->groups / 32;
 	if (!pays || !take_room(standings, count * sizeof(Slot)))
 		return false;
 	Slots *slots = slots_new(count, old);
@@ -233,26 +253,25 @@ static bool grow_slots(Standings *standings)
 			memcpy(find(*slots, &(Claim){slot->key, hash_of(slot->key), 0}, &bar), slot,
 			       sizeof *slot);
 	}
-	standings->slots = slots;
+	shard->slots = slots;
 	return true;
 }
 
 /* NULL if there is no room. */
-static Slot *add_group(Standings *standings, const Claim *claim)
+static Slot *add_group(Standings *standings, Shard *shard, const Claim *claim)
 {
-	if (2 * standings->groups > standings->slots->mask && !grow_slots(standings))
+	if (2 * shard->groups > shard->slots->mask && !grow_slots(standings, shard))
 		return NULL;
 	/* An arena's chunks may be half empty. */
 	if (is_long_key(claim->key) && !take_room(standings, 2 * long_key(claim->key).size))
 		return NULL;
 	uint64_t bar;
-	Slot *slot = find(*standings->slots, claim, &bar);
+	Slot *slot = find(*shard->slots, claim, &bar);
 	slot->key = claim->key;
 	if (is_long_key(claim->key))
-		slot->key.low =
-			(uintptr_t)arena_copy(&standings->long_keys, long_key(claim->key)).data;
+		slot->key.low = (uintptr_t)arena_copy(&shard->long_keys, long_key(claim->key)).data;
 	atomic_store_explicit(&slot->bar, UINT64_MAX, memory_order_release);
-	standings->groups++;
+	shard->groups++;
 	return slot;
 }
 
@@ -266,11 +285,11 @@ static bool make_heap_room(Standings *standings, Slot *slot)
 	const size_t size = size_within(max_size(2 * count, FIRST_HEAP), standings->top);
 	if (!take_room(standings, size * sizeof(uint64_t)))
 		return false;
-	uint64_t *heap = standings->heaps + standings->heaps_used;
+	const size_t start = atomic_fetch_add(&standings->heaps_used, size);
+	uint64_t *heap = standings->heaps + start;
 	for (size_t i = 0; i < count; i++)
 		heap[i] = standings->heaps[slot->heap + i];
-	slot->heap = (uint32_t)standings->heaps_used;
-	standings->heaps_used += size;
+	slot->heap = (uint32_t)start;
 	return true;
 }
 
@@ -325,14 +344,13 @@ static void judge_trial(Standings *standings, const Contenders *contenders)
 	standings->tried = standings->passed = 0;
 }
 
-void standings_enter(Standings *standings, const Contenders *contenders)
+static void enter_claims(Standings *standings, Shard *shard, const Claim *claims, size_t count)
 {
 	enum { AHEAD = 8 };
-	const Claim *claims = contenders->claims;
-	judge_trial(standings, contenders);
-	for (size_t i = 0; i < contenders->count; i++) {
-		const Slots slots = *standings->slots;
-		if (i + AHEAD + AHEAD < contenders->count) {
+	uint64_t losers = 0;
+	for (size_t i = 0; i < count; i++) {
+		const Slots slots = *shard->slots;
+		if (i + AHEAD + AHEAD < count) {
 			__builtin_prefetch(
 				&slots.items[claims[i + AHEAD + AHEAD].hash & slots.mask]);
 			__builtin_prefetch(standings->heaps +
@@ -340,12 +358,42 @@ void standings_enter(Standings *standings, const Contenders *contenders)
 		}
 		uint64_t bar;
 		Slot *slot = find(slots, &claims[i], &bar);
-		standings->repeats += bar != 0;
+		shard->repeats += bar != 0;
 		if (bar == 0)
-			slot = add_group(standings, &claims[i]);
-		if (slot)
-			enter_prefix(standings, slot, claims[i].prefix);
+			slot = add_group(standings, shard, &claims[i]);
+		if (!slot)
+			continue;
+		losers += slot->count == standings->top;
+		enter_prefix(standings, slot, claims[i].prefix);
 	}
+	standings->losers += losers;
+}
+
+void standings_enter(Standings *standings, const Contenders *contenders, uint64_t number)
+{
+	Claim *const claims = contenders->claims;
+	const size_t count = contenders->count;
+	size_t ends[SHARDS + 1] = {count};
+	for (size_t i = 0; i < count; i++)
+		ends[shard_of(claims[i].hash) + 1]++;
+	for (size_t i = 0; i < SHARDS; i++)
+		ends[i + 1] += ends[i];
+	for (size_t i = 0; i < count; i++)
+		claims[ends[shard_of(claims[i].hash)]++] = claims[i];
+	for (size_t i = 0, start = count; i < SHARDS; start = ends[i++]) {
+		Shard *shard = &standings->shards[i];
+		turn_wait(&shard->turn, number);
+		if (i == 0)
+			judge_trial(standings, contenders);
+		if (ends[i] > start)
+			enter_claims(standings, shard, claims + start, ends[i] - start);
+		turn_pass(&shard->turn);
+	}
+}
+
+uint64_t standings_losers(const Standings *standings)
+{
+	return standings->losers;
 }
 
 Standings *standings_new(const Order *order, uint64_t top, size_t memory)
@@ -353,20 +401,27 @@ Standings *standings_new(const Order *order, uint64_t top, size_t memory)
 	Standings *standings = allocate(1, sizeof *standings);
 	*standings = (Standings){order, top, .model_lock = PTHREAD_MUTEX_INITIALIZER};
 	standings->room = standings->memory = clamp_size(memory, KIB, MOST_MEMORY);
-	standings->slots = slots_new(FIRST_SLOTS, NULL);
+	for (size_t i = 0; i < SHARDS; i++)
+		standings->shards[i] = (Shard){slots_new(FIRST_SLOTS, NULL), .turn = TURN_INIT};
 	standings->heaps = pages_reserve(standings->memory);
 	return standings;
 }
 
-void standings_free(Standings *standings)
+static void shard_free(Shard *shard)
 {
-	for (Slots *slots = standings->slots, *older; slots; slots = older) {
+	for (Slots *slots = shard->slots, *older; slots; slots = older) {
 		older = slots->older;
 		pages_unmap(slots->items, (slots->mask + 1) * sizeof(Slot));
 		free(slots);
 	}
+	arena_free(&shard->long_keys);
+}
+
+void standings_free(Standings *standings)
+{
+	for (size_t i = 0; i < SHARDS; i++)
+		shard_free(&standings->shards[i]);
 	pages_unmap(standings->heaps, standings->memory);
-	arena_free(&standings->long_keys);
 	buffer_free(&standings->model);
 	free(standings);
 }

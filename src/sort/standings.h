@@ -12,7 +12,7 @@ typedef struct Standings Standings;
 /* The rows of a block that may be in the top. Zero-initialise it; sifting reuses its memory. */
 typedef struct {
 	uint32_t *rows;
-	struct Claim *claims; /* one for each row */
+	struct Claim *claims; /* one for each row, and then again in the order of their shards */
 	size_t count;
 	size_t row_capacity;
 	size_t claim_capacity;
@@ -29,8 +29,10 @@ void standings_free(Standings *standings);
  * contenders, if every row is to stay: where few lose, most blocks are not looked at.
  */
 bool standings_sift(Standings *standings, const Grid *grid, Contenders *into);
-/* One thread at a time, while the block's text is still there. */
-void standings_enter(Standings *standings, const Contenders *contenders);
+/* Call on any thread for every block, by its number, while its text is still there. */
+void standings_enter(Standings *standings, const Contenders *contenders, uint64_t number);
+/* At least so many of the records that stayed have lost since. */
+uint64_t standings_losers(const Standings *standings);
 
 void contenders_free(Contenders *contenders);
 
