@@ -1,40 +1,34 @@
 #include "base/scan.h"
 
-enum { STRETCH = KIB };
+#define PUSH(list, byte, bit)                                                                      \
+	((list) << 8 * ((byte) >> (bit)&1) | (uint64_t)(bit) * ((byte) >> (bit)&1))
+#define PUSH_4(list, byte, bit)                                                                    \
+	PUSH(PUSH(PUSH(PUSH(list, byte, (bit) + 3), byte, (bit) + 2), byte, (bit) + 1), byte, bit)
+#define PLACES(byte) PUSH_4(PUSH_4(UINT64_C(0), byte, 4), byte, 0)
+#define PLACES_4(byte) PLACES(byte), PLACES((byte) + 1), PLACES((byte) + 2), PLACES((byte) + 3)
+#define PLACES_16(byte)                                                                            \
+	PLACES_4(byte), PLACES_4((byte) + 4), PLACES_4((byte) + 8), PLACES_4((byte) + 12)
+#define PLACES_64(byte)                                                                            \
+	PLACES_16(byte), PLACES_16((byte) + 16), PLACES_16((byte) + 32), PLACES_16((byte) + 48)
 
-#ifdef SSE2_BODY
-/* Tallies in byte-wide lanes, which the stretch is too short to overflow. */
-static size_t count_in_stretch(const char *bytes, char wanted)
-{
-	const __m128i model = _mm_set1_epi8(wanted);
-	__m128i lanes = _mm_setzero_si128();
-	for (const __m128i *at = (const __m128i *)bytes; at < (const __m128i *)(bytes + STRETCH);
-	     at += 4) {
-		const __m128i front = _mm_add_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(at), model),
-		                                   _mm_cmpeq_epi8(_mm_loadu_si128(at + 1), model));
-		const __m128i back = _mm_add_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(at + 2), model),
-		                                  _mm_cmpeq_epi8(_mm_loadu_si128(at + 3), model));
-		lanes = _mm_sub_epi8(lanes, _mm_add_epi8(front, back));
-	}
-	const __m128i halves = _mm_sad_epu8(lanes, _mm_setzero_si128());
-	return (size_t)_mm_extract_epi16(halves, 0) + (size_t)_mm_extract_epi16(halves, 4);
-}
-#else
-static size_t count_in_stretch(const char *bytes, char wanted)
+const uint64_t places_of_bits[] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+
+ALWAYS_INLINE size_t count_in_chunks_at(VectorLevel level, Span bytes, char wanted)
 {
 	size_t count = 0;
-	for (size_t at = 0; at < STRETCH; at += SCAN_WIDTH)
-		count += count_bits(byte_mask(bytes + at, wanted));
+#pragma GCC unroll 4
+	for (size_t at = 0; at < bytes.size; at += SCAN_WIDTH)
+		count += count_bits_at(level, byte_mask_at(level, bytes.data + at, wanted));
 	return count;
 }
-#endif
+
+AT_EACH_LEVEL(size_t, count_in_chunks, (Span bytes, char wanted), bytes, wanted)
 
 size_t count_byte(Span bytes, char wanted)
 {
-	size_t count = 0;
-	for (; bytes.size >= STRETCH; bytes = span_after(bytes, STRETCH))
-		count += count_in_stretch(bytes.data, wanted);
-	for (size_t i = 0; i < bytes.size; i++)
+	const size_t whole = bytes.size - bytes.size % SCAN_WIDTH;
+	size_t count = count_in_chunks((Span){bytes.data, whole}, wanted);
+	for (size_t i = whole; i < bytes.size; i++)
 		count += bytes.data[i] == wanted;
 	return count;
 }

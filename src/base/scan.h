@@ -223,6 +223,69 @@ ALWAYS_INLINE uint32_t *list_bits(uint32_t *to, uint64_t mask, uint32_t base)
 	return list_bits_at(VECTOR_BASE, to, mask, base);
 }
 
+/* For each byte, the places of its set bits, the lowest first. */
+extern const uint64_t places_of_bits[UINT8_MAX + 1];
+
+#ifdef AVX2_BODY
+AVX2_BODY static inline uint32_t *avx2_list_many_bits(uint32_t *to, uint64_t mask, uint32_t base)
+{
+	__m256i bases = _mm256_set1_epi32((int)base);
+#pragma GCC unroll 8
+	for (size_t i = 0; i < SCAN_WIDTH; i += 8) {
+		const uint64_t bits = mask >> i & UINT8_MAX;
+		const __m128i places = _mm_loadl_epi64((const __m128i *)&places_of_bits[bits]);
+		_mm256_storeu_si256((__m256i *)to,
+		                    _mm256_add_epi32(_mm256_cvtepu8_epi32(places), bases));
+		to += __builtin_popcountll(bits);
+		bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+	}
+	return to;
+}
+#elif defined(NEON_BODY)
+ALWAYS_INLINE uint32_t *neon_list_many_bits(uint32_t *to, uint64_t mask, uint32_t base)
+{
+	const uint64_t counts = vget_lane_u64(vreinterpret_u64_u8(vcnt_u8(vcreate_u8(mask))), 0);
+	uint32x4_t bases = vdupq_n_u32(base);
+#pragma GCC unroll 8
+	for (size_t i = 0; i < SCAN_WIDTH; i += 8) {
+		const uint16x8_t places =
+			vmovl_u8(vcreate_u8(places_of_bits[mask >> i & UINT8_MAX]));
+		vst1q_u32(to, vaddw_u16(bases, vget_low_u16(places)));
+		vst1q_u32(to + 4, vaddw_high_u16(bases, places));
+		to += counts >> i & UINT8_MAX;
+		bases = vaddq_u32(bases, vdupq_n_u32(8));
+	}
+	return to;
+}
+#endif
+
+/* The same without a branch, for masks that mostly have over four bits. Room for 4 more. */
+ALWAYS_INLINE uint32_t *list_many_bits_at(VectorLevel level, uint32_t *to, uint64_t mask,
+                                          uint32_t base)
+{
+#ifdef NEON_BODY
+	if (level == VECTOR_BASE)
+		return neon_list_many_bits(to, mask, base);
+#endif
+	return IF_AVX2(level, avx2_list_many_bits(to, mask, base),
+	               list_bits_at(level, to, mask, base));
+}
+
+#ifdef AVX2_BODY
+AVX2_BODY static inline char *avx2_copy_padded(char *to, Span from)
+{
+	if (UNLIKELY(from.size > 32))
+		return copy_padded(to, from);
+	_mm256_storeu_si256((__m256i *)to, avx2_load(from.data));
+	return to + from.size;
+}
+#endif
+
+ALWAYS_INLINE char *copy_padded_at(VectorLevel level, char *to, Span from)
+{
+	return IF_AVX2(level, avx2_copy_padded(to, from), copy_padded(to, from));
+}
+
 size_t count_byte(Span bytes, char wanted);
 /* The size of `bytes` up to and with its last LF. */
 size_t whole_lines_size(Span bytes);

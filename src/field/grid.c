@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-/* Room is checked once for this many bytes, which also stay in the nearest cache. */
-enum { STRETCH = 4 * KIB };
-
-/* Indexes the bytes from `from` up to `end`. Takes and returns the number of fields so far. */
-ALWAYS_INLINE size_t index_stretch_at(VectorLevel level, Grid *grid, size_t from, size_t end,
-                                      char separator, size_t fields)
+/*
+ * These index the bytes from `from` up to `end`. They take and return the number of fields so far.
+ * This one is for where counting bits is dear: it finds the rows among the fields afterwards.
+ */
+ALWAYS_INLINE size_t index_in_two_passes(VectorLevel level, Grid *grid, size_t from, size_t end,
+                                         char separator, size_t fields)
 {
 	const char *const text = grid->text;
 	uint32_t *const starts = grid->starts;
@@ -20,7 +20,8 @@ ALWAYS_INLINE size_t index_stretch_at(VectorLevel level, Grid *grid, size_t from
 	for (size_t at = from; at < end; at += SCAN_WIDTH) {
 		const uint64_t ends = byte_mask_at(level, text + at, '\n') |
 		                      byte_mask_at(level, text + at, separator);
-		last = list_bits_at(level, last, mask_within(ends, end - at), (uint32_t)at + 1);
+		last = list_many_bits_at(level, last, mask_within(ends, end - at),
+		                         (uint32_t)at + 1);
 	}
 	while (starts + fields + 1 < last) {
 		firsts[rows + 1] = (uint32_t)++fields;
@@ -28,6 +29,26 @@ ALWAYS_INLINE size_t index_stretch_at(VectorLevel level, Grid *grid, size_t from
 	}
 	grid->rows = rows;
 	return fields;
+}
+
+ALWAYS_INLINE size_t index_stretch_at(VectorLevel level, Grid *grid, size_t from, size_t end,
+                                      char separator, size_t fields)
+{
+	if (level < VECTOR_AVX2)
+		return index_in_two_passes(level, grid, from, end, separator, fields);
+	Grid own = *grid;
+	GridBuilder builder = {&own, fields, own.rows};
+	for (size_t at = from; at < end; at += SCAN_WIDTH) {
+		uint64_t row_ends = byte_mask_at(level, own.text + at, '\n');
+		uint64_t ends = row_ends | byte_mask_at(level, own.text + at, separator);
+		if (UNLIKELY(end - at < SCAN_WIDTH)) {
+			ends = mask_within(ends, end - at);
+			row_ends &= ends;
+		}
+		grid_list_chunk_at(level, &builder, at, ends, row_ends);
+	}
+	grid->rows = builder.rows;
+	return builder.fields;
 }
 
 AT_EACH_LEVEL(size_t, index_stretch,
@@ -77,9 +98,9 @@ AVX512_BODY static size_t index_stretch_avx512(Grid *grid, size_t from, size_t e
 
 void grid_make_room(Grid *grid, size_t fields, size_t rows)
 {
-	grid->starts = grow(grid->starts, &grid->start_capacity, fields + STRETCH + GRID_SLACK,
+	grid->starts = grow(grid->starts, &grid->start_capacity, fields + GRID_STRETCH + GRID_SLACK,
 	                    sizeof(uint32_t));
-	grid->firsts = grow(grid->firsts, &grid->first_capacity, rows + STRETCH + GRID_SLACK,
+	grid->firsts = grow(grid->firsts, &grid->first_capacity, rows + GRID_STRETCH + GRID_SLACK,
 	                    sizeof(uint32_t));
 }
 
@@ -91,18 +112,18 @@ GridBuilder grid_begin(Grid *grid, const char *text)
 	return (GridBuilder){grid, 0, 0};
 }
 
-size_t grid_end(const GridBuilder *builder)
+size_t grid_end(GridBuilder builder)
 {
-	Grid *grid = builder->grid;
-	grid->rows = builder->rows;
+	Grid *grid = builder.grid;
+	grid->rows = builder.rows;
 	return grid->starts[grid->firsts[grid->rows]];
 }
 
 void grid_index(Grid *grid, Span lines, char separator)
 {
 	size_t fields = grid_begin(grid, lines.data).fields;
-	for (size_t from = 0; from < lines.size; from += STRETCH) {
-		const size_t end = min_size(from + STRETCH, lines.size);
+	for (size_t from = 0; from < lines.size; from += GRID_STRETCH) {
+		const size_t end = min_size(from + GRID_STRETCH, lines.size);
 		grid_make_room(grid, fields, grid->rows);
 		if (has_avx512)
 			fields = index_stretch_avx512(grid, from, end, separator, fields);

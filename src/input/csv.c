@@ -39,22 +39,23 @@ static inline uint64_t bytes_after(uint64_t mask, uint64_t *carry)
 }
 
 /* Reads the next chunk. Only `irregular` and `record_ends` are cut to the `left` bytes. */
-ALWAYS_INLINE QuoteMasks quote_scan(QuoteScan *scan, const char *chunk, size_t left, char separator,
-                                    char escape)
+ALWAYS_INLINE QuoteMasks quote_scan(VectorLevel level, QuoteScan *scan, const char *chunk,
+                                    size_t left, char separator, char escape)
 {
-	const uint64_t quotes = byte_mask(chunk, '"'), line_ends = byte_mask(chunk, '\n');
-	const uint64_t separators = byte_mask(chunk, separator),
+	const uint64_t quotes = byte_mask_at(level, chunk, '"'),
+		       line_ends = byte_mask_at(level, chunk, '\n');
+	const uint64_t separators = byte_mask_at(level, chunk, separator),
 		       boundaries = separators | line_ends;
-	const uint64_t quoted = running_parity(quotes) ^ scan->quoted;
+	const uint64_t quoted = running_parity_at(level, quotes) ^ scan->quoted;
 	scan->quoted = 0 - (quoted >> (SCAN_WIDTH - 1));
 	const uint64_t after_closing = bytes_after(quotes & ~quoted, &scan->was_closing);
 	const uint64_t starts = bytes_after(boundaries, &scan->was_boundary);
 	const uint64_t unusual = after_closing & ~(boundaries | quotes);
-	const uint64_t crs = unusual ? unusual & byte_mask(chunk, '\r') : 0;
+	const uint64_t crs = unusual ? unusual & byte_mask_at(level, chunk, '\r') : 0;
 	const uint64_t irregular = (quotes & quoted & ~(starts | after_closing)) |
 	                           (unusual & ~crs) |
 	                           (bytes_after(crs, &scan->was_closing_cr) & ~line_ends) |
-	                           (UNLIKELY(escape) ? byte_mask(chunk, escape) : 0);
+	                           (UNLIKELY(escape) ? byte_mask_at(level, chunk, escape) : 0);
 	return (QuoteMasks){mask_within(irregular, left), mask_within(line_ends & ~quoted, left),
 	                    separators & ~quoted};
 }
@@ -191,13 +192,14 @@ static size_t any_record_size(const Dialect *dialect, Span lines, bool is_final)
 }
 
 /* As records_size, but it stops before a record whose quoting is not regular. */
-static size_t regular_records_size(Span lines, size_t target, char separator, char escape)
+ALWAYS_INLINE size_t regular_records_size_at(VectorLevel level, Span lines, size_t target,
+                                             char separator, char escape)
 {
 	QuoteScan scan = quote_scan_start();
 	size_t size = 0;
 	for (size_t base = 0; base < lines.size; base += SCAN_WIDTH) {
-		const QuoteMasks masks =
-			quote_scan(&scan, lines.data + base, lines.size - base, separator, escape);
+		const QuoteMasks masks = quote_scan(level, &scan, lines.data + base,
+		                                    lines.size - base, separator, escape);
 		uint64_t ends = masks.record_ends;
 		if (UNLIKELY(masks.irregular))
 			ends = mask_within(ends, lowest_bit(masks.irregular));
@@ -212,11 +214,23 @@ static size_t regular_records_size(Span lines, size_t target, char separator, ch
 	return size;
 }
 
+AT_EACH_LEVEL(size_t, regular_records_size,
+              (Span lines, size_t target, char separator, char escape), lines, target, separator,
+              escape)
+
+/* The size of the lines that end within `most` bytes and before any quote. Each is a record. */
+static size_t unquoted_size(Span lines, size_t most)
+{
+	const char *quote = memchr(lines.data, '"', most);
+	return whole_lines_size(span_between(lines.data, quote ? quote : lines.data + most));
+}
+
 static size_t records_size(const Dialect *dialect, Span lines, size_t target, bool is_final)
 {
 	const char separator = separator_byte(dialect);
 	const size_t goal = min_size(max_size(target, 1), lines.size);
-	size_t size = 0, comment = dialect->comment.size > 0 ? 0 : goal;
+	size_t size = dialect->escape ? 0 : unquoted_size(lines, goal);
+	size_t comment = dialect->comment.size > 0 ? 0 : goal;
 	for (size_t step = 1; step > 0 && size < goal; size += step) {
 		if (comment <= size)
 			comment = size +
@@ -286,32 +300,43 @@ static const char *split(Fields *fields, Span record)
 }
 
 /* Goes on to the end, or to a record whose quoting is not regular. */
+ALWAYS_INLINE size_t index_quoted_at(VectorLevel level, Grid *grid, Span records, char separator,
+                                     char escape)
+{
+	QuoteScan scan = quote_scan_start();
+	GridBuilder builder = grid_begin(grid, records.data);
+	for (size_t at = 0; at < records.size; at += SCAN_WIDTH) {
+		QuoteMasks masks = quote_scan(level, &scan, records.data + at, records.size - at,
+		                              separator, escape);
+		if (UNLIKELY(masks.irregular || records.size - at < SCAN_WIDTH)) {
+			const size_t sound =
+				masks.irregular ? lowest_bit(masks.irregular) : records.size - at;
+			masks.separators = mask_within(masks.separators, sound);
+			masks.record_ends = mask_within(masks.record_ends, sound);
+		}
+		grid_add_chunk_at(level, &builder, at, masks.separators, masks.record_ends);
+		if (masks.irregular)
+			break;
+	}
+	return grid_end(builder);
+}
+
+AT_EACH_LEVEL(size_t, index_quoted, (Grid * grid, Span records, char separator, char escape), grid,
+              records, separator, escape)
+
 static size_t index_regular_records(Fields *fields, Span records)
 {
 	const char separator = separator_byte(fields->dialect);
 	const char escape = fields->dialect->escape;
 	const bool may_quote = escape || span_has(records, '"');
 	fields->is_quoted = may_quote || fields->dialect->trims;
-	if (!may_quote) {
-		grid_index(&fields->grid, records, separator);
-		return records.size;
-	}
-	QuoteScan scan = quote_scan_start();
-	GridBuilder builder = grid_begin(&fields->grid, records.data);
-	for (size_t at = 0; at < records.size; at += SCAN_WIDTH) {
-		const QuoteMasks masks =
-			quote_scan(&scan, records.data + at, records.size - at, separator, escape);
-		const size_t sound =
-			masks.irregular ? lowest_bit(masks.irregular) : records.size - at;
-		grid_add_chunk(&builder, at, mask_within(masks.separators, sound),
-		               mask_within(masks.record_ends, sound));
-		if (masks.irregular)
-			break;
-	}
-	return grid_end(&builder);
+	if (may_quote)
+		return index_quoted(&fields->grid, records, separator, escape);
+	grid_index(&fields->grid, records, separator);
+	return records.size;
 }
 
-static void unquote(Fields *fields, Span *texts, size_t count)
+ALWAYS_INLINE void unquote_at(VectorLevel level, Fields *fields, Span *texts, size_t count)
 {
 	const bool trims = fields->dialect->trims;
 	for (Span *text = texts; text < texts + count; text++) {
@@ -322,10 +347,12 @@ static void unquote(Fields *fields, Span *texts, size_t count)
 		}
 		*text = (Span){text->data + 1, text->size - 2};
 		/* In most fields, the first quote is the closing one. */
-		if (lowest_bit(byte_mask(text->data, '"') | UINT64_C(1) << 63) < text->size)
+		if (lowest_bit_at(level, byte_mask_at(level, text->data, '"')) < text->size)
 			*text = undoubled(*text, &fields->arena);
 	}
 }
+
+VOID_AT_EACH_LEVEL(unquote, (Fields * fields, Span *texts, size_t count), fields, texts, count)
 
 const Format csv_format = {.split = split,
                            .records_size = records_size,

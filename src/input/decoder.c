@@ -5,28 +5,7 @@
 #include "input/comment.h"
 #include "input/header.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-
-static void mark_bytes(Decoder *decoder, Span bytes)
-{
-	for (size_t i = 0; i < bytes.size; i++) {
-		const unsigned char byte = (unsigned char)bytes.data[i];
-		decoder->marks[tolower(byte)] = decoder->marks[toupper(byte)] = true;
-	}
-}
-
-static void choose_marks(Decoder *decoder, const Input *input)
-{
-	enum { FIRST_WIDE_BYTE = 0x80 };
-	memset(decoder->marks, 0, sizeof decoder->marks);
-	mark_bytes(decoder, span_of(empties_blank_rows(input->dialect) ? "\n \t\"\xc2\xa0" : "\n"));
-	mark_bytes(decoder, input->dialect->separator);
-	mark_bytes(decoder, buffer_span(&input->header));
-	/* Beyond ASCII, another case may have any other bytes. */
-	if (!is_ascii(buffer_span(&input->header)))
-		memset(decoder->marks + FIRST_WIDE_BYTE, true, FIRST_WIDE_BYTE);
-}
 
 static void begin_input(Decoder *decoder, const Input *input)
 {
@@ -34,7 +13,7 @@ static void begin_input(Decoder *decoder, const Input *input)
 	decoder->input = input;
 	decoder->fields.dialect = input->dialect;
 	read_schema(&decoder->schema, input);
-	choose_marks(decoder, input);
+	marks_choose(&decoder->marks, input);
 	free(decoder->places);
 	decoder->places = match_columns(decoder->wanted, &decoder->schema, input);
 	const Schema *schema = decoder->places ? input->dialect->model : &decoder->schema;
@@ -75,20 +54,6 @@ void decoder_begin(Decoder *decoder, const Block *block)
 	const bool minds_width =
 		dialect->has_header && (is_csv(dialect) || !is_warned(WARN_WIDE_ROW));
 	decoder->most_width = minds_width ? decoder->schema.count : SIZE_MAX;
-}
-
-/* True of every empty row, blank row and header, and of few records. A LF follows the record. */
-ALWAYS_INLINE bool is_all_marks(const bool *marks, Span record)
-{
-	const unsigned char *bytes = (const unsigned char *)record.data;
-	const size_t size = record.size;
-	if (LIKELY(!(marks[bytes[0]] & marks[bytes[size / 4]] & marks[bytes[size / 2]] &
-	             marks[bytes[size - size / 4]] & marks[bytes[size - (size > 0)]])))
-		return false;
-	size_t at = 0;
-	while (at < size && marks[bytes[at]])
-		at++;
-	return at == size;
 }
 
 static bool rewrites_fields(const Dialect *dialect)
@@ -243,7 +208,7 @@ static void take_record(Decoder *decoder, Span record, bool is_in_grid)
 {
 	Fields *fields = &decoder->fields;
 	const Dialect *dialect = fields->dialect;
-	const bool is_odd = is_all_marks(decoder->marks, record);
+	const bool is_odd = is_all_marks_at(VECTOR_PLAIN, &decoder->marks, record);
 	decoder->records++;
 	fields->count = 0;
 	if (is_in_grid)
@@ -265,25 +230,30 @@ static void take_record(Decoder *decoder, Span record, bool is_in_grid)
 }
 
 /* Lists the grid's next rows while they need no closer look; returns how many. */
-static size_t list_ordinary_rows(Decoder *decoder)
+ALWAYS_INLINE size_t list_ordinary_rows_at(VectorLevel level, Decoder *decoder)
 {
 	const Grid grid = decoder->fields.grid;
 	const size_t first = decoder->grid_row, least = decoder->least_width;
 	const size_t most = decoder->most_width;
 	const size_t room = min_size(BATCH_ROWS - decoder->rows.count, grid.rows - first);
 	Span *const records = decoder->rows.records + decoder->rows.count;
-	size_t count = 0;
+	const uint32_t *const ends = grid.firsts + first + 1;
+	size_t count = 0, field = grid.firsts[first], start = grid.starts[field];
 	for (; count < room; count++) {
-		const size_t row = first + count, width = grid_width(&grid, row);
-		records[count] = grid_line(&grid, row);
+		const size_t width = ends[count] - field, next = grid.starts[field += width];
+		const Span record = records[count] = (Span){grid.text + start, next - start - 1};
+		start = next;
+		if (UNLIKELY(width < least || is_all_marks_at(level, &decoder->marks, record)))
+			break;
 		/* Separators at the end of a row add no value. */
-		if (UNLIKELY(width < least || is_all_marks(decoder->marks, records[count]) ||
-		             (width > most &&
-		              grid_fields(&grid, row, most, width).size >= width - most)))
+		if (UNLIKELY(width > most) &&
+		    grid_fields(&grid, first + count, most, width).size >= width - most)
 			break;
 	}
 	return count;
 }
+
+AT_EACH_LEVEL(size_t, list_ordinary_rows, (Decoder * decoder), decoder)
 
 static Span with_tabs(Span fields, char separator, Arena *arena)
 {
@@ -297,6 +267,16 @@ static Span with_tabs(Span fields, char separator, Arena *arena)
 		memcpy(copy + at, step, STEP);
 	}
 	return (Span){copy, fields.size};
+}
+
+static void gather_field(const Grid *grid, size_t row, size_t field, Span *cells, size_t count)
+{
+	const uint32_t *const firsts = grid->firsts + row, *const starts = grid->starts + field;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t *const start = starts + firsts[i];
+		cells[i] = (Span){grid->text + start[0], start[1] - start[0] - 1};
+	}
 }
 
 static void gather_column(Decoder *decoder, Cells *column, size_t count)
@@ -322,8 +302,7 @@ static void gather_column(Decoder *decoder, Cells *column, size_t count)
 				cells[i] = grid_field(&grid, first + i,
 				                      grid_width(&grid, first + i) - 1);
 		else
-			for (size_t i = 0; i < count; i++)
-				cells[i] = grid_field(&grid, first + i, selector.fields.first);
+			gather_field(&grid, first, selector.fields.first, cells, count);
 		if (decoder->fields.is_quoted)
 			decoder->fields.dialect->format->unquote(&decoder->fields, cells, count);
 	}

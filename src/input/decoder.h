@@ -10,6 +10,7 @@
 #include "field/schema.h"
 #include "input/bad.h"
 #include "input/format.h"
+#include "input/marks.h"
 #include "input/warnings.h"
 
 /* One thread's. Zero-initialise all but the first two members. */
@@ -28,13 +29,13 @@ typedef struct {
 
 	const Input *input;
 	Schema schema;
-	size_t *places;            /* from match_columns; rows are then put in the model's order */
-	size_t least_width;        /* that gives every column */
-	size_t most_width;         /* beyond which a row is looked at */
-	bool joins;                /* some column is joined */
-	bool marks[UINT8_MAX + 1]; /* the bytes of which blank rows and headers are made */
-	Arena texts;               /* padded copies of constants */
-	Selectors styled;          /* the fields of the dialect's number rules, in this input */
+	size_t *places;     /* from match_columns; rows are then put in the model's order */
+	size_t least_width; /* that gives every column */
+	size_t most_width;  /* beyond which a row is looked at */
+	bool joins;         /* some column is joined */
+	Marks marks;
+	Arena texts;      /* padded copies of constants */
+	Selectors styled; /* the fields of the dialect's number rules, in this input */
 	Fields fields;
 	void *picking;   /* the state of the format's Picker */
 	Span rest;       /* records without a comment among them, after what the grid holds */

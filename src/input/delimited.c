@@ -7,7 +7,9 @@ static void trim(Fields *fields, Span *texts, size_t count)
 {
 	(void)fields;
 	for (size_t i = 0; i < count; i++)
-		texts[i] = span_trim(texts[i]);
+		if (texts[i].size > 0 &&
+		    (is_blank(texts[i].data[0]) || is_blank(span_end(texts[i])[-1])))
+			texts[i] = span_trim(texts[i]);
 }
 
 static const char *split_at_separators(Fields *fields, Span record)
@@ -63,4 +65,30 @@ static const char *split_at_blanks(Fields *fields, Span record)
 	return NULL;
 }
 
-const Format blanks_format = {.split = split_at_blanks};
+/* The last blank between two words is their separator. The others stay, and are trimmed later. */
+ALWAYS_INLINE size_t index_blanks_at(VectorLevel level, Fields *fields, Span records)
+{
+	GridBuilder builder = grid_begin(&fields->grid, records.data);
+	uint64_t is_before_words = 1;
+	for (size_t at = 0; at < records.size; at += SCAN_WIDTH) {
+		const char *chunk = records.data + at;
+		const uint64_t blanks =
+			byte_mask_at(level, chunk, ' ') | byte_mask_at(level, chunk, '\t');
+		const uint64_t line_ends = byte_mask_at(level, chunk, '\n');
+		const uint64_t goes_on = !is_blank(chunk[SCAN_WIDTH]) & (chunk[SCAN_WIDTH] != '\n');
+		const uint64_t before_words =
+			~(blanks | line_ends) >> 1 | goes_on << (SCAN_WIDTH - 1);
+		/* The carry of an addition clears the blanks that start a line. */
+		const uint64_t inner = blanks & (blanks + (line_ends << 1 | is_before_words));
+		is_before_words = (line_ends | (blanks & ~inner)) >> (SCAN_WIDTH - 1);
+		const uint64_t within = mask_within(UINT64_MAX, records.size - at);
+		grid_add_chunk_at(level, &builder, at, inner & before_words & within,
+		                  line_ends & within);
+	}
+	fields->is_quoted = true;
+	return grid_end(builder);
+}
+
+AT_EACH_LEVEL(size_t, index_blanks, (Fields * fields, Span records), fields, records)
+
+const Format blanks_format = {.split = split_at_blanks, .index = index_blanks, .unquote = trim};

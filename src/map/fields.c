@@ -21,48 +21,71 @@ static size_t room_for(const Rows *rows, size_t first, size_t count)
 {
 	size_t size = count * rows->column_count;
 	for (size_t i = 0; i < rows->column_count; i++)
+#pragma GCC unroll 4
 		for (size_t row = first; row < first + count; row++)
 			size += rows->columns[i].cells[row].size;
 	return 2 * size;
 }
 
-ALWAYS_INLINE void write_rows(Buffer *out, const Rows *rows, size_t first, size_t count,
-                              bool is_plain, bool is_exact)
+typedef enum { AS_IT_IS, ESCAPED, ESCAPED_EXACTLY } Writing;
+
+ALWAYS_INLINE char *write_cell(VectorLevel level, char *to, const Cells *column, size_t row,
+                               Writing writing)
 {
-	const Cells *const columns = rows->columns, *const end = columns + rows->column_count;
-	char *to = out->data + out->size;
-	for (size_t row = first; row < first + count; row++) {
-		for (const Cells *column = columns; column < end; column++) {
-			const Span cell = column->cells[row];
-			to = is_plain || column->is_joined ? copy_padded(to, cell)
-			     : is_exact                    ? write_exact_field(to, cell)
-			                                   : write_field(to, cell);
-			*to++ = '\t';
-		}
+	const Span cell = column->cells[row];
+	to = writing == AS_IT_IS || column->is_joined ? copy_padded_at(level, to, cell)
+	     : writing == ESCAPED                     ? write_field_at(level, to, cell)
+	                                              : write_exact_field(to, cell);
+	*to = '\t';
+	return to + 1;
+}
+
+ALWAYS_INLINE char *write_columns(VectorLevel level, char *to, const Cells *columns, size_t width,
+                                  Range range, Writing writing)
+{
+	for (size_t row = range.first; row < range.end; row++) {
+#pragma GCC unroll 3
+		for (size_t i = 0; i < width; i++)
+			to = write_cell(level, to, columns + i, row, writing);
 		to[-1] = '\n';
 	}
-	buffer_end_at(out, to);
+	return to;
 }
+
+/* Has a loop for each of the common cases. */
+ALWAYS_INLINE char *write_rows_at(VectorLevel level, char *to, const Rows *rows, Range range,
+                                  Writing writing)
+{
+	const size_t width = rows->column_count;
+	if (writing != AS_IT_IS)
+		return writing == ESCAPED
+		               ? write_columns(level, to, rows->columns, width, range, ESCAPED)
+		               : write_columns(level, to, rows->columns, width, range,
+		                               ESCAPED_EXACTLY);
+	return width == 2   ? write_columns(level, to, rows->columns, 2, range, AS_IT_IS)
+	       : width == 3 ? write_columns(level, to, rows->columns, 3, range, AS_IT_IS)
+	                    : write_columns(level, to, rows->columns, width, range, AS_IT_IS);
+}
+
+AT_EACH_LEVEL(char *, write_rows, (char *to, const Rows *rows, Range range, Writing writing), to,
+              rows, range, writing)
 
 void print_rows(const Rows *rows, MapOutput *output)
 {
 	Buffer *out = &output->lane->buffer;
 	const size_t room = room_for(rows, 0, rows->count);
+	const Writing writing = output->dialect->doubles_backslashes ? ESCAPED_EXACTLY : ESCAPED;
 	if (LIKELY(!rows->has_short_rows && room < MIB)) {
-		buffer_room(out, room);
-		if (rows->is_plain)
-			write_rows(out, rows, 0, rows->count, true, false);
-		else
-			write_rows(out, rows, 0, rows->count, false,
-			           output->dialect->doubles_backslashes);
+		buffer_end_at(out, write_rows(buffer_room(out, room), rows, (Range){0, rows->count},
+		                              rows->is_plain ? AS_IT_IS : writing));
 		lane_relieve(output->lane);
 		return;
 	}
 	for (size_t row = 0; row < rows->count; row++) {
 		if (!is_whole(rows, row, output->bad))
 			continue;
-		buffer_room(out, room_for(rows, row, 1));
-		write_rows(out, rows, row, 1, false, output->dialect->doubles_backslashes);
+		char *const to = buffer_room(out, room_for(rows, row, 1));
+		buffer_end_at(out, write_rows(to, rows, (Range){row, row + 1}, writing));
 		lane_relieve(output->lane);
 	}
 }

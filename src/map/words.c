@@ -9,31 +9,34 @@ enum { STRETCH = 4 * KIB };
 
 /* Where words start and end, by turns. */
 typedef struct {
-	uint32_t places[1 + STRETCH + SCAN_WIDTH + 4];
+	uint32_t places[1 + STRETCH + SCAN_WIDTH + 8];
 } Edges;
 
 /* Lists the edges in the stretch at `from`; returns the end of the list. */
-static uint32_t *list_edges(uint32_t *to, Span text, size_t from, bool in_word)
+ALWAYS_INLINE uint32_t *list_edges(VectorLevel level, uint32_t *to, Span text, size_t from,
+                                   bool in_word)
 {
 	const size_t end = min_size(from + STRETCH, text.size);
 	uint64_t carry = in_word;
 	for (size_t at = from; at < end; at += SCAN_WIDTH) {
 		const char *bytes = text.data + at;
-		const uint64_t spaces = byte_mask(bytes, ' ') | range_mask(bytes, '\t', '\r');
+		const uint64_t spaces =
+			byte_mask_at(level, bytes, ' ') | range_mask_at(level, bytes, '\t', '\r');
 		const uint64_t letters = mask_within(~spaces, end - at);
-		to = list_bits(to, letters ^ (letters << 1 | carry), (uint32_t)at);
+		to = list_many_bits_at(level, to, letters ^ (letters << 1 | carry), (uint32_t)at);
 		carry = letters >> (SCAN_WIDTH - 1);
 	}
 	return to;
 }
 
-static void emit_words(Buffer *buffer, const char *text, const uint32_t *edges, size_t words)
+ALWAYS_INLINE void emit_words(VectorLevel level, Buffer *buffer, const char *text,
+                              const uint32_t *edges, size_t words)
 {
 	static const char one[4] = "\t1\n"; /* copied with its NUL, as one store */
 	const size_t added = sizeof one - 1;
 	char *to = buffer_room(buffer, edges[2 * words - 1] - edges[0] + words * added);
 	for (const uint32_t *edge = edges; edge < edges + 2 * words; edge += 2) {
-		to = copy_padded(to, (Span){text + edge[0], edge[1] - edge[0]});
+		to = copy_padded_at(level, to, (Span){text + edge[0], edge[1] - edge[0]});
 		memcpy(to, one, sizeof one);
 		to += added;
 	}
@@ -41,8 +44,6 @@ static void emit_words(Buffer *buffer, const char *text, const uint32_t *edges, 
 }
 
 #ifdef AVX512_BODY
-#include <immintrin.h>
-
 /* Gives each of 16 bytes four places: a letter keeps one, a word's end three, a space none. */
 AVX512_BODY ALWAYS_INLINE char *emit_sixteen(char *to, const char *text, uint64_t letters,
                                              uint64_t ends)
@@ -79,6 +80,23 @@ AVX512_BODY static void map_words_avx512(Span text, Lane *lane)
 }
 #endif
 
+ALWAYS_INLINE void map_stretches_at(VectorLevel level, uint32_t *edges, Span text, Lane *lane)
+{
+	bool in_word = false;
+	for (size_t from = 0; from < text.size; from += STRETCH) {
+		const uint32_t *end = list_edges(level, edges + in_word, text, from, in_word);
+		const size_t count = (size_t)(end - edges);
+		if (count >= 2)
+			emit_words(level, &lane->buffer, text.data, edges, count / 2);
+		in_word = count % 2;
+		if (in_word)
+			edges[0] = end[-1];
+		lane_relieve(lane);
+	}
+}
+
+VOID_AT_EACH_LEVEL(map_stretches, (uint32_t * edges, Span text, Lane *lane), edges, text, lane)
+
 static void map_words(const void *plan, void *state, Span text, Lane *lane)
 {
 	(void)plan;
@@ -88,18 +106,7 @@ static void map_words(const void *plan, void *state, Span text, Lane *lane)
 		return;
 	}
 #endif
-	uint32_t *const edges = ((Edges *)state)->places;
-	bool in_word = false;
-	for (size_t from = 0; from < text.size; from += STRETCH) {
-		const uint32_t *end = list_edges(edges + in_word, text, from, in_word);
-		const size_t count = (size_t)(end - edges);
-		if (count >= 2)
-			emit_words(&lane->buffer, text.data, edges, count / 2);
-		in_word = count % 2;
-		if (in_word)
-			edges[0] = end[-1];
-		lane_relieve(lane);
-	}
+	map_stretches(((Edges *)state)->places, text, lane);
 }
 
 static void label_words(const void *plan, Labels *labels)
