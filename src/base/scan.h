@@ -218,11 +218,6 @@ ALWAYS_INLINE uint32_t *list_bits_at(VectorLevel level, uint32_t *to, uint64_t m
 	return end;
 }
 
-ALWAYS_INLINE uint32_t *list_bits(uint32_t *to, uint64_t mask, uint32_t base)
-{
-	return list_bits_at(VECTOR_BASE, to, mask, base);
-}
-
 /* For each byte, the places of its set bits, the lowest first. */
 extern const uint64_t places_of_bits[UINT8_MAX + 1];
 

@@ -50,6 +50,23 @@ ALWAYS_INLINE const char *seek(const char *at, Stops stops)
 	}
 }
 
+AVX2_BODY static inline const char *avx2_seek(const char *at, Stops stops)
+{
+	for (;; at += 32) {
+		const __m256i bytes = avx2_load(at),
+			      last = _mm256_set1_epi8((char)(stops.below - 1));
+		const __m256i low =
+			stops.has_wide ? _mm256_cmpgt_epi8(_mm256_set1_epi8(stops.below), bytes)
+				       : _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, last), bytes);
+		const __m256i named =
+			_mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(stops.one)),
+		                        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(stops.other)));
+		const uint32_t marks = (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(low, named));
+		if (LIKELY(marks))
+			return at + _tzcnt_u32(marks);
+	}
+}
+
 #elif defined(NEON_BODY)
 ALWAYS_INLINE const char *seek(const char *at, Stops stops)
 {
@@ -73,6 +90,13 @@ ALWAYS_INLINE const char *seek(const char *at, Stops stops)
 #else
 #define seek plain_seek
 #endif
+
+ALWAYS_INLINE const char *seek_at(VectorLevel level, const char *at, Stops stops)
+{
+	if (level == VECTOR_PLAIN)
+		return plain_seek(at, stops);
+	return IF_AVX2(level, avx2_seek(at, stops), seek(at, stops));
+}
 
 /* The first byte that is no digit. */
 ALWAYS_INLINE const char *past_digits(const char *at)

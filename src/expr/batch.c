@@ -34,13 +34,17 @@ static Span unescaped(Span record, Arena *arena)
 	return span_between(start, write_unescaped(start, record));
 }
 
-void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+const Value *read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
 {
 	const Rows *rows = evaluator->rows;
 	const Cells *column = &rows->columns[node->column];
+	const bool unescapes = column->is_joined && evaluator->scope->doubles_backslashes;
+	_Static_assert(sizeof(Value) == sizeof(Span), "cells are read as values");
+	if (!unescapes && !rows->has_short_rows)
+		return (const Value *)column->cells;
 	FOR_EACH_ROW (row, picks)
 		room[row].text = column->cells[row];
-	if (column->is_joined && evaluator->scope->doubles_backslashes)
+	if (unescapes)
 		FOR_EACH_ROW (row, picks)
 			room[row].text = unescaped(room[row].text, &evaluator->arena);
 	if (rows->has_short_rows)
@@ -51,6 +55,7 @@ void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Valu
 				                        .field = missing_field(rows, column, row)});
 				room[row].text = missing_text();
 			}
+	return room;
 }
 
 static Decimal read_rare_number(Evaluator *evaluator, const Node *node, size_t row, Span text)

@@ -45,8 +45,9 @@ static inline Value missing_value(Type type)
  */
 Value fail_row(Evaluator *evaluator, const Node *node, size_t row, Value first, const Fault *fault);
 
+/* Returns the column's own cells where they will do, and else `room`. */
+const Value *read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room);
 /* These write to `room` at the picked rows. It may be the values that they read. */
-void read_field(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room);
 void parse_numbers(Evaluator *evaluator, const Node *node, const Picks *picks, const Value *texts,
                    Value *room);
 void print_numbers(Evaluator *evaluator, const Value *numbers, const Picks *picks, Value *room);

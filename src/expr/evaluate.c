@@ -100,11 +100,63 @@ static Decimal calculate_rarely(Evaluator *evaluator, const Node *node, size_t r
 	        .number;
 }
 
-ALWAYS_INLINE void calculate_rows(Evaluator *evaluator, const Node *node, const Picks *picks,
-                                  char sign, const Value *left, const Value *right, Value *room)
+/* Values by row, or one literal for all rows. */
+typedef struct {
+	const Value *values;
+	size_t mask; /* of a row's number */
+} Operand;
+
+static Operand operand_of(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
 {
-	FOR_EACH_ROW (row, picks) {
-		const Decimal a = left[row].number, b = right[row].number;
+	return node->kind == NODE_LITERAL
+	               ? (Operand){&node->value, 0}
+	               : (Operand){work_out(evaluator, node, picks, room), SIZE_MAX};
+}
+
+ALWAYS_INLINE Value value_at(Operand operand, size_t row)
+{
+	return operand.values[row & operand.mask];
+}
+
+/* Does the first picks, for as long as both sides keep their places. Returns how many. */
+ALWAYS_INLINE size_t calculate_alike(const Picks *picks, char sign, Operand left, Operand right,
+                                     Value *room)
+{
+	const size_t count = picks->count;
+	if (count == 0)
+		return 0;
+	const Decimal first_a = value_at(left, picks->rows[0]).number,
+		      first_b = value_at(right, picks->rows[0]).number;
+	Decimal result;
+	if (!decimal_calculate_narrow(sign, first_a, first_b, &result))
+		return 0;
+	const int64_t tag_a = decimal_tag(first_a), tag_b = decimal_tag(first_b),
+		      tag = decimal_tag(result);
+	const int64_t scale_a = powers_of_ten[tag - tag_a],
+		      scale_b = sign == '-' ? -powers_of_ten[tag - tag_b]
+	                                    : powers_of_ten[tag - tag_b];
+	for (size_t pick = 0; pick < count; pick++) {
+		const size_t row = picks->rows[pick];
+		int64_t a = value_at(left, row).number ^ tag_a,
+			b = value_at(right, row).number ^ tag_b;
+		if (UNLIKELY(decimal_tag(a | b) ||
+		             (sign == '*' ? __builtin_mul_overflow(a, b >> TAG_BITS, &result)
+		                          : __builtin_mul_overflow(a, scale_a, &a) ||
+		                                    __builtin_mul_overflow(b, scale_b, &b) ||
+		                                    __builtin_add_overflow(a, b, &result))))
+			return pick;
+		room[row].number = result + tag;
+	}
+	return count;
+}
+
+ALWAYS_INLINE void calculate_rows(Evaluator *evaluator, const Node *node, const Picks *picks,
+                                  char sign, Operand left, Operand right, Value *room)
+{
+	const size_t count = picks->count;
+	for (size_t pick = calculate_alike(picks, sign, left, right, room); pick < count; pick++) {
+		const size_t row = picks->rows[pick];
+		const Decimal a = value_at(left, row).number, b = value_at(right, row).number;
 		Decimal result = NO_DECIMAL;
 		if (UNLIKELY(!decimal_calculate_narrow(sign, a, b, &result)))
 			result = calculate_rarely(evaluator, node, row, sign, a, b);
@@ -112,12 +164,13 @@ ALWAYS_INLINE void calculate_rows(Evaluator *evaluator, const Node *node, const 
 	}
 }
 
-static void calculate(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+NEVER_INLINE void calculate(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
 {
-	const Value *left = work_out(evaluator, node->operands[0], picks, room);
+	Operand left = operand_of(evaluator, node->operands[0], picks, room);
 	Frame *frame = take_frame(evaluator);
-	for (size_t i = 1; i < node->count; i++, left = room) {
-		const Value *right = work_out(evaluator, node->operands[i], picks, frame->values);
+	for (size_t i = 1; i < node->count; i++, left = (Operand){room, SIZE_MAX}) {
+		const Operand right =
+			operand_of(evaluator, node->operands[i], picks, frame->values);
 		const char sign = node->operands[i]->sign;
 		/* A loop for each of the common signs. */
 		if (sign == '+')
@@ -137,12 +190,12 @@ ALWAYS_INLINE int compare_texts(Span a, Span b)
 {
 	const size_t shared = min_size(a.size, b.size);
 	for (size_t at = 0; at < shared; at += 8) {
-		const uint64_t difference = load_little(a.data + at) ^ load_little(b.data + at);
-		if (!difference)
-			continue;
-		at += lowest_bit(difference) / 8;
-		if (at < shared)
-			return (unsigned char)a.data[at] - (unsigned char)b.data[at];
+		const size_t spare = 8 * (8 - min_size(shared - at, 8));
+		const uint64_t left = load_big(a.data + at) >> spare,
+			       right = load_big(b.data + at) >> spare;
+		if (left != right || shared - at <= 8)
+			return 2 * ((left > right) - (left < right)) + (a.size > b.size) -
+			       (a.size < b.size);
 	}
 	return (a.size > b.size) - (a.size < b.size);
 }
@@ -157,20 +210,23 @@ ALWAYS_INLINE unsigned outcome_of(Type type, Value a, Value b)
 	return 1U << ((order > 0) + (order >= 0));
 }
 
-static void compare(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
+NEVER_INLINE void compare(Evaluator *evaluator, const Node *node, const Picks *picks, Value *room)
 {
-	const Value *left = work_out(evaluator, node->operands[0], picks, room);
+	const Operand left = operand_of(evaluator, node->operands[0], picks, room);
 	Frame *frame = take_frame(evaluator);
-	const Value *right = work_out(evaluator, node->operands[1], picks, frame->values);
+	const Operand right = operand_of(evaluator, node->operands[1], picks, frame->values);
 	const Type type = node->operands[0]->type;
 	const unsigned outcomes = node->outcomes;
 	if (type == TYPE_NUMBER)
 		FOR_EACH_ROW (row, picks)
-			room[row].truth =
-				(outcome_of(TYPE_NUMBER, left[row], right[row]) & outcomes) != 0;
+			room[row].truth = (outcome_of(TYPE_NUMBER, value_at(left, row),
+			                              value_at(right, row)) &
+			                   outcomes) != 0;
 	else
 		FOR_EACH_ROW (row, picks)
-			room[row].truth = (outcome_of(type, left[row], right[row]) & outcomes) != 0;
+			room[row].truth =
+				(outcome_of(type, value_at(left, row), value_at(right, row)) &
+			         outcomes) != 0;
 	return_frame(evaluator, frame);
 }
 
@@ -312,8 +368,7 @@ static const Value *work_out(Evaluator *evaluator, const Node *node, const Picks
 			room[row] = node->value;
 		break;
 	case NODE_FIELD:
-		read_field(evaluator, node, picks, room);
-		break;
+		return read_field(evaluator, node, picks, room);
 	case NODE_CALL:
 		call_function(evaluator, node, picks, room);
 		break;

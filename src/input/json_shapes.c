@@ -39,8 +39,8 @@ ALWAYS_INLINE bool has_joint(const char *at, const Joint *joint)
 	       (joint->text.size <= sizeof joint->words || has_long_text(at, joint->text));
 }
 
-const char *json_shapes_match(JsonShapes *shapes, JsonPaths *paths, JsonScanner *scanner,
-                              const char *line)
+ALWAYS_INLINE const char *match_at(VectorLevel level, JsonShapes *shapes, JsonPaths *paths,
+                                   JsonScanner *scanner, const char *line)
 {
 	if (UNLIKELY(shapes->misses_in_a_row > PATIENCE) && shapes->misses_in_a_row % PATIENCE > 0)
 		return NULL;
@@ -55,7 +55,7 @@ const char *json_shapes_match(JsonShapes *shapes, JsonPaths *paths, JsonScanner 
 		const char *start = at + joint->text.size;
 		if (joint->leaves)
 			break;
-		at = json_skip(scanner, start, joint->depth);
+		at = json_skip_at(level, scanner, start, joint->depth);
 		if (UNLIKELY(!at))
 			return NULL;
 		*leaf++ = span_between(start, at);
@@ -65,6 +65,16 @@ const char *json_shapes_match(JsonShapes *shapes, JsonPaths *paths, JsonScanner 
 	for (size_t i = 0; i < paths->count; i++)
 		paths->values[i] = leaves[joint->leaves[i]];
 	return at + joint->text.size - 1;
+}
+
+AT_EACH_LEVEL(const char *, match,
+              (JsonShapes * shapes, JsonPaths *paths, JsonScanner *scanner, const char *line),
+              shapes, paths, scanner, line)
+
+const char *json_shapes_match(JsonShapes *shapes, JsonPaths *paths, JsonScanner *scanner,
+                              const char *line)
+{
+	return match(shapes, paths, scanner, line);
 }
 
 static Joint *new_joint(Arena *arena, Span text, Joint *other)

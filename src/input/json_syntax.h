@@ -36,9 +36,10 @@ ALWAYS_INLINE const char *json_skip_space(const JsonScanner *scanner, const char
 	return at;
 }
 
-ALWAYS_INLINE const char *json_skip_string(JsonScanner *scanner, const char *quote)
+ALWAYS_INLINE const char *json_skip_string(VectorLevel level, JsonScanner *scanner,
+                                           const char *quote)
 {
-	const char *stop = seek(quote + 1, JSON_STRING_STOPS);
+	const char *stop = seek_at(level, quote + 1, JSON_STRING_STOPS);
 	return LIKELY(*stop == '"') ? stop + 1 : json_skip_string_rest(scanner, stop);
 }
 
@@ -61,11 +62,17 @@ ALWAYS_INLINE const char *json_skip_number(JsonScanner *scanner, const char *sta
 }
 
 /* Any value, which `depth` objects and arrays enclose. */
-ALWAYS_INLINE const char *json_skip(JsonScanner *scanner, const char *at, size_t depth)
+ALWAYS_INLINE const char *json_skip_at(VectorLevel level, JsonScanner *scanner, const char *at,
+                                       size_t depth)
 {
 	if (*at == '"')
-		return json_skip_string(scanner, at);
+		return json_skip_string(level, scanner, at);
 	return is_digit(*at) ? json_skip_number(scanner, at) : json_skip_other(scanner, at, depth);
+}
+
+ALWAYS_INLINE const char *json_skip(JsonScanner *scanner, const char *at, size_t depth)
+{
+	return json_skip_at(VECTOR_BASE, scanner, at, depth);
 }
 
 /* Goes through an object or an array. After each json_next, move `at` past the value. */
@@ -89,7 +96,7 @@ ALWAYS_INLINE const char *json_skip_key(JsonScanner *scanner, const char *quote,
 		return json_fail(scanner, quote,
 		                 *quote == '}' ? "a comma has no key after it"
 		                               : "expected a key in double quotes");
-	const char *at = json_skip_string(scanner, quote);
+	const char *at = json_skip_string(VECTOR_BASE, scanner, quote);
 	if (UNLIKELY(!at))
 		return NULL;
 	*key = span_between(quote + 1, at - 1);

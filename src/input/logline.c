@@ -82,7 +82,7 @@ static size_t user_size(Span text, const LogVariable *variable, const LogVariabl
 	return size;
 }
 
-static size_t list_size(Span text)
+NEVER_INLINE size_t list_size(Span text)
 {
 	Span rest = text;
 	do {
@@ -129,7 +129,7 @@ static size_t value_size(const LogLayout *layout, const LogVariable *variable, S
 	}
 }
 
-static bool has_open_quote(Span text)
+NEVER_INLINE bool has_open_quote(Span text)
 {
 	bool is_open = false;
 	for (size_t size; (size = quoted_size(text)) != NO_FIT; text = span_after(text, size + 1))
@@ -185,33 +185,35 @@ bool log_cut(const LogLayout *layout, Span line, Span *values, Misfit *misfit)
 }
 
 /* The first such byte; `end` or beyond if there is none before it. */
-ALWAYS_INLINE const char *find_byte(const char *at, const char *end, char byte)
+ALWAYS_INLINE const char *find_byte(VectorLevel level, const char *at, const char *end, char byte)
 {
 	uint64_t mask;
-	while (!(mask = byte_mask(at, byte)) && end - at > SCAN_WIDTH)
+	while (!(mask = byte_mask_at(level, at, byte)) && end - at > SCAN_WIDTH)
 		at += SCAN_WIDTH;
 	return mask ? at + lowest_bit(mask) : end;
 }
 
 /* The first space or `stop`, or else `end`. Many words are just "-". */
-ALWAYS_INLINE const char *find_word_end(const char *at, const char *end, char stop)
+ALWAYS_INLINE const char *find_word_end(VectorLevel level, const char *at, const char *end,
+                                        char stop)
 {
 	if (at[0] == '-' && at[1] == ' ' && stop == ' ')
 		return at + 1;
-	const char *found = find_byte(at, end, ' ');
+	const char *found = find_byte(level, at, end, ' ');
 	found = found < end ? found : end;
-	const char *sooner = stop == ' ' ? found : find_byte(at, found, stop);
+	const char *sooner = stop == ' ' ? found : find_byte(level, at, found, stop);
 	return sooner < found ? sooner : found;
 }
 
 /* Where the value ends if the fixed text is found there; NULL if it takes more care. */
-ALWAYS_INLINE const char *likely_end(const LogVariable *variable, const char *at, const char *end)
+ALWAYS_INLINE const char *likely_end(VectorLevel level, const LogVariable *variable, const char *at,
+                                     const char *end)
 {
 	const char stop = (char)variable->after_word;
 	const char *found;
 	switch (variable->shape) {
 	case SHAPE_QUOTED:
-		found = find_byte(at, end, '"');
+		found = find_byte(level, at, end, '"');
 		return found > at && found[-1] == '\\' ? NULL : found;
 	case SHAPE_DIGITS:
 		found = past_digits(at);
@@ -220,12 +222,12 @@ ALWAYS_INLINE const char *likely_end(const LogVariable *variable, const char *at
 		return starts_with_time(span_between(at, end)) ? at + TIME_SIZE : NULL;
 	case SHAPE_USER:
 	case SHAPE_WORD:
-		found = find_word_end(at, end, stop);
+		found = find_word_end(level, at, end, stop);
 		return found > at && *at != '"' ? found : NULL;
 	case SHAPE_LIST:
 		return at + list_size(span_between(at, end));
 	case SHAPE_TEXT:
-		return variable->after.size > 0 ? find_byte(at, end, stop) : end;
+		return variable->after.size > 0 ? find_byte(level, at, end, stop) : end;
 	default:
 		return NULL;
 	}
@@ -239,20 +241,29 @@ ALWAYS_INLINE bool is_followed(const LogVariable *variable, const char *at, cons
 	       (after.size <= sizeof(uint64_t) || memcmp(at, after.data, after.size) == 0);
 }
 
-bool log_cut_quickly(const LogLayout *layout, Span line, Span *values)
+ALWAYS_INLINE bool cut_quickly_at(VectorLevel level, const LogLayout *layout, Span line,
+                                  Span *values)
 {
 	if (!span_starts_with(line, layout->before))
 		return false;
 	const char *at = line.data + layout->before.size, *const end = span_end(line);
 	const LogVariable *variable = layout->variables, *const last = variable + layout->count;
 	for (; variable < last; variable++) {
-		const char *value_end = likely_end(variable, at, end);
+		const char *value_end = likely_end(level, variable, at, end);
 		if (UNLIKELY(!value_end || !is_followed(variable, value_end, end)))
 			return false;
 		values[variable->field] = span_between(at, value_end);
 		at = value_end + variable->after.size;
 	}
 	return take_rest(layout, span_between(at, end), values);
+}
+
+AT_EACH_LEVEL(bool, cut_quickly, (const LogLayout *layout, Span line, Span *values), layout, line,
+              values)
+
+bool log_cut_quickly(const LogLayout *layout, Span line, Span *values)
+{
+	return cut_quickly(layout, line, values);
 }
 
 static bool is_method_byte(char byte)

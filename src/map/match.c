@@ -82,7 +82,7 @@ static void start_search(Search *search, const char *expression, Span line, cons
 }
 
 /* A backslash stays single only if it starts an escape that the group has whole. */
-static void add_restored(Buffer *to, const Search *search, Span group)
+NEVER_INLINE void add_restored(Buffer *to, const Search *search, Span group)
 {
 	for (size_t at = 0; at < group.size; at++) {
 		const char *byte = group.data + at;
@@ -93,16 +93,17 @@ static void add_restored(Buffer *to, const Search *search, Span group)
 	}
 }
 
-static void add_group(Buffer *to, const Search *search, size_t group)
+ALWAYS_INLINE void add_group(VectorLevel level, Buffer *to, const Search *search, Span group)
 {
 	if (UNLIKELY(search->is_restored))
-		add_restored(to, search, pattern_group(search->pattern, group));
+		add_restored(to, search, group);
 	else
-		add_field(to, pattern_group(search->pattern, group));
+		buffer_end_at(to, write_field_at(level, buffer_room(to, 2 * group.size), group));
 }
 
 /* Prints the next match that is not empty; false if there is none. */
-static bool print_next_match(const Search *search, Span record, MapOutput *output)
+ALWAYS_INLINE bool print_next_match_at(VectorLevel level, const Search *search, Span record,
+                                       MapOutput *output)
 {
 	Pattern *pattern = search->pattern;
 	do
@@ -114,16 +115,19 @@ static bool print_next_match(const Search *search, Span record, MapOutput *outpu
 	if (groups == 1 && pattern_group(pattern, 1).size == 0)
 		warning_note(output->warnings, WARN_EMPTY_GROUP, record);
 	if (groups == 0) {
-		add_group(out, search, 0);
+		add_group(level, out, search, pattern_group(pattern, 0));
 		buffer_add_text(out, "\t1\n");
 	}
 	for (size_t group = 1; group <= groups; group++) {
-		add_group(out, search, group);
+		add_group(level, out, search, pattern_group(pattern, group));
 		buffer_add_byte(out, group < groups ? '\t' : '\n');
 	}
 	lane_relieve(output->lane);
 	return true;
 }
+
+AT_EACH_LEVEL(bool, print_next_match, (const Search *search, Span record, MapOutput *output),
+              search, record, output)
 
 static void map_match(const void *plan, void *state, const Rows *rows, MapOutput *output)
 {

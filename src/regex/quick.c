@@ -90,7 +90,7 @@ ALWAYS_INLINE const char *take_one(const Move *move, const Text *text, const cha
 	return set_has(move->set, character.code) ? at + character.size : NULL;
 }
 
-static Ends take_characters(const Move *run, const Text *text, const char *at)
+NEVER_INLINE Ends take_characters(const Move *run, const Text *text, const char *at)
 {
 	uint32_t count = 0;
 	for (; at && count < run->least; count++)
@@ -101,13 +101,13 @@ static Ends take_characters(const Move *run, const Text *text, const char *at)
 	return (Ends){lowest, at};
 }
 
-ALWAYS_INLINE Ends take_run(const Move *run, const Text *text, const char *at)
+ALWAYS_INLINE Ends take_run(VectorLevel level, const Move *run, const Text *text, const char *at)
 {
 	if (UNLIKELY(!run->is_bytewise))
 		return take_characters(run, text, at);
 	const char *limit =
 		run->most < ANY_ROUNDS && text->end - at > run->most ? at + run->most : text->end;
-	const char *stop = run->stops ? byte_set_find(run->stops, at, limit) : limit;
+	const char *stop = run->stops ? byte_set_find(level, run->stops, at, limit) : limit;
 	if (UNLIKELY(stop < limit && *stop & 0x80))
 		return take_characters(run, text, at);
 	return stop - at < run->least ? (Ends){0} : (Ends){at + run->least, stop};
@@ -153,9 +153,10 @@ ALWAYS_INLINE Ends untried_ends(Quick *self, const Move *run, Ends ends)
 	return is_known ? (Ends){ends.lowest, failed.lowest - 1} : ends;
 }
 
-ALWAYS_INLINE bool pass_run(Quick *self, Way *way, const Move *run, const Text *text)
+ALWAYS_INLINE bool pass_run(VectorLevel level, Quick *self, Way *way, const Move *run,
+                            const Text *text)
 {
-	Ends ends = take_run(run, text, way->at);
+	Ends ends = take_run(level, run, text, way->at);
 	if (!ends.highest) {
 		way->work_left -= run->least;
 		return false;
@@ -186,14 +187,14 @@ ALWAYS_INLINE const Move *pass_fork(Quick *self, Way *way, const Move *fork)
 }
 
 /* Goes on until a match, which makes it true, a dead end, or the end of the work allowed. */
-ALWAYS_INLINE bool advance(Quick *self, Way *way, const Text *text)
+ALWAYS_INLINE bool advance(VectorLevel level, Quick *self, Way *way, const Text *text)
 {
 	for (const Move *move = way->move;; way->work_left--) {
 		if (move->action == DO_SET) {
 			if (!(way->at = take_one(move, text, way->at)))
 				return false;
 		} else if (move->action == DO_RUN) {
-			if (!pass_run(self, way, move, text))
+			if (!pass_run(level, self, way, move, text))
 				return false;
 		} else if (move->action == DO_MARK) {
 			if (!self->course.is_straight)
@@ -260,13 +261,14 @@ ALWAYS_INLINE void capture(const Quick *self, Capture whole, Capture *captures)
 		captures[group] = (Capture){self->marks[2 * group], self->marks[2 * group + 1]};
 }
 
-ALWAYS_INLINE Verdict match_at(Quick *self, const Text *text, const char *start, Capture *captures)
+ALWAYS_INLINE Verdict match_at(VectorLevel level, Quick *self, const Text *text, const char *start,
+                               Capture *captures)
 {
 	Way way = {self->course.start, start, self->retries, self->retries,
 	           .work_left = self->work_left - 1};
 	Verdict verdict = NOT_FOUND;
 	do {
-		if (!advance(self, &way, text))
+		if (!advance(level, self, &way, text))
 			continue;
 		if (!captures)
 			return FOUND;
@@ -288,9 +290,10 @@ ALWAYS_INLINE Verdict match_at(Quick *self, const Text *text, const char *start,
 }
 
 /* No match starts between `from` and the place returned. NULL if none starts at all. */
-ALWAYS_INLINE const char *likely_start(Quick *self, const Text *text, const char *from)
+ALWAYS_INLINE const char *likely_start(VectorLevel level, Quick *self, const Text *text,
+                                       const char *from)
 {
-	const char *found = sieve_find(&self->course.starts, from, text->end);
+	const char *found = sieve_find(level, &self->course.starts, from, text->end);
 	if (!found)
 		return NULL;
 	const char *at = found;
@@ -306,50 +309,61 @@ ALWAYS_INLINE const char *likely_start(Quick *self, const Text *text, const char
 }
 
 /* Where to try after a failure at `at`, which is not the end. */
-static const char *next_start(const Quick *self, const Text *text, const char *at)
+ALWAYS_INLINE const char *next_start(VectorLevel level, const Quick *self, const Text *text,
+                                     const char *at)
 {
 	/* Starting later in the same run could only end it at places already tried. */
 	const char *past = self->course.leading_run
-	                           ? take_run(self->course.leading_run, text, at).highest
+	                           ? take_run(level, self->course.leading_run, text, at).highest
 	                           : NULL;
 	return past && past > at ? past : at + 1;
 }
 
-ALWAYS_INLINE Verdict search(Quick *self, const Text *text, const char *at, Capture *captures)
+ALWAYS_INLINE Verdict search(VectorLevel level, Quick *self, const Text *text, const char *at,
+                             Capture *captures)
 {
 	if (self->course.is_anchored && at > text->start)
 		return NOT_FOUND;
-	for (;; at = next_start(self, text, at)) {
-		if (!self->course.is_anchored && !(at = likely_start(self, text, at)))
+	for (;; at = next_start(level, self, text, at)) {
+		if (!self->course.is_anchored && !(at = likely_start(level, self, text, at)))
 			return NOT_FOUND;
-		const Verdict verdict = match_at(self, text, at, captures);
+		const Verdict verdict = match_at(level, self, text, at, captures);
 		if (verdict != NOT_FOUND || self->course.is_anchored || at == text->end)
 			return verdict;
 	}
 }
 
-static bool lacks_landmark(Quick *self, const Text *text)
+ALWAYS_INLINE bool lacks_landmark(VectorLevel level, Quick *self, const Text *text)
 {
 	if (!self->course.has_landmark || !is_worth_trying(&self->landmark_odds))
 		return false;
-	const bool lacks = !sieve_find(&self->course.landmark, text->start, text->end);
+	const bool lacks = !sieve_find(level, &self->course.landmark, text->start, text->end);
 	note_outcome(&self->landmark_odds, lacks);
 	return lacks;
 }
 
-Verdict quick_find(Quick *self, const Text *text, const char *from, Capture *captures)
+ALWAYS_INLINE Verdict find_at(VectorLevel level, Quick *self, const Text *text, const char *from,
+                              Capture *captures)
 {
 	if (from == text->start) {
-		if (lacks_landmark(self, text))
+		if (lacks_landmark(level, self, text))
 			return NOT_FOUND;
 		if (!is_worth_trying(&self->odds))
 			return GAVE_UP;
 		self->work_left = WORK_PER_TEXT + WORK_PER_BYTE * (text->end - text->start);
 	}
 	self->epoch++;
-	const Verdict verdict = search(self, text, from, captures);
+	const Verdict verdict = search(level, self, text, from, captures);
 	note_outcome(&self->odds, verdict != GAVE_UP);
 	if (!self->course.is_straight && (verdict == GAVE_UP || !captures))
 		memset((void *)self->marks, 0, (2 * self->course.group_count + 2) * sizeof(char *));
 	return verdict;
+}
+
+AT_EACH_LEVEL(Verdict, find, (Quick * self, const Text *text, const char *from, Capture *captures),
+              self, text, from, captures)
+
+Verdict quick_find(Quick *self, const Text *text, const char *from, Capture *captures)
+{
+	return find(self, text, from, captures);
 }

@@ -70,12 +70,20 @@ static ByteRange widest_gap(const bool *covered)
 	return widest;
 }
 
+static void fill_halves(ByteSet *set)
+{
+	memset(set->halves, 0, sizeof set->halves);
+	for (size_t byte = 0; byte < BYTE_COUNT; byte++)
+		set->halves[byte >> 7][byte & 15] |= (uint8_t)(set->has[byte] << (byte >> 4 & 7));
+}
+
 /* What is left between the widest gaps makes the ranges. */
 void byte_set_finish(ByteSet *set)
 {
 	bool covered[BYTE_COUNT], is_gap[BYTE_COUNT] = {0};
 	memcpy(covered, set->has, sizeof covered);
 	covered[0] |= !memchr(covered, true, sizeof covered);
+	fill_halves(set);
 	ByteRange gaps[RANGE_COUNT];
 	for (size_t i = 0; i < RANGE_COUNT; i++) {
 		gaps[i] = widest_gap(covered);
@@ -147,7 +155,8 @@ const char *sieve_find_last(const Sieve *sieve, const char *lowest, const char *
 	for (size_t left = (size_t)(highest - lowest) + 1; left > 0;) {
 		const size_t count = min_size(left, BLOCK_SIZE);
 		left -= count;
-		unsigned mask = sieve_candidates(sieve, lowest + left) & ((1U << count) - 1);
+		unsigned mask =
+			sieve_candidates(VECTOR_BASE, sieve, lowest + left) & ((1U << count) - 1);
 		while (mask) {
 			const unsigned last = 31 - (unsigned)__builtin_clz(mask);
 			if (sieve_passes(sieve, lowest + left + last))

@@ -2,11 +2,8 @@
 #ifndef MR_REGEX_SIEVE_H
 #define MR_REGEX_SIEVE_H
 
+#include "base/scan.h"
 #include "regex/nfa.h"
-
-#if defined(__SSE2__) && !defined(MR_PORTABLE)
-#include <emmintrin.h>
-#endif
 
 enum { BYTE_COUNT = 256, RANGE_COUNT = 4, BLOCK_SIZE = 16 };
 
@@ -28,15 +25,16 @@ typedef struct {
 	bool has[BYTE_COUNT];
 	/* Ranges that cover it, and maybe more: a byte plus the bias is at most the limit. */
 	int8_t biases[RANGE_COUNT][BLOCK_SIZE], limits[RANGE_COUNT][BLOCK_SIZE];
+	/* By a byte's top bit and low half, a bit for each value of the three bits between. */
+	uint8_t halves[2][BLOCK_SIZE];
 } ByteSet;
 
 /* Call after filling `has`. */
 void byte_set_finish(ByteSet *set);
 
-/* A bit for each byte of a block that is in the set, and maybe for others. */
-ALWAYS_INLINE unsigned byte_set_candidates(const ByteSet *set, const char *block)
+#ifdef SSE2_BODY
+ALWAYS_INLINE unsigned base_candidates(const ByteSet *set, const char *block)
 {
-#if defined(__SSE2__) && !defined(MR_PORTABLE)
 	const __m128i bytes = _mm_loadu_si128((const void *)block);
 	__m128i outside = _mm_set1_epi8(-1);
 #pragma GCC unroll 4
@@ -48,23 +46,67 @@ ALWAYS_INLINE unsigned byte_set_candidates(const ByteSet *set, const char *block
 			_mm_cmpgt_epi8(sum, _mm_loadu_si128((const void *)set->limits[i])));
 	}
 	return (unsigned)_mm_movemask_epi8(outside) ^ 0xffff;
-#else
+}
+
+AVX2_BODY static inline __m256i avx2_look_up(const uint8_t table[BLOCK_SIZE], __m256i places)
+{
+	return _mm256_shuffle_epi8(
+		_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)), places);
+}
+
+AVX2_BODY static inline unsigned avx2_members(const ByteSet *set, const char *block)
+{
+	const __m256i bytes = avx2_load(block),
+		      flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN));
+	const __m256i rows = _mm256_or_si256(avx2_look_up(set->halves[0], bytes),
+	                                     avx2_look_up(set->halves[1], flipped));
+	const __m256i bits = _mm256_shuffle_epi8(
+		_mm256_set1_epi64x((long long)0x8040201008040201),
+		_mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(7)));
+	return (unsigned)_mm256_movemask_epi8(
+		_mm256_cmpeq_epi8(_mm256_and_si256(rows, bits), bits));
+}
+#elif defined(NEON_BODY)
+ALWAYS_INLINE unsigned base_candidates(const ByteSet *set, const char *block)
+{
+	const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+	const uint8x16_t bytes = vld1q_u8((const uint8_t *)block);
+	const uint8x16x2_t table = {{vld1q_u8(set->halves[0]), vld1q_u8(set->halves[1])}};
+	const uint8x16_t rows = vqtbl2q_u8(table, vsliq_n_u8(bytes, vshrq_n_u8(bytes, 7), 4));
+	const uint8x16_t hits =
+		vandq_u8(vtstq_u8(rows, vqtbl1q_u8(weights, vshrq_n_u8(bytes, 4))), weights);
+	return vaddv_u8(vget_low_u8(hits)) | (unsigned)vaddv_u8(vget_high_u8(hits)) << 8;
+}
+#endif
+
+ALWAYS_INLINE size_t block_size_at(VectorLevel level)
+{
+	return level >= VECTOR_AVX2 ? 2 * BLOCK_SIZE : BLOCK_SIZE;
+}
+
+/* A bit for each byte of a block that is in the set, and below AVX2 maybe for others. */
+ALWAYS_INLINE unsigned byte_set_candidates(VectorLevel level, const ByteSet *set, const char *block)
+{
+#if defined(SSE2_BODY) || defined(NEON_BODY)
+	if (level > VECTOR_PLAIN)
+		return IF_AVX2(level, avx2_members(set, block), base_candidates(set, block));
+#endif
 	unsigned mask = 0;
-	for (size_t i = 0; i < BLOCK_SIZE; i++)
+	for (size_t i = 0; i < block_size_at(level); i++)
 		mask |= (unsigned)set->has[(uint8_t)block[i]] << i;
 	return mask;
-#endif
 }
 
 /* The first byte that is in the set, or `end`. */
-ALWAYS_INLINE const char *byte_set_find(const ByteSet *set, const char *at, const char *end)
+ALWAYS_INLINE const char *byte_set_find(VectorLevel level, const ByteSet *set, const char *at,
+                                        const char *end)
 {
-	for (; at < end; at += BLOCK_SIZE) {
-		for (unsigned mask = byte_set_candidates(set, at); mask; mask &= mask - 1) {
+	for (; at < end; at += block_size_at(level)) {
+		for (unsigned mask = byte_set_candidates(level, set, at); mask; mask &= mask - 1) {
 			const char *found = at + __builtin_ctz(mask);
 			if (found >= end)
 				return end;
-			if (set->has[(uint8_t)*found])
+			if (level >= VECTOR_AVX2 || set->has[(uint8_t)*found])
 				return found;
 		}
 	}
@@ -92,18 +134,19 @@ ALWAYS_INLINE bool sieve_passes(const Sieve *sieve, const char *at)
 	return passes;
 }
 
-ALWAYS_INLINE unsigned sieve_candidates(const Sieve *sieve, const char *block)
+ALWAYS_INLINE unsigned sieve_candidates(VectorLevel level, const Sieve *sieve, const char *block)
 {
-	return byte_set_candidates(&sieve->sets[0], block + sieve->places[0]) &
-	       byte_set_candidates(&sieve->sets[1], block + sieve->places[1]);
+	return byte_set_candidates(level, &sieve->sets[0], block + sieve->places[0]) &
+	       byte_set_candidates(level, &sieve->sets[1], block + sieve->places[1]);
 }
 
 /* The first place from `at` to `end` that the lookahead allows, or NULL. */
-ALWAYS_INLINE const char *sieve_find(const Sieve *sieve, const char *at, const char *end)
+ALWAYS_INLINE const char *sieve_find(VectorLevel level, const Sieve *sieve, const char *at,
+                                     const char *end)
 {
 	const ptrdiff_t length = (ptrdiff_t)sieve->length;
-	for (; end - at >= length; at += BLOCK_SIZE) {
-		for (unsigned mask = sieve_candidates(sieve, at); mask; mask &= mask - 1) {
+	for (; end - at >= length; at += block_size_at(level)) {
+		for (unsigned mask = sieve_candidates(level, sieve, at); mask; mask &= mask - 1) {
 			const char *found = at + __builtin_ctz(mask);
 			if (sieve_passes(sieve, found))
 				return end - found >= length ? found : NULL;

@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# MR_VECTOR: every level gives what the plain one gives.
+
+load helpers
+
+# scramble PIECE...: lines of the pieces, in a fixed disorder and of many lengths.
+scramble() {
+	awk 'BEGIN {
+		for (line = 0; line < 1500; line++) {
+			for (left = line % 7 ? line % 23 : line % 150; left > 0; left--) {
+				state = (state * 75 + 74) % 65537
+				printf "%s", ARGV[1 + state % (ARGC - 1)]
+			}
+			print ""
+		}
+	}' "$@"
+}
+
+# alike FILE ARGUMENT...: leaves mr-map's output in the file plain.
+alike() {
+	local file=$1 level
+	shift
+	for level in plain base avx2 avx512; do
+		MR_VECTOR=$level mr-map --skip-bad "$@" "$file" >"$level" 2>"$level.err"
+		cmp plain "$level"
+		cmp plain.err "$level.err"
+	done
+	[ -s plain ]
+}
+
+@test "blanks, words and patterns are read alike at every level" {
+	scramble ' ' ' ' $'\t' '                    ' a bc é 12 / >text
+	alike text -w select '$1, $3'
+	awk 'NF >= 3 { print $1 "\t" $3 }' text | cmp - plain
+	alike text words
+	awk '{ for (i = 1; i <= NF; i++) print $i "\t1" }' text | cmp - plain
+	alike text match '([a-c]+)([^/]*)/ *[0-9é]'
+}
+
+@test "CSV, JSON and logs are read alike at every level" {
+	scramble 'a,' '"b,c",' '"d""e",' , $'f\tg,' 'h,' 'ijklmnopqrstuvwxyz0123456789' >csv
+	alike csv --csv fields 3,1
+	scramble a bcdefgh ijklmnopq é ' ' '\n' '\"' >texts
+	sed 's/.*/{"a":"&","b":1}/' texts >json
+	alike json --json fields b,a
+	sed 's|.*|::1 - - [01/Jan/2025:00:00:00 +0000] "GET /&" 200 5 "-" "&"|' texts >log
+	alike log --log combined fields status,path,agent
+}
+
+@test "MR_VECTOR must name a level" {
+	MR_VECTOR=sse fails 2 "MR_VECTOR is 'sse'; use plain, base, avx2 or avx512" mr-map words </dev/null
+}
