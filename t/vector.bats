@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # MR_VECTOR: every level gives what the plain one gives.
 
 load helpers
@@ -48,5 +47,6 @@ alike() {
 }
 
 @test "MR_VECTOR must name a level" {
-	MR_VECTOR=sse fails 2 "MR_VECTOR is 'sse'; use plain, base, avx2 or avx512" mr-map words </dev/null
+	fails 2 'echo a | MR_VECTOR=sse mr-map words' \
+		"mr-map: MR_VECTOR is 'sse'; use plain, base, avx2 or avx512"
 }
