@@ -120,10 +120,11 @@ static size_t place_below(const Splitters *node, size_t rank, const PlacedKey *k
 ALWAYS_INLINE void rank_abreast(const Splitters *node, const uint64_t *words, uint16_t *ranks)
 {
 	size_t at[ABREAST] = {1, 1, 1, 1};
-	for (size_t left = node->levels; left > 0; left--)
+	for (size_t left = node->levels; left > 0; left--) {
 #pragma GCC unroll 4
 		for (size_t i = 0; i < ABREAST; i++)
 			at[i] = step_down(node->tree, at[i], words[i]);
+	}
 #pragma GCC unroll 4
 	for (size_t i = 0; i < ABREAST; i++)
 		ranks[i] = (uint16_t)(at[i] - ((size_t)1 << node->levels));
