@@ -36,12 +36,12 @@ static void *save(void *context)
 	return NULL;
 }
 
-HeadStart *head_start_new(int fd, size_t memory)
+HeadStart *head_start_new(int fd, char *room, size_t size)
 {
 	HeadStart *saved = allocate(1, sizeof *saved);
 	*saved = (HeadStart){.fd = fd,
-	                     .bytes = pages_map(memory),
-	                     .capacity = memory,
+	                     .bytes = room,
+	                     .capacity = size,
 	                     .is_saving = true,
 	                     .lock = PTHREAD_MUTEX_INITIALIZER,
 	                     .stopped = PTHREAD_COND_INITIALIZER};
@@ -74,6 +74,5 @@ void head_start_free(HeadStart *saved)
 	if (!saved)
 		return;
 	stop_saving(saved);
-	pages_unmap(saved->bytes, saved->capacity);
 	free(saved);
 }

@@ -6,8 +6,8 @@
 
 typedef struct HeadStart HeadStart;
 
-/* Saves up to `memory` bytes. The end of the pipe, or an error, is left for its reader to meet. */
-HeadStart *head_start_new(int fd, size_t memory);
+/* Saves what fits in `room`. The end of the pipe, or an error, is left for its reader to meet. */
+HeadStart *head_start_new(int fd, char *room, size_t size);
 /* Gives the next bytes. The saving stops when none is left; after 0, the rest is in the pipe. */
 size_t head_start_take(HeadStart *saved, char *to, size_t size);
 /* Waits until the pipe yields or ends, if the thread is reading it. NULL is harmless. */

@@ -36,8 +36,8 @@ typedef struct Reader {
 void reader_open(Reader *reader, Input *input, Tally *tally);
 /* Learns an input's header before reader_open, and loses nothing. False if it has no bytes. */
 bool read_header_ahead(Input *input, Tally *tally);
-/* Has an input decompressed before reader_open, into that much memory. */
-void reader_start_early(Input *input, size_t memory);
+/* Has an input decompressed before reader_open, into `room`, until it is closed. */
+void reader_start_early(Input *input, char *room, size_t size);
 /* The names of a header in which nothing is quoted. */
 Schema plain_schema_of(const Input *input);
 /*
@@ -64,7 +64,11 @@ typedef struct {
 	Reader reader;
 	bool is_open;
 	Forecast forecast;
-	size_t memory; /* for what is decompressed early */
+	/* For what is decompressed early. Fresh pages are dear, so inputs take turns at its parts.
+	 */
+	char *room;
+	size_t room_size;
+	size_t room_parts;
 } InputsReader;
 
 InputsReader inputs_reader(Inputs inputs, Tally *tally);

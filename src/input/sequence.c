@@ -17,14 +17,20 @@ static bool may_start_early(const Input *input, const Input *current)
 static void start_later_inputs(InputsReader *all)
 {
 	const Input *current = all->reader.input;
-	const size_t descriptors = (size_t)sysconf(_SC_OPEN_MAX);
-	const size_t count = min_size(thread_count() - 1, descriptors / DESCRIPTORS_PER_HEAD_START);
-	if (!current->decompressor || all->memory == 0)
+	if (!current->decompressor || all->room_size == 0)
 		return;
-	for (size_t i = all->next_input; i < min_size(all->next_input + count, all->inputs.count);
-	     i++)
+	if (!all->room) {
+		const size_t descriptors = (size_t)sysconf(_SC_OPEN_MAX);
+		all->room_parts = min_size(min_size(thread_count(), core_share() + 1),
+		                           descriptors / DESCRIPTORS_PER_HEAD_START + 1);
+		all->room = pages_map(all->room_size);
+	}
+	const size_t part = all->room_size / all->room_parts;
+	const size_t end = min_size(all->next_input + all->room_parts - 1, all->inputs.count);
+	for (size_t i = all->next_input; i < end; i++)
 		if (may_start_early(&all->inputs.items[i], current))
-			reader_start_early(&all->inputs.items[i], all->memory / (count + 1));
+			reader_start_early(&all->inputs.items[i],
+			                   all->room + i % all->room_parts * part, part);
 }
 
 static bool open_next(InputsReader *all)
@@ -33,8 +39,12 @@ static bool open_next(InputsReader *all)
 	if (all->is_open)
 		reader_close(&all->reader);
 	all->is_open = all->next_input < all->inputs.count;
-	if (!all->is_open)
+	if (!all->is_open) {
+		if (all->room)
+			pages_unmap(all->room, all->room_size);
+		all->room = NULL;
 		return false;
+	}
 	reader_open(&all->reader, &all->inputs.items[all->next_input++], all->tally);
 	all->reader.has_windows = stream_is_plain_file(&all->reader.stream);
 	start_later_inputs(all);
@@ -68,6 +78,6 @@ InputsReader inputs_reader(Inputs inputs, Tally *tally)
 		.inputs = inputs,
 		.tally = tally,
 		.forecast = FORECAST_INIT,
-		.memory =
+		.room_size =
 			compressed > 1 ? set_memory_aside(memory_budget() / HEAD_STARTS_SHARE) : 0};
 }
