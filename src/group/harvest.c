@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { GROUPS_PER_PIECE = 4 * KIB };
+enum { GROUPS_PER_PIECE = 4 * KIB, FEW_GROUPS = 64 * KIB };
 
 typedef struct {
 	uint64_t seen;
@@ -132,6 +132,8 @@ typedef struct {
 	Items items;
 	Entry *entries;
 	size_t starts[MOST_SHARDS + 1];
+	Entry *sorted; /* where few groups are put in order */
+	size_t sorted_count, slice_count;
 } Catalogue;
 
 static const char *lowest_address(const Shards *shards)
@@ -196,21 +198,59 @@ static void harvest_sorted(void *context, size_t worker, size_t piece, Entry *en
 	harvester->end(harvester->context, worker);
 }
 
+static void keep_sorted(void *context, size_t worker, size_t piece, Entry *entries, size_t count)
+{
+	(void)worker, (void)piece;
+	Catalogue *catalogue = context;
+	memcpy(catalogue->sorted + catalogue->sorted_count, entries, count * sizeof *entries);
+	catalogue->sorted_count += count;
+}
+
+static void harvest_slice(void *context, size_t worker, size_t slice)
+{
+	const Catalogue *catalogue = context;
+	const size_t first = catalogue->sorted_count * slice / catalogue->slice_count;
+	const size_t end = catalogue->sorted_count * (slice + 1) / catalogue->slice_count;
+	harvest_sorted(context, worker, slice, catalogue->sorted + first, end - first);
+}
+
+/* Few groups are sorted on one thread, but their medians and the like are worth sharing out. */
+static void harvest_few(Catalogue *catalogue, RadixSort sort)
+{
+	const Shards *shards = catalogue->shards;
+	size_t bytes = 0;
+	for (const Shard *shard = shards->each; shard < shards->each + shards->count; shard++)
+		bytes += shard->table.used + shard->table.store.collections.held;
+	catalogue->sorted = allocate(sort.count, sizeof(Entry));
+	catalogue->slice_count =
+		min_size(min_size(bytes / (128 * (size_t)KIB) + 1, KIB), sort.count);
+	sort.threads = 1;
+	sort.deliver = keep_sorted;
+	radix_sort(&sort);
+	run_jobs(catalogue->slice_count, catalogue->harvester->threads, harvest_slice, catalogue);
+	free(catalogue->sorted);
+}
+
 void harvest_by_key(const Shards *shards, const Harvester *harvester)
 {
-	Catalogue catalogue = {shards, harvester, {.text = lowest_address(shards)}, NULL, {0}};
+	Catalogue catalogue = {
+		.shards = shards, .harvester = harvester, .items.text = lowest_address(shards)};
 	for (size_t i = 0; i < shards->count; i++)
 		catalogue.starts[i + 1] = catalogue.starts[i] + shards->each[i].table.count;
 	const size_t count = catalogue.starts[shards->count];
 	catalogue.entries = pages_map(2 * count * sizeof(Entry));
 	run_jobs(shards->count, min_size(harvester->threads, count / GROUPS_PER_PIECE + 1),
 	         list_shard, &catalogue);
-	radix_sort(&(RadixSort){.items = catalogue.items,
+	const RadixSort sort = {.items = catalogue.items,
 	                        .entries = catalogue.entries,
 	                        .spare = catalogue.entries + count,
 	                        .count = count,
 	                        .threads = harvester->threads,
 	                        .deliver = harvest_sorted,
-	                        .context = &catalogue});
+	                        .context = &catalogue};
+	if (count <= FEW_GROUPS)
+		harvest_few(&catalogue, sort);
+	else
+		radix_sort(&sort);
 	pages_unmap(catalogue.entries, 2 * count * sizeof(Entry));
 }

@@ -10,7 +10,8 @@ enum { FEW_SHARDS = 8 };
 void shards_open(Shards *shards, const Plan *plan, size_t extra, size_t threads, size_t memory)
 {
 	const size_t affordable = max_size(memory / ROOMY_TABLE, min_size(threads, FEW_SHARDS));
-	const size_t most = min_size(min_size(affordable, MOST_SHARDS), 3 * threads - 2);
+	const size_t most =
+		min_size(min_size(affordable, MOST_SHARDS), threads > 1 ? threads + 2 : 1);
 	*shards = (Shards){.count = 1, .memory = memory, .booking = PTHREAD_MUTEX_INITIALIZER};
 	while (2 * shards->count <= most)
 		shards->count *= 2;
