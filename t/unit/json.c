@@ -2,6 +2,7 @@
  * Holds the JSON reader, with and without its shapes, against a parser that builds a tree from the
  * grammar of RFC 8259, a byte at a time. The lines are random, and many are damaged.
  */
+#include "base/cpu.h"
 #include "input/json_shapes.h"
 
 #include <stdio.h>
@@ -344,6 +345,7 @@ static void run_round(Buffer *line)
 
 int main(void)
 {
+	cpu_detect();
 	Buffer line = {0};
 	for (size_t round = 0; round < ROUNDS; round++)
 		run_round(&line);

@@ -1,5 +1,6 @@
 /* Holds the quick way to cut a log's line against the plain one, on sound and damaged lines. */
 #include "input/logline.h"
+#include "base/cpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,6 +84,7 @@ static void check_sample(const char *format, const char *sound)
 
 int main(void)
 {
+	cpu_detect();
 	for (size_t i = 0; i < COUNT_OF(samples); i++)
 		check_sample(samples[i].format, samples[i].line);
 	return 0;

@@ -4,6 +4,7 @@
  */
 #include "patterns.h"
 
+#include "base/cpu.h"
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "regex/pattern.h"
@@ -310,6 +311,7 @@ static bool try_pattern(Maker *self)
 
 int main(int argc, char **argv)
 {
+	cpu_detect();
 	Maker maker = {.state = argc > 1 ? strtoull(argv[1], NULL, 10) : 1};
 	int failures = 0;
 	for (long left = argc > 2 ? strtol(argv[2], NULL, 10) : 2000; left > 0 && failures < 10;
