@@ -193,6 +193,7 @@ typedef struct {
 	size_t bucket_count;
 	size_t *stretches; /* where each starts, and then the pile's size */
 	size_t stretch_count;
+	size_t parity;    /* of the stretches that are being put in order */
 	uint32_t *shares; /* for each stretch: where each bucket starts in it, and then its size */
 	TakeBucket *take;
 	void *context;
@@ -233,11 +234,13 @@ static void choose_stretches(Sorting *sorting, size_t marks)
 	const Pile *pile = sorting->pile;
 	const size_t step =
 		max_size(sorting->bucket_count * SHARE_WEIGHT / pile->stride, MARKS_PER_BUCKET);
-	const size_t count = sorting->stretch_count = max_size((marks + step - 1) / step, 1);
-	sorting->stretches = allocate(count + 1, sizeof *sorting->stretches);
-	for (size_t i = 1; i < count; i++)
-		sorting->stretches[i] = (size_t)pile->marks[i * step];
+	size_t count = 1;
+	sorting->stretches = allocate(marks / step + 2, sizeof *sorting->stretches);
+	for (size_t mark = step; mark < marks; mark += step)
+		if (pile->marks[mark] >= sorting->stretches[count - 1] + PADDING)
+			sorting->stretches[count++] = (size_t)pile->marks[mark];
 	sorting->stretches[count] = pile->level.size;
+	sorting->stretch_count = count;
 	sorting->shares = allocate(count, (sorting->bucket_count + 1) * sizeof *sorting->shares);
 }
 
@@ -269,9 +272,10 @@ static void classify(const Sorting *sorting, Worker *worker, size_t at, size_t e
 }
 
 /* By way of a copy in which each bucket has padding. */
-static void order_stretch(void *context, size_t worker_number, size_t number)
+static void order_stretch(void *context, size_t worker_number, size_t job)
 {
 	const Sorting *sorting = context;
+	const size_t number = 2 * job + sorting->parity;
 	Worker *worker = &sorting->workers[worker_number];
 	const Items items = sorting->items;
 	const size_t start = sorting->stretches[number], end = sorting->stretches[number + 1];
@@ -373,7 +377,11 @@ void pile_sort(Pile *pile, TakeBucket *take, void *context)
 	if (sorting.bucket_count > 1) {
 		sorting.splitters =
 			splitters_new(sorting.bounds, sorting.bucket_count - 1, &sorting.arena);
-		run_jobs(sorting.stretch_count, pile->threads, order_stretch, &sorting);
+		/* Padded reads reach into the next stretch, so neighbours must not change at once.
+		 */
+		for (; sorting.parity < 2; sorting.parity++)
+			run_jobs((sorting.stretch_count + 1 - sorting.parity) / 2, pile->threads,
+			         order_stretch, &sorting);
 	} else {
 		for (size_t i = 0; i < sorting.stretch_count; i++)
 			shares_of(&sorting, i)[1] =
