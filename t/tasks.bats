@@ -142,6 +142,8 @@ export -f shares
 	echo 'echo bare' >script
 	chmod +x script
 	gives 'mr-map lines -x ./script in' 'bare\n'
+	printf '\177ELF\0\0\0\0' >script
+	fails 1 "mr-map lines -x 'cat | ./script' in" '*exited with status 12[67]'
 }
 
 @test "pipelines share the memory and the cores" {

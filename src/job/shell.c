@@ -50,14 +50,13 @@ static void choose_shell(void)
 	}
 }
 
-static pid_t start_sharing_warnings(const char *const argv[], const int streams[3],
-                                    Variables *variables)
+static Variables *sharing_warnings(Variables *variables)
 {
 	if (!environment("MR_WARNED")) {
 		share_warnings(scratch_directory());
 		variables_set(variables, "MR_WARNED", scratch_directory());
 	}
-	return child_start(argv, streams, variables);
+	return variables;
 }
 
 pid_t shell_start(const char *pipeline, const int streams[3], Variables *variables)
@@ -71,8 +70,8 @@ pid_t shell_start(const char *pipeline, const int streams[3], Variables *variabl
 	/* Without --norc, bash reads ~/.bashrc if its input is a socket. */
 	const char *const bash_words[] = {shell, "--norc", "-c", script, "bash", NULL};
 	const char *const posix_words[] = {shell, "-c", script, NULL};
-	const pid_t child =
-		start_sharing_warnings(is_bash ? bash_words : posix_words, streams, variables);
+	const pid_t child = child_start(is_bash ? bash_words : posix_words, streams,
+	                                sharing_warnings(variables));
 	free(script);
 	return child;
 }
@@ -80,6 +79,19 @@ pid_t shell_start(const char *pipeline, const int streams[3], Variables *variabl
 bool shell_succeeded(int status)
 {
 	return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+/* If the system refuses it, a shell says why, and it is the command that fails, not the tool. */
+static pid_t start_program(const char *const words[], const int streams[3], Variables *variables)
+{
+	enum { SHELL_WORDS = 4 };
+	const pid_t child = child_try_start(words, streams, sharing_warnings(variables));
+	if (child)
+		return child;
+	const char *argv[SHELL_WORDS + MOST_WORDS] = {"/bin/sh", "-c", "exec \"$@\"", "sh"};
+	for (size_t i = 0; words[i]; i++)
+		argv[SHELL_WORDS + i] = words[i];
+	return child_start(argv, streams, variables);
 }
 
 static void start_plain(Command *command, const PlainCommands *plain, const int streams[3],
@@ -90,7 +102,7 @@ static void start_plain(Command *command, const PlainCommands *plain, const int 
 		int link[2] = {-1, streams[1]};
 		if (i + 1 < plain->count)
 			make_pipe(link);
-		command->pids[command->count++] = start_sharing_warnings(
+		command->pids[command->count++] = start_program(
 			plain->arguments[i], (const int[]){input, link[1], streams[2]}, variables);
 		if (i > 0)
 			close(input);
@@ -116,7 +128,7 @@ Command command_start(const char *text, bool is_pipeline, const int streams[3],
 		const char *const words[] = {"/bin/sh", "-c", text, NULL};
 		command.pids[command.count++] =
 			is_pipeline ? shell_start(text, streams, variables)
-				    : start_sharing_warnings(words, streams, variables);
+				    : child_start(words, streams, sharing_warnings(variables));
 	}
 	plain_free(&plain);
 	return command;

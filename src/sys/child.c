@@ -81,7 +81,7 @@ void set_own_variable(const char *name, const char *value)
 		fail_system("cannot set %s", name);
 }
 
-/* Group 0 is a new one. Call under lock_exit. */
+/* Group 0 is a new one. Call under lock_exit. Returns 0 and sets errno if it cannot. */
 static pid_t spawn(const char *const argv[], const int streams[3], char *const entries[],
                    pid_t group)
 {
@@ -101,16 +101,16 @@ static pid_t spawn(const char *const argv[], const int streams[3], char *const e
 		if (streams[fd] != fd)
 			error = posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
 	pid_t child = 0;
-	errno = error ? error
-	              : posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv,
-	                             entries);
-	if (errno)
-		fail_system("cannot run %s", argv[0]);
+	if (!error)
+		error = posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv,
+		                     entries);
 	/* Some systems return before the child has made its group, which the next one must join. */
-	(void)setpgid(child, group);
+	if (!error)
+		(void)setpgid(child, group);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
-	return child;
+	errno = error;
+	return error ? 0 : child;
 }
 
 Guard guard_start(const char *script, const char *first, const char *second)
@@ -125,6 +125,8 @@ Guard guard_start(const char *script, const char *first, const char *second)
 	const pid_t pid =
 		spawn((const char *[]){"/bin/sh", "-c", program, "mr-guard", first, second, NULL},
 	              (const int[]){lifeline[0], nowhere, nowhere}, entries, 0);
+	if (!pid)
+		fail_system("cannot run /bin/sh");
 	unlock_exit();
 	close(lifeline[0]);
 	close(nowhere);
@@ -224,7 +226,7 @@ static void stop_at_ending(Ending ending)
 	stop_children();
 }
 
-pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables)
+pid_t child_try_start(const char *const argv[], const int streams[3], const Variables *variables)
 {
 	char **entries = variables && variables->entries ? variables->entries : inherited();
 	lock_exit();
@@ -238,8 +240,18 @@ pid_t child_start(const char *const argv[], const int streams[3], const Variable
 		at_ending(stop_at_ending);
 	}
 	const pid_t child = spawn(argv, streams, entries, leader.pid);
-	unreaped++;
+	const int error = errno;
+	unreaped += child != 0;
 	unlock_exit();
+	errno = error;
+	return child;
+}
+
+pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables)
+{
+	const pid_t child = child_try_start(argv, streams, variables);
+	if (!child)
+		fail_system("cannot run %s", argv[0]);
 	return child;
 }
 

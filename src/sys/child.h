@@ -24,6 +24,8 @@ void set_own_variable(const char *name, const char *value);
 
 /* `streams` become its descriptors 0 to 2. `variables` may be NULL. argv[0] is sought in PATH. */
 pid_t child_start(const char *const argv[], const int streams[3], const Variables *variables);
+/* The same, but where that fails, this returns 0 and sets errno. */
+pid_t child_try_start(const char *const argv[], const int streams[3], const Variables *variables);
 /* Returns the wait status. A child that stops for want of the terminal is lent it. */
 int child_wait(pid_t child);
 /* Whether it has ended and, if so, its wait status. Once true, do not ask or wait again. */
