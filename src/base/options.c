@@ -118,7 +118,7 @@ Operands parse_options(const Syntax *syntax, int argc, char **argv)
 		int index = -1;
 		const int id =
 			getopt_long(argc, argv, buffer_text(&tables.letters), tables.longs, &index);
-		if (id == -1)
+		if (id == -1 || !word)
 			break;
 		if (id == '?' || id == ':')
 			refuse(id, word);
