@@ -164,7 +164,7 @@ stages() {
 @test "of a command, only the tool, key and aggregates are noted" {
 	local job='rm -f c; mr-$TOOL --counters c -e "$E" /dev/null; grep -c secret c; grep "^note.program" c | cut -f3'
 	TOOL=reduce E='T=secret cat' gives "$job || :" '0\n'
-	TOOL=reduce E="T=secret $ROOT/bin/mr-reduce -s -K 2 'sum:3-4,mean'" gives "$job" \
+	TOOL=reduce E="T=secret ${MR_BIN:-$ROOT/bin}/mr-reduce -s -K 2 'sum:3-4,mean'" gives "$job" \
 		'0\nmr-reduce -K2 sum:3-4,other\n'
 	TOOL=reduce E=': mr-reduce secret,max:secret' gives "$job" '0\nmr-reduce -K1 other,max\n'
 	TOOL=combine E='T=secret mr-combine min' gives "$job" '0\nmr-combine -K1 min\n'

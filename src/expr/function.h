@@ -55,13 +55,12 @@ typedef struct {
 	 */
 	const char *parameters;
 	Type result;
-	/* Returns NULL, or why the record is bad. It allocates only from the arena. */
-	const Fault *(*apply)(const Call *call, Value *result);
-
 	/* Without this, a missing number gives a missing result, and `apply` is not called. */
 	bool takes_missing;
 	/* A call on a literal is worked out before input is read. It has no pattern or state. */
 	bool is_folded;
+	/* Returns NULL, or why the record is bad. It allocates only from the arena. */
+	const Fault *(*apply)(const Call *call, Value *result);
 	size_t state_size;
 	/*
 	 * May be NULL. Called once for each use, before any thread starts, with the 'l' argument,

@@ -31,15 +31,16 @@ const Function functions[] = {
 	{"extract(x, ERE)", "te", TYPE_TEXT, .apply = apply_extract},
 
 	/* Time */
-	{"time(x[, FORMAT])", "t?l", TYPE_NUMBER, apply_time, .is_folded = true,
+	{"time(x[, FORMAT])", "t?l", TYPE_NUMBER, .apply = apply_time, .is_folded = true,
          .prepare = prepare_time},
-	{"strftime(t, FORMAT)", "sl", TYPE_TEXT, apply_strftime, .prepare = prepare_strftime},
-	{"year(t)", "s", TYPE_TEXT, apply_year, .state_size = sizeof(LastDay)},
-	{"month(t)", "s", TYPE_TEXT, apply_month, .state_size = sizeof(LastDay)},
-	{"week(t)", "s", TYPE_TEXT, apply_week, .state_size = sizeof(LastDay)},
-	{"day(t)", "s", TYPE_TEXT, apply_day, .state_size = sizeof(LastDay)},
-	{"hour(t)", "s", TYPE_TEXT, apply_hour, .state_size = sizeof(LastDay)},
-	{"minute(t)", "s", TYPE_TEXT, apply_minute, .state_size = sizeof(LastDay)},
+	{"strftime(t, FORMAT)", "sl", TYPE_TEXT, .apply = apply_strftime,
+         .prepare = prepare_strftime},
+	{"year(t)", "s", TYPE_TEXT, .apply = apply_year, .state_size = sizeof(LastDay)},
+	{"month(t)", "s", TYPE_TEXT, .apply = apply_month, .state_size = sizeof(LastDay)},
+	{"week(t)", "s", TYPE_TEXT, .apply = apply_week, .state_size = sizeof(LastDay)},
+	{"day(t)", "s", TYPE_TEXT, .apply = apply_day, .state_size = sizeof(LastDay)},
+	{"hour(t)", "s", TYPE_TEXT, .apply = apply_hour, .state_size = sizeof(LastDay)},
+	{"minute(t)", "s", TYPE_TEXT, .apply = apply_minute, .state_size = sizeof(LastDay)},
 
 	{0},
 };

@@ -34,18 +34,19 @@ static bool read_longer(const Grid *grid, size_t field, Decimal *numbers)
 	bool are_all = true;
 	for (size_t row = 0; row < own.rows;) {
 		Span texts[LONG_BATCH];
-		Decimal *places[LONG_BATCH], found[LONG_BATCH];
+		Decimal found[LONG_BATCH];
+		uint32_t places[LONG_BATCH] = {0};
 		size_t count = 0;
 		for (; row < own.rows && count < LONG_BATCH; row++) {
 			const bool lacks = numbers[row] == NO_DECIMAL;
 			texts[count] = grid_field(&own, row, field);
-			places[count] = &numbers[row];
+			places[count] = (uint32_t)row;
 			are_all &= !lacks | (texts[count].size > 16);
 			count += lacks & (texts[count].size > 16);
 		}
 		decimals_parse_long(texts, count, found);
 		for (size_t i = 0; i < count; i++) {
-			*places[i] = found[i];
+			numbers[places[i]] = found[i];
 			are_all &= found[i] != NO_DECIMAL;
 		}
 	}
