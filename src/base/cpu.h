@@ -4,7 +4,7 @@
  * A body of intrinsics stands under "#ifdef AVX2_BODY", is marked with it, and is called only if
  * has_avx2; likewise for AVX-512. NEON and SSE2 bodies stand under NEON_BODY and SSE2_BODY.
  *
- * A loop over the masks of base/scan.h is written once, and compiled for each level:
+ * A loop over the masks of base/levels.h is written once, and compiled for each level:
  *
  *	ALWAYS_INLINE size_t count_tabs_at(VectorLevel level, const char *text) { ... }
  *	AT_EACH_LEVEL(size_t, count_tabs, (const char *text), text)

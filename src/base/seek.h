@@ -2,7 +2,7 @@
 #ifndef MR_BASE_SEEK_H
 #define MR_BASE_SEEK_H
 
-#include "base/scan.h"
+#include "base/levels.h"
 
 /* The bytes that end a run. Give constants. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "input/csv.h"
 
-#include "base/scan.h"
 #include "base/utf8.h"
 #include "counters/write/builtin.h"
+#include "field/indexing.h"
 #include "input/comment.h"
 
 /*

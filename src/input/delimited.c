@@ -1,7 +1,7 @@
 /* Fields with a separator between them, a tab by default, or runs of blanks. Nothing quotes. */
 #include "input/format.h"
 
-#include "base/scan.h"
+#include "field/indexing.h"
 
 static void trim(Fields *fields, Span *texts, size_t count)
 {

@@ -1,7 +1,7 @@
 #include "input/lines.h"
 
 #include "base/cpu.h"
-#include "base/scan.h"
+#include "base/levels.h"
 #include "base/utf8.h"
 
 #ifdef AVX2_BODY

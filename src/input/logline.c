@@ -1,5 +1,6 @@
 #include "input/logline.h"
 
+#include "base/levels.h"
 #include "base/seek.h"
 
 enum { TIME_SIZE = 26, LONGEST_TIME = 40 };

@@ -2,6 +2,7 @@
 #ifndef MR_INPUT_MARKS_H
 #define MR_INPUT_MARKS_H
 
+#include "base/levels.h"
 #include "input/files.h"
 
 typedef struct {

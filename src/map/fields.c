@@ -1,4 +1,5 @@
 /* fields LIST: the chosen fields, in the order given. lines: each record whole. */
+#include "map/cells.h"
 #include "map/mapper.h"
 
 /* False, and the row is a bad record, if it lacks a cell. */

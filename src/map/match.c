@@ -2,6 +2,7 @@
 #include "map/mapper.h"
 
 #include "base/message.h"
+#include "map/cells.h"
 #include "regex/pattern.h"
 
 /* One worker's. */

@@ -2,7 +2,7 @@
 #include "map/mapper.h"
 
 #include "base/cpu.h"
-#include "base/scan.h"
+#include "base/levels.h"
 
 /* Edges are listed for this many bytes at a time, which stay in the nearest cache. */
 enum { STRETCH = 4 * KIB };

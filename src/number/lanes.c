@@ -1,4 +1,5 @@
 #include "number/lanes.h"
+#include "base/levels.h"
 
 #ifdef has_lanes
 

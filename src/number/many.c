@@ -1,4 +1,5 @@
 #include "number/many.h"
+#include "base/levels.h"
 
 #ifdef AVX512_BODY
 #include <immintrin.h>

@@ -2,7 +2,7 @@
 #ifndef MR_REGEX_SIEVE_H
 #define MR_REGEX_SIEVE_H
 
-#include "base/scan.h"
+#include "base/levels.h"
 #include "regex/nfa.h"
 
 enum { BYTE_COUNT = 256, RANGE_COUNT = 4, BLOCK_SIZE = 16 };

@@ -1,4 +1,5 @@
 /* Holds the masks of base/scan.h, at every level, against loops over single bytes. */
+#include "base/levels.h"
 #include "base/seek.h"
 
 #include <stdio.h>

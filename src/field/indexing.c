@@ -1,4 +1,4 @@
-#include "field/grid.h"
+#include "field/indexing.h"
 
 #include "base/cpu.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "base/scan.h"
+#include "base/levels.h"
 
 #define PUSH(list, byte, bit)                                                                      \
 	((list) << 8 * ((byte) >> (bit)&1) | (uint64_t)(bit) * ((byte) >> (bit)&1))
