@@ -90,7 +90,8 @@ int main(int argc, char **argv)
 {
 	Filter filter = {0};
 	const Stage *stage = &filter.stage;
-	CombineOptions own = {0};
+	/* Too large for the stack, which cannot grow once ulimit -v is reached. */
+	static CombineOptions own;
 	const BoundOptions sets[] = {
 		{&own_options, &own},           {&program_options, &filter.stage},
 		{&bad_record_options, &filter}, {&refused_dialect_options, NULL},

@@ -116,7 +116,9 @@ int main(int argc, char **argv)
 {
 	Filter filter = {0};
 	const Stage *stage = &filter.stage;
-	ReduceOptions own = {.counts = &filter.stage.counts};
+	/* Too large for the stack, which cannot grow once ulimit -v is reached. */
+	static ReduceOptions own;
+	own.counts = &filter.stage.counts;
 	const BoundOptions sets[] = {
 		{&own_options, &own},           {&program_options, &filter.stage},
 		{&bad_record_options, &filter}, {&refused_dialect_options, NULL},
