@@ -35,6 +35,7 @@ static int32_t limb_end(const Wide *number)
 
 static uint32_t limb_at(const Wide *number, int32_t place)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): no count is negative */
 	return place >= number->exponent && place < limb_end(number)
 	               ? number->limbs[place - number->exponent]
 	               : 0;

@@ -14,7 +14,7 @@
 Main main_map, main_partition, main_sort, main_reduce, main_counters;
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { MOST_WORDS = 12 };
+enum { MOST_ARGUMENTS = 12 };
 
 #define EVERY_AGGREGATE                                                                            \
 	"count,count:2,sum,min,max,mean,var,stddev,median,p99.5,first,last,list,distinct,unique,"  \
@@ -117,7 +117,7 @@ static size_t choose_command(uint8_t byte)
 static Outcome run_command(size_t number, Span input, const char *memory)
 {
 	char *words = strdup(commands[number].words), *argument = NULL;
-	char *argv[MOST_WORDS] = {"fuzz"};
+	char *argv[MOST_ARGUMENTS] = {"fuzz"};
 	size_t count = 1;
 	for (char *word = strtok(words, " "); word; word = strtok(NULL, " ")) {
 		if (strcmp(word, "%") == 0 && !argument) {
