@@ -45,9 +45,10 @@ load helpers
 	gives 'cat in in | mr-combine -S 16K -T missing count | mr-reduce -s count | cut -f2 | uniq' '2\n'
 }
 
-@test "inside a Hadoop task, sorted keys stay sorted past a flush" {
+@test "on one thread, or inside a Hadoop task, sorted keys stay sorted past a flush" {
 	seq 100000 140000 | mr-map words >in
 	gives 'mapreduce_task_id=t mr-combine -S 256K sum in | cmp - in' ''
+	gives 'mr-combine -j1 -S 256K sum in | cmp - in' ''
 }
 
 @test "a table that outgrows the cache still finds every key, short or long" {
@@ -79,4 +80,9 @@ load helpers
 	same 'mr-combine -j2 -S 1G sum in' 'cat sums'
 	same 'mr-combine -j16 -S 1G sum in' 'cat sums'
 	same 'mr-reduce -j16 -S 1G -s var,range,count,textmin in' 'mr-sort in | mr-reduce var,range,count,textmin'
+}
+
+@test "sums that outgrow a thread's own table within a block lose no record" {
+	for value in 1 1e-999 1e999; do seq 3000 | awk -v value=$value '{ print $1 "\t" value }'; done >in
+	same 'mr-reduce -j2 -S 24M -s count,sum in | cksum' 'mr-reduce -j1 -s count,sum in | cksum'
 }

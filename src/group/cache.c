@@ -8,6 +8,8 @@ enum {
 	MOST_CACHED = 60 * KIB,
 	PACKED_GROUPS = 8 * KIB,
 	FIRST_REST = 256,
+	/* A key that it lacks is sought twice, so it pays only if at most one in so many is. */
+	WORST_MISS_RATE = 8,
 };
 
 typedef struct {
@@ -97,25 +99,40 @@ static void take_batch(Cache *cache, Records *records, size_t first, size_t coun
 	             &cache->table.store);
 }
 
-/* A full cache that knows few of a block's keys is emptied, and left alone for ever longer. */
+static bool has_outgrown(const Cache *cache)
+{
+	return table_need(&cache->table, 0) > cache->table.memory;
+}
+
+/* Returns how many of the records it has dealt with: states may swell within a block. */
+static size_t take_block(Cache *cache, Records *records, Parcel *parcel)
+{
+	const bool was_full = !has_room(cache);
+	size_t done = 0;
+	while (done < records->count && !has_outgrown(cache)) {
+		const size_t count = min_size(FOLD_ROWS, records->count - done);
+		take_batch(cache, records, done, count, parcel);
+		done += count;
+	}
+	cache->is_stale =
+		has_outgrown(cache) || (was_full && parcel->count > done / WORST_MISS_RATE);
+	return done;
+}
+
+/* A full cache that lacks many of a block's keys is emptied, and left alone for ever longer. */
 void cache_take(Cache *cache, Records *records, Parcel *parcel)
 {
+	size_t done = 0;
 	parcel_begin(parcel, records->count);
-	if (cache->most_groups == 0 || cache->rest > 0 || records->has_partials ||
-	    records->block->text.size > LARGE_BLOCK) {
-		cache->rest -= cache->rest > 0;
-		parcel->count = records->count;
-		probe_rows(records, 0, records->count, NULL, parcel->probes);
-		return;
-	}
-	const bool was_full = !has_room(cache);
-	for (size_t first = 0; first < records->count; first += FOLD_ROWS)
-		take_batch(cache, records, first, min_size(FOLD_ROWS, records->count - first),
-		           parcel);
-	cache->is_stale = table_need(&cache->table, 0) > cache->table.memory ||
-	                  (was_full && parcel->count > records->count / 3 * 2);
+	if (cache->rest > 0)
+		cache->rest--;
+	else if (cache->most_groups > 0 && !records->has_partials &&
+	         records->block->text.size <= LARGE_BLOCK)
+		done = take_block(cache, records, parcel);
 	if (cache->is_stale)
 		cache->rest = cache->last_rest = max_size(2 * cache->last_rest, FIRST_REST);
+	probe_rows(records, done, records->count - done, NULL, parcel->probes + parcel->count);
+	parcel->count += records->count - done;
 }
 
 static bool has_no_values(const char *states, size_t size)
