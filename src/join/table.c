@@ -159,6 +159,14 @@ ALWAYS_INLINE uint64_t hash_of(Span key)
 	return hash_key(key, pack_key(key));
 }
 
+/* For a key near a chunk's end, past which another thread may be writing a link. */
+static uint64_t hash_of_unpadded(Span key)
+{
+	char start[sizeof(PackedKey)] = {0};
+	memcpy(start, key.data, min_size(key.size, sizeof start));
+	return hash_key(key, pack_key((Span){start, key.size}));
+}
+
 ALWAYS_INLINE bool keys_equal(Span a, Span b)
 {
 	return LIKELY(a.size <= LONGEST_PACKED) ? packed_equal(pack_key(a), pack_key(b))
@@ -200,12 +208,16 @@ ALWAYS_INLINE uint64_t seek_tag(const JoinTable *table, size_t *at, uint64_t has
 	}
 }
 
-/* The same for the key itself. */
-ALWAYS_INLINE uint64_t seek_key(const JoinTable *table, size_t *at, uint64_t hash, Span key)
+/* The same for the key itself. While links are written, nothing past a key may be read. */
+ALWAYS_INLINE uint64_t seek_key(const JoinTable *table, size_t *at, uint64_t hash, Span key,
+                                bool is_indexing)
 {
 	for (;; *at = slot_after(table, *at)) {
 		const uint64_t slot = seek_tag(table, at, hash);
-		if (!slot || LIKELY(keys_equal(key, row_at(row_of(table, slot)).key)))
+		if (!slot)
+			return slot;
+		const Span other = row_at(row_of(table, slot)).key;
+		if (LIKELY(is_indexing ? span_equal(key, other) : keys_equal(key, other)))
 			return slot;
 	}
 }
@@ -213,7 +225,7 @@ ALWAYS_INLINE uint64_t seek_key(const JoinTable *table, size_t *at, uint64_t has
 static uint64_t slot_of_key(const JoinTable *table, Span key)
 {
 	size_t at = home_of(table, hash_of(key));
-	return seek_key(table, &at, hash_of(key), key);
+	return seek_key(table, &at, hash_of(key), key, false);
 }
 
 static void note_repeat(JoinTable *table, uint64_t offset)
@@ -230,7 +242,7 @@ ALWAYS_INLINE void insert(JoinTable *table, char *row, uint64_t hash)
 	const uint64_t own = tag_of(hash) | (uint64_t)(row - table->store + 1);
 	const Span key = row_at(row).key;
 	for (size_t at = home_of(table, hash);;) {
-		uint64_t slot = seek_key(table, &at, hash, key);
+		uint64_t slot = seek_key(table, &at, hash, key, true);
 		if (table->link_size > 0) {
 			store_little(row - sizeof slot, slot);
 		} else if (UNLIKELY(slot)) {
@@ -262,7 +274,9 @@ static void index_chunk(void *context, size_t worker, size_t number)
 		if (count > AHEAD)
 			insert(table, rows[i], hashes[i]);
 		rows[i] = start;
-		hashes[i] = hash_of(row.key);
+		hashes[i] = LIKELY(at + sizeof(PackedKey) <= chunk.size)
+		                    ? hash_of(row.key)
+		                    : hash_of_unpadded(row.key);
 		__builtin_prefetch((const void *)&table->slots[home_of(table, hashes[i])], 1);
 	}
 	for (size_t i = 0; i < min_size(count, AHEAD); i++)
@@ -379,7 +393,7 @@ ALWAYS_INLINE void find_some(const JoinTable *table, const Span *keys, size_t co
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
-		const uint64_t slot = seek_key(table, &places[i], hashes[i], keys[i]);
+		const uint64_t slot = seek_key(table, &places[i], hashes[i], keys[i], false);
 		if (slot && !(slot & USED))
 			atomic_store_explicit(&table->slots[places[i]], slot | USED,
 			                      memory_order_relaxed);
