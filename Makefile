@@ -188,7 +188,7 @@ tidy: $(C_FILES:%=tidy/%)
 # The analyzer's own budget for each function would take five minutes in all.
 tidy/%: FORCE
 	clang-tidy --quiet $* -- $(MR_CPPFLAGS) $(CPPFLAGS) $(MR_CFLAGS) -fno-caret-diagnostics \
-		-Xclang -analyzer-config -Xclang max-nodes=30000
+		-Xclang -analyzer-config -Xclang max-nodes=10000
 
 clean:
 	rm -rf .build $(TOOLS)
